@@ -1,0 +1,55 @@
+add_library(thalweg STATIC
+  src/core/array.cpp
+  src/core/bands.cpp
+  src/core/block_mask.cpp
+  src/core/communicator.cpp
+  src/core/instruction_set.cpp
+  src/core/ledger.cpp
+  src/core/model.cpp
+  src/core/team.cpp
+  src/forcing/forcing.cpp
+  src/forcing/pattern.cpp
+  src/forcing/rim.cpp
+  src/forcing/schedule.cpp
+  src/shallow_water/applied_forcing.cpp
+  src/shallow_water/gauge_recorder.cpp
+  src/shallow_water/kernels/dispatch.cpp
+  src/shallow_water/open_boundary.cpp
+  src/shallow_water/open_faces.cpp
+  src/shallow_water/solver_state.cpp
+  src/shallow_water/solver_step.cpp
+  src/shallow_water/step_limit.cpp
+  src/shallow_water/sweeper.cpp)
+add_library(thalweg::thalweg ALIAS thalweg)
+target_compile_features(thalweg PUBLIC cxx_std_20)
+target_include_directories(thalweg PUBLIC include PRIVATE src)
+target_link_libraries(thalweg PUBLIC xtensor Threads::Threads PRIVATE xsimd)
+
+# The kernels are one source file, compiled once for each instruction set.
+function(thalweg_add_kernels name arch)
+  add_library(kernels_${name} OBJECT src/shallow_water/kernels/target.cpp)
+  target_include_directories(kernels_${name} PRIVATE include src)
+  target_link_libraries(kernels_${name} PRIVATE xsimd)
+  target_compile_definitions(kernels_${name}
+    PRIVATE THALWEG_ARCH=${arch} THALWEG_KERNELS=${name}_kernels)
+  target_compile_options(kernels_${name} PRIVATE ${ARGN})
+  target_sources(thalweg PRIVATE $<TARGET_OBJECTS:kernels_${name}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  thalweg_add_kernels(sse2 sse2)
+  thalweg_add_kernels(avx2 avx2 -mavx2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  thalweg_add_kernels(neon neon64)
+else()
+  message(FATAL_ERROR "thalweg runs on x86-64 and 64-bit Arm, not on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
+if(THALWEG_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS
+    bindings/core.cpp bindings/forcing.cpp bindings/module.cpp bindings/shallow_water.cpp)
+  target_link_libraries(_core PRIVATE thalweg)
+  install(TARGETS _core DESTINATION thalweg)
+endif()

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "thalweg/core/array.hpp"
+
+namespace thalweg::bindings {
+
+namespace py = pybind11;
+
+using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
+
+inline CellValues view(const Doubles& array) {
+    return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <std::size_t Rank>
+SharedArray<Rank> share(const Doubles& array) {
+    if (array.ndim() != Rank) {
+        throw py::value_error("an array has the wrong number of dimensions");
+    }
+    std::array<std::size_t, Rank> shape{};
+    std::copy_n(array.shape(), Rank, shape.begin());
+    auto copy = std::make_shared<xt::xtensor<double, Rank>>(shape);
+    std::ranges::copy(view(array), copy->data());
+    return copy;
+}
+
+/// Hands `values` to NumPy without copying them.
+inline Doubles release(std::vector<double> values) {
+    auto held = std::make_unique<std::vector<double>>(std::move(values));
+    const py::capsule owner(held.get(),
+                            [](void* vector) { delete static_cast<std::vector<double>*>(vector); });
+    const auto* vector = held.release();
+    return Doubles(std::ssize(*vector), vector->data(), owner);
+}
+
+void bind_core(py::module_& module);
+void bind_forcing(py::module_& module);
+void bind_shallow_water(py::module_& module);
+
+}  // namespace thalweg::bindings

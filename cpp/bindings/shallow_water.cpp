@@ -1,0 +1,93 @@
+#include "thalweg/shallow_water/shallow_water.hpp"
+
+#include "bindings.hpp"
+
+namespace thalweg::bindings {
+
+namespace {
+
+/// A crossing is a row, a column, an axis (0 for x), an outward direction and a sign.
+Gauges make_gauges(const std::vector<std::array<Index, 2>>& points,
+                   const std::vector<std::vector<std::array<int, 5>>>& sections) {
+    Gauges gauges;
+    for (const auto& [row, column] : points) {
+        gauges.points.push_back({row, column});
+    }
+    for (const auto& section : sections) {
+        auto& crossings = gauges.sections.emplace_back();
+        for (const auto& [row, column, axis, outward, sign] : section) {
+            crossings.push_back({{row, column, axis == 0 ? Axis::x : Axis::y, outward}, sign});
+        }
+    }
+    return gauges;
+}
+
+template <void (ShallowWater::*Set)(CellValues)>
+void set_map(ShallowWater& model, const Doubles& values) {
+    (model.*Set)(view(values));
+}
+
+}  // namespace
+
+void bind_shallow_water(py::module_& module) {
+    module.attr("dry_depth") = dry_depth;
+
+    py::enum_<Scheme>(module, "Scheme").value("muscl", Scheme::muscl).value("cir", Scheme::cir);
+
+    py::enum_<Field>(module, "Field")
+        .value("depth", Field::depth)
+        .value("u", Field::u)
+        .value("v", Field::v)
+        .value("max_depth", Field::max_depth)
+        .value("max_level_above_bed", Field::max_level_above_bed)
+        .value("max_speed", Field::max_speed)
+        .value("max_depth_speed", Field::max_depth_speed)
+        .value("arrival_time", Field::arrival_time);
+
+    py::class_<Gauges>(module, "Gauges").def(py::init(&make_gauges));
+
+    py::class_<ShallowWaterSettings>(module, "ShallowWaterSettings")
+        .def(py::init<Scheme, bool, double, double, double, std::string>());
+
+    py::class_<ShallowWater, Model>(module, "ShallowWater")
+        .def(py::init([](const Grid& grid, const Doubles& bed,
+                         const ShallowWaterSettings& settings) {
+            return ShallowWater::create(grid, view(bed), settings);
+        }))
+        .def("side_copy", &ShallowWater::side_copy)
+        .def("set_depth", &set_map<&ShallowWater::set_depth>)
+        .def("set_bed", &set_map<&ShallowWater::set_bed>)
+        .def("set_manning", &set_map<&ShallowWater::set_manning>)
+        .def("set_velocity", [](ShallowWater& model, const Doubles& u,
+                                const Doubles& v) { model.set_velocity(view(u), view(v)); })
+        .def("set_boundaries", &ShallowWater::set_boundaries)
+        .def("set_forcing", &ShallowWater::set_forcing)
+        .def("open_budget", &ShallowWater::open_budget)
+        .def("record_gauges", &ShallowWater::record_gauges)
+        .def("record_maxima", &ShallowWater::record_maxima)
+        .def("budget", &ShallowWater::budget)
+        .def("read",
+             [](const ShallowWater& model, Field field, const std::vector<py::ssize_t>& shape) {
+                 Doubles out(shape);
+                 model.read(field, {out.mutable_data(), static_cast<std::size_t>(out.size())});
+                 return out;
+             })
+        .def("gauge_table", [](const ShallowWater& model) { return release(model.gauge_table()); })
+        .def("checkpoint",
+             [](const ShallowWater& model) {
+                 std::map<std::string, Doubles> arrays;
+                 for (auto& [name, values] : model.checkpoint()) {
+                     arrays.emplace(name, release(std::move(values)));
+                 }
+                 return arrays;
+             })
+        .def("restore", [](ShallowWater& model, const std::map<std::string, Doubles>& arrays) {
+            Checkpoint state;
+            for (const auto& [name, array] : arrays) {
+                state[name].assign(view(array).begin(), view(array).end());
+            }
+            model.restore(state);
+        });
+}
+
+}  // namespace thalweg::bindings

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <stdexcept>
+
+#include "thalweg/core/communicator.hpp"
+
+namespace thalweg {
+
+class Team;
+
+inline constexpr double never = std::numeric_limits<double>::infinity();
+
+/// A run that cannot go on. The message gives the time and the place.
+class SimulationError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+struct Clock {
+    double time = 0;
+    double last_step = 0;
+    std::int64_t steps = 0;
+};
+
+/// When `Model::advance` returns. Only `until` ever shortens a step.
+struct Goal {
+    double until = never;
+    std::int64_t steps = std::numeric_limits<std::int64_t>::max();
+    /// No step that would end after this time is taken.
+    double pause_at = never;
+    double wall_seconds = never;
+};
+
+enum class Stop : std::uint8_t { arrived, paused, out_of_wall_time };
+
+/// The stepping loop that every model shares.
+class Model {
+public:
+    Model& operator=(const Model&) = delete;
+    virtual ~Model() = default;
+
+    /// Steps on up to `threads` threads, none of which outlives the call.
+    Stop advance(const Goal& goal, int threads = 1);
+
+    [[nodiscard]] const Clock& clock() const { return clock_; }
+
+protected:
+    explicit Model(std::shared_ptr<Communicator> communicator);
+    Model(const Model&) = default;
+
+    /// The longest step that is safe now; infinite if nothing can move.
+    [[nodiscard]] virtual double stable_step() const = 0;
+    /// The next time at which a step must end.
+    [[nodiscard]] virtual double next_event() const = 0;
+    /// Moves the state from the clock's time to `end`, which `stable_step()` gave as `allowed`.
+    virtual void take_step(double end, double allowed, Team& team) = 0;
+    /// Throws SimulationError if the state cannot be stepped.
+    virtual void check_state() const = 0;
+
+    [[nodiscard]] Communicator& communicator() const { return *communicator_; }
+    void set_clock(const Clock& clock) { clock_ = clock; }
+
+private:
+    std::shared_ptr<Communicator> communicator_;
+    Clock clock_;
+};
+
+}  // namespace thalweg

@@ -1,0 +1,106 @@
+// The shallow-water equations over a bed z, with Manning friction n:
+//
+//     ∂h/∂t + ∇·(h u) = rain + sources − losses
+//     ∂(h u)/∂t + ∇·(h u ⊗ u) + g h ∇(h + z + p/ρg) = h a − g n² |u| u / h^(1/3)
+//
+// They hold where waves are long beside the depth. docs/equations.md gives the schemes.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "thalweg/core/array.hpp"
+#include "thalweg/core/budget.hpp"
+#include "thalweg/core/model.hpp"
+#include "thalweg/forcing/boundary.hpp"
+#include "thalweg/forcing/forcing.hpp"
+
+namespace thalweg {
+
+enum class Scheme : std::uint8_t { muscl, cir };
+
+/// A cell with no more water than this, in metres, keeps it but lets none flow.
+inline constexpr double dry_depth = 1e-8;
+
+struct ShallowWaterSettings {
+    Scheme scheme = Scheme::muscl;
+    bool single_precision = false;
+    double gravity = 9.81;
+    double cfl = 0.9;
+    double max_step = never;
+    /// Empty for the fastest.
+    std::string instruction_set;
+    /// A thread is used only if it has this many wet cells to work on.
+    Index cells_per_thread = 8192;
+};
+
+enum class Field : std::uint8_t {
+    depth,
+    u,
+    v,
+    max_depth,
+    max_level_above_bed,
+    max_speed,
+    max_depth_speed,
+    arrival_time,
+};
+
+/// A point gauge records depth, u, v and level in a cell. A section records the discharge out
+/// through its faces, each times its sign.
+struct Gauges {
+    struct Cell {
+        Index row = 0;
+        Index column = 0;
+    };
+    struct Crossing {
+        Face face;
+        int sign = 1;
+    };
+    std::vector<Cell> points;
+    std::vector<std::vector<Crossing>> sections;
+};
+
+/// Cell values passed in and out cover this rank's strip; patterns and faces use the whole grid's
+/// indices. A NaN bed marks a cell outside the domain.
+class ShallowWater : public Model {
+public:
+    /// A dry, frictionless model with walls all round.
+    static std::unique_ptr<ShallowWater> create(
+        const Grid& grid, CellValues bed, const ShallowWaterSettings& settings = {},
+        std::shared_ptr<Communicator> communicator = std::make_shared<Communicator>());
+
+    /// A copy that steps to the same bits and records nothing.
+    [[nodiscard]] virtual std::unique_ptr<ShallowWater> side_copy() const = 0;
+
+    /// The change in volume is booked as an edit.
+    virtual void set_depth(CellValues depth) = 0;
+    virtual void set_velocity(CellValues u, CellValues v) = 0;
+    /// Keeps the depth. The same cells must be outside the domain.
+    virtual void set_bed(CellValues bed) = 0;
+    virtual void set_manning(CellValues manning) = 0;
+    virtual void set_boundaries(Boundaries boundaries) = 0;
+    virtual void set_forcing(std::vector<Forcing> forcing) = 0;
+    /// Starts the budget afresh from the water that is there now.
+    virtual void open_budget() = 0;
+
+    virtual void record_gauges(Gauges gauges) = 0;
+    virtual void record_maxima(double arrival_depth) = 0;
+
+    /// NaN outside the domain.
+    virtual void read(Field field, std::span<double> out) const = 0;
+    [[nodiscard]] virtual Budget budget() const = 0;
+    /// A row a sample: the time, four values for each point, then one for each section.
+    [[nodiscard]] virtual const std::vector<double>& gauge_table() const = 0;
+
+    [[nodiscard]] virtual Checkpoint checkpoint() const = 0;
+    /// Set the scene first. Throws std::invalid_argument if `state` does not fit it.
+    virtual void restore(const Checkpoint& state) = 0;
+
+protected:
+    using Model::Model;
+};
+
+}  // namespace thalweg

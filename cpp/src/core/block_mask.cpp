@@ -1,0 +1,67 @@
+#include "core/block_mask.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace thalweg {
+
+BlockMask::BlockMask(Index rows, Index columns, Index halo)
+    : blocks_(blocks_in(columns)),
+      width_((blocks_ / word_bits) + 1),
+      halo_(halo),
+      words_(static_cast<std::size_t>((rows + (2 * halo)) * width_)) {}
+
+void BlockMask::clear(Index j) {
+    std::fill_n(row(j), width_, Word{0});
+}
+
+void BlockMask::mark(Index j, Span columns) {
+    Word* words = row(j);
+    for (Index block = columns.begin / block_size; block < blocks_in(columns.end); ++block) {
+        words[block / word_bits] |= Word{1} << (block % word_bits);
+    }
+}
+
+void BlockMask::copy_row(Index j, const BlockMask& other) {
+    std::copy_n(other.row(j), width_, row(j));
+}
+
+void BlockMask::widen(Index j) {
+    Word* words = row(j);
+    Word previous = 0;
+    for (Index w = 0; w < width_; ++w) {
+        const Word word = words[w];
+        const Word next = w + 1 < width_ ? words[w + 1] : 0;
+        words[w] |= (word << 1) | (word >> 1) | (previous >> (word_bits - 1)) |
+                    (next << (word_bits - 1));
+        previous = word;
+    }
+    words[width_ - 1] &= (Word{1} << (blocks_ % word_bits)) - 1;
+}
+
+void BlockMask::find_runs(Span rows, Runs& runs) const {
+    runs.clear();
+    for (Index w = 0; w < width_; ++w) {
+        Word word = 0;
+        for (Index j = rows.begin; j < rows.end; ++j) {
+            word |= row(j)[w];
+        }
+        while (word != 0) {
+            const int first = std::countr_zero(word);
+            const Index begin = ((w * word_bits) + first) * block_size;
+            const Index end = begin + (std::countr_one(word >> first) * block_size);
+            if (!runs.empty() && runs.back().end == begin) {
+                runs.back().end = end;
+            } else {
+                runs.push_back({begin, end});
+            }
+            word &= word + (Word{1} << first);  // the carry clears the lowest run of ones
+        }
+    }
+}
+
+bool covers(const Runs& runs, Index column) {
+    return std::ranges::any_of(runs, [=](Span run) { return run.contains(column); });
+}
+
+}  // namespace thalweg

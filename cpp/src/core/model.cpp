@@ -1,0 +1,59 @@
+#include "thalweg/core/model.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <sstream>
+#include <utility>
+
+#include "core/team.hpp"
+
+namespace thalweg {
+
+namespace {
+
+/// A step may grow by this share to reach its target, so rounding leaves no sliver of a step.
+constexpr double stretch = 1e-9;
+/// The step, in seconds, when nothing can move and nothing is due.
+constexpr double idle_step = 1;
+
+double end_of_step(double time, double allowed, double target) {
+    if (std::isinf(allowed) && std::isinf(target)) {
+        return time + idle_step;
+    }
+    return target - time <= allowed * (1 + stretch) ? target : time + allowed;
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<Communicator> communicator)
+    : communicator_(std::move(communicator)) {}
+
+Stop Model::advance(const Goal& goal, int threads) {
+    const auto began = std::chrono::steady_clock::now();
+    Team team(std::max(threads, 1));
+    check_state();
+    for (std::int64_t taken = 0; taken < goal.steps && clock_.time < goal.until; ++taken) {
+        const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began;
+        if (taken > 0 && communicator_->max(spent.count()) > goal.wall_seconds) {
+            return Stop::out_of_wall_time;
+        }
+        const double allowed = stable_step();
+        const double end = end_of_step(clock_.time, allowed, std::min(goal.until, next_event()));
+        if (end > goal.pause_at) {
+            return Stop::paused;
+        }
+        if (!(end > clock_.time)) {
+            std::ostringstream message;
+            message << "at t = " << clock_.time << " s the stable step, " << allowed
+                    << " s, is too short to move the clock; check the size of the forcing";
+            throw SimulationError(message.str());
+        }
+        take_step(end, allowed, team);
+        clock_ = {.time = end, .last_step = end - clock_.time, .steps = clock_.steps + 1};
+        check_state();
+    }
+    return Stop::arrived;
+}
+
+}  // namespace thalweg

@@ -1,0 +1,109 @@
+// Vector helpers for kernel files, which are compiled once for each instruction set.
+//
+// Everything here is a template on the vector type. A plain inline function would be emitted with
+// AVX2 instructions in one file, and the linker could hand that copy to all the others.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+#include <xsimd/xsimd.hpp>
+
+#include "thalweg/core/grid.hpp"
+
+namespace thalweg::simd {
+
+template <class V>
+using Scalar = typename V::value_type;
+
+template <class V>
+using Mask = typename V::batch_bool_type;
+
+template <class V>
+inline constexpr Index lanes = static_cast<Index>(V::size);
+
+/// The start of the vector that holds column `i`.
+template <class V>
+constexpr Index vector_start(Index i) {
+    return i & -lanes<V>;
+}
+
+template <class V>
+V constant(double value) {
+    return V(static_cast<Scalar<V>>(value));
+}
+
+template <class V>
+V load(const Scalar<V>* from) {
+    return V::load_unaligned(from);
+}
+
+template <class V>
+void store(Scalar<V>* to, V value) {
+    value.store_unaligned(to);
+}
+
+template <class V>
+V positive_part(V x) {
+    return xsimd::max(x, constant<V>(0));
+}
+
+template <class V>
+V negative_part(V x) {
+    return xsimd::min(x, constant<V>(0));
+}
+
+template <class V>
+V clamp(V x, V low, V high) {
+    return xsimd::min(xsimd::max(x, low), high);
+}
+
+/// `x` where `keep` holds, and +0 elsewhere.
+template <class V>
+V where(Mask<V> keep, V x) {
+    return xsimd::select(keep, x, constant<V>(0));
+}
+
+template <class V>
+Mask<V> is_number(V x) {
+    return x == x;  // NOLINT(misc-redundant-expression)
+}
+
+template <class V>
+double sum(V x) {
+    double total = 0;
+    for (const auto lane : std::bit_cast<std::array<Scalar<V>, V::size>>(x)) {
+        total += lane;
+    }
+    return total;
+}
+
+template <class V>
+double largest(V x) {
+    double most = 0;
+    for (const auto lane : std::bit_cast<std::array<Scalar<V>, V::size>>(x)) {
+        most = lane > most ? lane : most;
+    }
+    return most;
+}
+
+/// x^(-1/3) for positive normal x, to 1e-8 or the type's own precision, with no division.
+template <class V>
+V inverse_cube_root(V x) {
+    using Ints = xsimd::batch<std::int32_t, typename V::arch_type>;
+    using Floats = xsimd::batch<float, typename V::arch_type>;
+    // A number's bits are nearly its logarithm, so bias − bits/3 is within 4%. For a double the
+    // upper word does that; what lands in the lower word is too small to matter.
+    constexpr std::int32_t bias = std::is_same_v<Scalar<V>, float> ? 0x54A21D2A : 0x553EF0FF;
+    const Ints third = xsimd::to_int(xsimd::to_float(std::bit_cast<Ints>(x)) * Floats(1.0F / 3));
+    V root = std::bit_cast<V>(Ints(bias) - third);
+    // With e = 1 − x r³, the answer is r (1 − e)^(-1/3) = r (1 + e/3 + 2e²/9 + 14e³/81 + ...).
+    V e = constant<V>(1) - (x * root * (root * root));
+    root += root * e *
+            (constant<V>(1.0 / 3) + (e * (constant<V>(2.0 / 9) + (e * constant<V>(14.0 / 81)))));
+    e = constant<V>(1) - (x * root * (root * root));
+    return root + (root * constant<V>(1.0 / 3) * e);
+}
+
+}  // namespace thalweg::simd

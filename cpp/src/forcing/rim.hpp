@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/plane.hpp"
+#include "thalweg/forcing/boundary.hpp"
+
+namespace thalweg {
+
+enum class Ground : std::uint8_t { hole, domain, exterior };
+
+struct RimFace {
+    Face face;  ///< of a cell in the domain, in the strip's rows
+    Side side = Side::west;
+};
+
+/// Turns into `exterior` every `hole` that other holes join to the grid's frame.
+void mark_exterior(const Strip& strip, Plane<Ground>& ground, Communicator& communicator);
+
+/// The faces between the domain and the frame or the exterior, row by row, halo rows included.
+std::vector<RimFace> find_rim(const Strip& strip, const Plane<Ground>& ground);
+
+}  // namespace thalweg

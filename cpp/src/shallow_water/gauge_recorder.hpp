@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "shallow_water/water.hpp"
+#include "thalweg/shallow_water/shallow_water.hpp"
+
+namespace thalweg {
+
+/// One face of a section, with the depth of water that left its cell through it in this step.
+struct SectionFace {
+    Face face;
+    std::size_t section = 0;
+    int sign = 1;
+    double passed = 0;
+};
+
+/// Samples the gauges after every step. A section adds up the solver's own fluxes, so its
+/// discharge, the mean over the step, agrees with the budget.
+template <class Real>
+class GaugeRecorder {
+public:
+    GaugeRecorder() = default;
+    GaugeRecorder(Gauges gauges, const Strip& strip);
+
+    [[nodiscard]] std::span<SectionFace> on_row(Axis axis, Index row);
+
+    /// Starts the record again. With no step yet, sections take the discharge of their cells.
+    void begin(double time, const Water<Real>& water);
+    void sample(double time, double dt, const Water<Real>& water);
+    [[nodiscard]] const std::vector<double>& table() const { return table_; }
+
+    void save(Checkpoint& state) const;
+    void restore(const Checkpoint& state);
+
+private:
+    [[nodiscard]] std::size_t width() const { return 1 + (4 * points_.size()) + sections_; }
+
+    std::vector<Gauges::Cell> points_;
+    std::size_t sections_ = 0;
+    std::vector<SectionFace> faces_;
+    std::vector<double> table_;
+};
+
+}  // namespace thalweg

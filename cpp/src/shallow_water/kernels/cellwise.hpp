@@ -1,0 +1,109 @@
+// Kernels that look at one cell at a time. Their spans are whole blocks.
+#pragma once
+
+#include <limits>
+
+#include "core/block.hpp"
+#include "core/simd.hpp"
+#include "shallow_water/kernels/kernels.hpp"
+
+namespace thalweg::cellwise {
+
+using namespace simd;  // NOLINT(google-build-using-namespace)
+
+/// Water arrives with no momentum, and leaves with its own. `carry` holds what the depth could not
+/// resolve, as in Kahan's sum: a step's rain on a deep lake is less than the depth's last bit.
+template <class V>
+[[gnu::flatten]] Exchanged exchange(const Cells<Scalar<V>>& cells, Scalar<V>* carry,
+                                    Scalar<V>* amounts, double dry_depth, Span span) {
+    const auto here = cells;
+    const V zero = constant<V>(0);
+    const V dry = constant<V>(dry_depth);
+    V gained = zero;
+    V lost = zero;
+    for (Index i = span.begin; i < span.end; i += lanes<V>) {
+        const V h = load<V>(here.h + i);
+        const V carried = load<V>(carry + i);
+        const V wanted = where(is_number(load<V>(here.bed + i)), load<V>(amounts + i));
+        const V held = positive_part(h + carried);
+        const auto remains = (wanted >= zero) | (held + wanted > zero);
+        const V moved = xsimd::max(wanted, -held);
+        const V due = moved + carried;
+        const V new_h = where(remains, positive_part(h + due));
+        const V kept = xsimd::select(wanted > zero, h / xsimd::max(new_h, dry), constant<V>(1));
+        const auto wet = new_h > dry;
+        store(here.h + i, new_h);
+        store(here.u + i, where(wet, kept * load<V>(here.u + i)));
+        store(here.v + i, where(wet, kept * load<V>(here.v + i)));
+        store(carry + i, where(remains, due - (new_h - h)));
+        store(amounts + i, moved);
+        gained += positive_part(moved);
+        lost -= negative_part(moved);
+    }
+    return {.gained = sum(gained), .lost = sum(lost)};
+}
+
+template <class V>
+[[gnu::flatten]] double survey(const SurveyRules& rules, const Cells<Scalar<V>>& cells,
+                               std::uint64_t* wet_blocks, Span span) {
+    const auto here = cells;
+    const V zero = constant<V>(0);
+    const V g = constant<V>(rules.gravity);
+    const V lead = constant<V>(rules.kinematic ? 2.0 / 3 : 0);
+    const V least_depth = constant<V>(rules.least_depth);
+    V fastest_x = zero;
+    V fastest_y = zero;
+    V faults = zero;  // turns NaN at the first one
+    for (Index block = span.begin / block_size; block < span.end / block_size; ++block) {
+        V deepest = zero;
+        for (Index i = block * block_size; i < (block + 1) * block_size; i += lanes<V>) {
+            const V h = load<V>(here.h + i);
+            const V u = xsimd::abs(load<V>(here.u + i));
+            const V v = xsimd::abs(load<V>(here.v + i));
+            const V c = xsimd::sqrt(g * h);
+            fastest_x = xsimd::max(fastest_x, u + xsimd::max(c, lead * u));
+            fastest_y = xsimd::max(fastest_y, v + xsimd::max(c, lead * v));
+            deepest = xsimd::max(deepest, h);
+            faults += zero * (c + u + v);
+            if (rules.least_depth > 0) {
+                const auto too_dry = (h < least_depth) & is_number(load<V>(here.bed + i));
+                faults += where(too_dry, constant<V>(1));
+            }
+        }
+        if (xsimd::any(deepest > zero)) {
+            wet_blocks[block / 64] |= std::uint64_t{1} << (block % 64);
+        }
+    }
+    if (!xsimd::all(faults == zero)) {
+        return std::numeric_limits<double>::infinity();
+    }
+    const double rate_x = largest(fastest_x) * rules.per_dx;
+    const double rate_y = largest(fastest_y) * rules.per_dy;
+    return rate_x > rate_y ? rate_x : rate_y;
+}
+
+template <class V>
+[[gnu::flatten]] void raise_peaks(const Cells<Scalar<V>>& cells, const Peaks<Scalar<V>>& records,
+                                  double time, Span span) {
+    const auto here = cells;
+    const auto peaks = records;
+    const V now = constant<V>(time);
+    const auto raise = [](Scalar<V>* peak, V value) {
+        store(peak, xsimd::max(load<V>(peak), value));
+    };
+    for (Index i = span.begin; i < span.end; i += lanes<V>) {
+        const V h = load<V>(here.h + i);
+        const V u = load<V>(here.u + i);
+        const V v = load<V>(here.v + i);
+        const V speed = xsimd::sqrt((u * u) + (v * v));
+        raise(peaks.depth + i, h);
+        raise(peaks.level_above_bed + i, h);
+        raise(peaks.speed + i, speed);
+        raise(peaks.depth_speed + i, h * speed);
+        const V arrival = load<V>(peaks.arrival_time + i);
+        store(peaks.arrival_time + i, xsimd::select(h >= load<V>(peaks.arrival_depth + i),
+                                                    xsimd::min(arrival, now), arrival));
+    }
+}
+
+}  // namespace thalweg::cellwise

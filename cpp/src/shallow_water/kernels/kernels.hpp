@@ -1,0 +1,134 @@
+// The vector kernels, and the views of rows that they work on.
+//
+// A sweep runs along one axis. In every view `u` is the velocity along it, `v` the velocity across
+// it, and "low" and "high" are its two directions. Neighbours come as views too: along x the same
+// row shifted by a cell, along y another row. So one kernel serves both axes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "thalweg/core/grid.hpp"
+
+namespace thalweg {
+
+template <class Real>
+struct Cells {
+    Real* h = nullptr;
+    Real* u = nullptr;
+    Real* v = nullptr;
+    const Real* bed = nullptr;   ///< NaN outside the domain, where h, u and v are 0
+    const Real* drag = nullptr;  ///< g n², or null without friction
+    const Real* push = nullptr;  ///< the step's gain in u from forcing, or null
+};
+
+/// Each cell's state half a step on, and its change from the centre to the high face.
+template <class Real>
+struct Profiles {
+    static constexpr Index arrays = 8;
+
+    Real* h;
+    Real* u;
+    Real* v;
+    Real* dh;
+    Real* du;
+    Real* dv;
+    Real* dlevel;
+    Real* old_u;
+    const Real* bed;
+};
+
+/// What crosses each face in the step, divided by the cell's length.
+template <class Real>
+struct Fluxes {
+    static constexpr Index arrays = 4;
+
+    Real* mass;
+    Real* low_momentum;   ///< as the cell on the low side feels it, less its own pressure
+    Real* high_momentum;  ///< likewise for the cell on the high side
+    Real* v;              ///< the cross velocity that the water carries
+};
+
+template <class View>
+struct Neighbours {
+    View low;
+    View here;
+    View high;
+};
+
+/// Nonzero where a cell's low or high face is an open boundary.
+template <class Real>
+struct OpenFlags {
+    const Real* low;
+    const Real* high;
+};
+
+struct SweepStep {
+    double dt = 0;
+    double dt_over_dx = 0;
+    double gravity = 0;
+    double dry_depth = 0;
+};
+
+/// The four stages of a sweep. Each may widen its span to whole vectors.
+template <class Real>
+struct SweepKernels {
+    void (*predict)(const SweepStep&, const Neighbours<Cells<Real>>&, OpenFlags<Real>,
+                    const Profiles<Real>& out, Span);
+    void (*cross)(const SweepStep&, const Profiles<Real>& low, const Profiles<Real>& high,
+                  const Fluxes<Real>& out, Span);
+    void (*ration)(const Cells<Real>&, const Fluxes<Real>& low, const Fluxes<Real>& high, Span);
+    void (*update)(const SweepStep&, const Cells<Real>&, const Neighbours<Profiles<Real>>&,
+                   const Fluxes<Real>& low, const Fluxes<Real>& high, Span);
+};
+
+struct Exchanged {
+    double gained = 0;
+    double lost = 0;
+};
+
+struct SurveyRules {
+    double gravity = 0;
+    double per_dx = 0;
+    double per_dy = 0;
+    /// With friction, kinematic waves run at 5/3 of the flow and can outrun gravity waves.
+    bool kinematic = false;
+    /// A cell in the domain with less water than this is a fault.
+    double least_depth = 0;
+};
+
+template <class Real>
+struct Peaks {
+    Real* depth;
+    Real* level_above_bed;
+    Real* speed;
+    Real* depth_speed;
+    Real* arrival_time;
+    const Real* arrival_depth;
+};
+
+template <class Real>
+struct Kernels {
+    SweepKernels<Real> muscl;
+    SweepKernels<Real> cir;
+    /// Adds `amounts` of water, or takes what there is; leaves in `amounts` what really moved.
+    Exchanged (*exchange)(const Cells<Real>&, Real* carry, Real* amounts, double dry_depth, Span);
+    /// The fastest wave in cells a second, or infinity at a fault. Marks the blocks with water.
+    double (*survey)(const SurveyRules&, const Cells<Real>&, std::uint64_t* wet_blocks, Span);
+    void (*raise_peaks)(const Cells<Real>&, const Peaks<Real>&, double time, Span);
+};
+
+struct KernelSet {
+    Kernels<float> single;
+    Kernels<double> full;
+};
+
+// target.cpp defines one of these each time it is compiled.
+const KernelSet& sse2_kernels();
+const KernelSet& avx2_kernels();
+const KernelSet& neon_kernels();
+
+/// The kernels for a name from `instruction_sets()`, or the fastest for an empty one.
+const KernelSet& kernels_for(const std::string& instruction_set);
+
+}  // namespace thalweg

@@ -1,0 +1,34 @@
+// Compiled once for each instruction set: THALWEG_ARCH names xsimd's type for it, and
+// THALWEG_KERNELS the function that hands out the result.
+#include "shallow_water/kernels/cellwise.hpp"
+#include "shallow_water/kernels/cir.hpp"
+#include "shallow_water/kernels/muscl.hpp"
+
+namespace thalweg {
+
+namespace {
+
+template <class Real>
+constexpr Kernels<Real> gather() {
+    using V = xsimd::batch<Real, xsimd::THALWEG_ARCH>;
+    return {.muscl = {.predict = muscl::predict<V>,
+                      .cross = muscl::cross<V>,
+                      .ration = muscl::ration<V>,
+                      .update = muscl::update<V>},
+            .cir = {.predict = cir::predict<V>,
+                    .cross = cir::cross<V>,
+                    .ration = nullptr,
+                    .update = cir::update<V>},
+            .exchange = cellwise::exchange<V>,
+            .survey = cellwise::survey<V>,
+            .raise_peaks = cellwise::raise_peaks<V>};
+}
+
+}  // namespace
+
+const KernelSet& THALWEG_KERNELS() {
+    static constexpr KernelSet kernels{.single = gather<float>(), .full = gather<double>()};
+    return kernels;
+}
+
+}  // namespace thalweg

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <vector>
+
+#include "shallow_water/maxima.hpp"
+#include "shallow_water/sweeper.hpp"
+
+namespace thalweg {
+
+/// solver_step.cpp moves the state on; solver_state.cpp sets, reads and saves it.
+template <class Real>
+class Solver final : public ShallowWater {
+public:
+    Solver(const Grid& grid, CellValues bed, const ShallowWaterSettings& settings,
+           std::shared_ptr<Communicator> communicator);
+
+    [[nodiscard]] std::unique_ptr<ShallowWater> side_copy() const override;
+
+    void set_depth(CellValues depth) override;
+    void set_velocity(CellValues u, CellValues v) override;
+    void set_bed(CellValues bed) override;
+    void set_manning(CellValues manning) override;
+    void set_boundaries(Boundaries boundaries) override;
+    void set_forcing(std::vector<Forcing> forcing) override;
+    void open_budget() override;
+    void record_gauges(Gauges gauges) override;
+    void record_maxima(double arrival_depth) override;
+
+    void read(Field field, std::span<double> out) const override;
+    [[nodiscard]] Budget budget() const override;
+    [[nodiscard]] const std::vector<double>& gauge_table() const override {
+        return gauges_.table();
+    }
+    [[nodiscard]] Checkpoint checkpoint() const override;
+    void restore(const Checkpoint& state) override;
+
+private:
+    struct WithoutRecords {};
+    Solver(const Solver& other, WithoutRecords tag);
+
+    [[nodiscard]] double stable_step() const override;
+    [[nodiscard]] double next_event() const override;
+    void take_step(double end, double allowed, Team& team) override;
+    void check_state() const override;
+
+    /// Marks the blocks of a row that the step must visit.
+    void activate(Index row);
+    /// Finds a row's fastest wave and its wet blocks, and raises its maxima.
+    void survey(Index row, const Runs& runs, double time);
+    void survey_all();
+    void gather_surveys();
+
+    void load_bed(CellValues bed);
+    [[nodiscard]] double volume() const;
+    void exchange_water();
+    void exchange_ground();
+    /// Runs `change`, which returns whether it altered the water, and follows it up.
+    template <class Change>
+    void edit(Change change);
+
+    ShallowWaterSettings settings_;
+    const Kernels<Real>* kernels_;
+    Water<Real> water_;
+    OpenFaces<Real> boundaries_;
+    AppliedForcing<Real> forcing_;
+    Ledger ledger_;
+
+    BlockMask wet_;
+    BlockMask active_;
+    std::vector<double> row_rates_;
+    std::vector<Index> row_work_;
+    /// The fastest wave, in cells a second; infinite if the state has a fault.
+    double wave_rate_ = 0;
+    /// A step short enough for water that starts from rest on the steepest ground.
+    double starting_step_ = never;
+    /// Steps lengthen only gradually, so that water which is speeding up is not overtaken.
+    double step_ceiling_ = never;
+
+    GaugeRecorder<Real> gauges_;
+    Maxima<Real> maxima_;
+    double arrival_depth_ = 0;
+    std::vector<Sweeper<Real>> sweepers_;
+};
+
+}  // namespace thalweg

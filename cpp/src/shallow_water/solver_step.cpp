@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "core/bands.hpp"
+#include "core/float_mode.hpp"
+#include "core/team.hpp"
+#include "shallow_water/solver.hpp"
+
+namespace thalweg {
+
+namespace {
+
+/// A step is at most this many times the one before.
+constexpr double step_growth = 1.5;
+
+}  // namespace
+
+template <class Real>
+double Solver<Real>::next_event() const {
+    return std::min(forcing_.next_event(clock().time), boundaries_.next_event(clock().time));
+}
+
+template <class Real>
+double Solver<Real>::stable_step() const {
+    const double now = clock().time;
+    const double dx = water_.strip.grid.finest_spacing();
+    const double g = settings_.gravity;
+    double dt = std::min({settings_.cfl / wave_rate_, step_ceiling_, settings_.max_step});
+    const double horizon = std::min(now + dt, next_event());
+    const double rate =
+        std::max(wave_rate_, communicator().max(boundaries_.entering_rate(now, horizon, water_)));
+    const double speed = rate * dx;
+    const Drive drive = forcing_.drive(now, horizon, speed * speed / g);
+    dt = std::min(dt, driven_step(speed, drive, settings_.cfl * dx, g));
+    if (wave_rate_ > 0) {
+        return dt;
+    }
+    const bool water_arrives = rate > 0 || drive.rise > 0;
+    if (water_arrives) {
+        return std::min(dt, starting_step_);
+    }
+    // On dry ground the ceiling only limits how far ahead a series is searched.
+    return std::isinf(next_event()) && forcing_.drive(now, never, 0).rise == 0 &&
+                   communicator().max(boundaries_.entering_rate(now, never, water_)) == 0
+               ? settings_.max_step
+               : dt;
+}
+
+template <class Real>
+void Solver<Real>::activate(Index row) {
+    const Strip& strip = water_.strip;
+    active_.copy_row(row, wet_);
+    forcing_.mark_gains(row, strip, active_);
+    boundaries_.mark_inlets(row, active_);
+    // Water moves at most a cell in a sweep.
+    active_.widen(row);
+    if (strip.wraps_x) {
+        active_.mark(row, {0, 1});
+        active_.mark(row, {strip.columns() - 1, strip.columns()});
+    }
+}
+
+// A step is half of the water exchange, a sweep along each axis, and the other half. The sweeps
+// swap order every step, which makes the splitting second order. All but the y sweep works on one
+// row alone, so it is done in two passes with the halo exchange between them.
+template <class Real>
+void Solver<Real>::take_step(double end, double allowed, Team& team) {
+    const Strip& strip = water_.strip;
+    const double dt = end - clock().time;
+    forcing_.begin_step(clock().time, end);
+    boundaries_.begin_step(clock().time, end);
+    const StepContext<Real> step{
+        .water = water_,
+        .active = active_,
+        .boundaries = boundaries_,
+        .forcing = forcing_,
+        .gauges = gauges_,
+        .ledger = ledger_,
+        .kernels = settings_.scheme == Scheme::cir ? kernels_->cir : kernels_->muscl,
+        .scheme = settings_.scheme,
+        .gravity = settings_.gravity,
+        .dt = dt};
+    const bool planar = strip.grid.dimensions == 2;
+    const bool x_first = !planar || clock().steps % 2 == 0;
+    const auto bands =
+        split_into_bands(row_work_, team.limit(), stencil, settings_.cells_per_thread);
+    while (sweepers_.size() < bands.size()) {
+        sweepers_.emplace_back(strip);
+    }
+    const auto exchange_half = [&](Index row, Sweeper<Real>& sweeper, Runs& runs) {
+        active_.find_runs({row, row + 1}, runs);
+        forcing_.exchange_half(row, runs, water_, ledger_, sweeper.forcing_scratch());
+    };
+
+    team.run(static_cast<int>(bands.size()), [&](int member) {
+        const Span band = bands[static_cast<std::size_t>(member)];
+        Sweeper<Real>& sweeper = sweepers_[static_cast<std::size_t>(member)];
+        Runs runs;
+        for (Index row = band.begin; row < band.end; ++row) {
+            activate(row);
+            forcing_.load_bed(row, water_);
+            exchange_half(row, sweeper, runs);
+            if (x_first) {
+                sweeper.sweep_x(step, row, runs);
+            }
+            if (!planar) {
+                exchange_half(row, sweeper, runs);
+                survey(row, runs, end);
+            }
+        }
+        sweeper.publish_seams(water_, band);
+    });
+    if (planar) {
+        exchange_water();
+        team.run(static_cast<int>(bands.size()), [&](int member) {
+            Sweeper<Real>* sweeper = &sweepers_[static_cast<std::size_t>(member)];
+            Runs own_runs;
+            sweeper->sweep_y(step, member > 0 ? sweeper - 1 : nullptr,
+                             member + 1 < std::ssize(bands) ? sweeper + 1 : nullptr,
+                             [&](Index row, const Runs& runs) {
+                                 if (!x_first) {
+                                     sweeper->sweep_x(step, row, runs);
+                                 }
+                                 exchange_half(row, *sweeper, own_runs);
+                                 survey(row, runs, end);
+                             });
+        });
+    }
+    gather_surveys();
+    ledger_.settle(communicator());
+    gauges_.sample(end, dt, water_);
+    boundaries_.choose_rules(end, strip, communicator());
+    step_ceiling_ = step_growth * allowed;
+}
+
+template <class Real>
+void Solver<Real>::survey(Index row, const Runs& runs, double time) {
+    const Grid& grid = water_.strip.grid;
+    const SurveyRules rules{.gravity = settings_.gravity,
+                            .per_dx = 1 / grid.dx,
+                            .per_dy = grid.dimensions == 2 ? 1 / grid.dy : 0,
+                            .kinematic = !water_.drag.empty(),
+                            .least_depth = settings_.scheme == Scheme::cir ? dry_depth : 0};
+    const Cells<Real> cells = water_.cells(row);
+    double rate = 0;
+    Index work = 0;
+    wet_.clear(row);
+    for (const Span run : runs) {
+        rate = std::max(rate, kernels_->survey(rules, cells, wet_.row(row), run));
+        work += run.size();
+        if (!maxima_.empty()) {
+            kernels_->raise_peaks(cells, maxima_.row(row), time, run);
+        }
+    }
+    row_rates_[static_cast<std::size_t>(row)] = rate;
+    row_work_[static_cast<std::size_t>(row)] = work;
+}
+
+template <class Real>
+void Solver<Real>::gather_surveys() {
+    wave_rate_ = communicator().max(std::ranges::max(row_rates_));
+}
+
+template <class Real>
+void Solver<Real>::survey_all() {
+    const FlushDenormals flush;
+    const Runs whole{whole_blocks({0, water_.strip.columns()})};
+    for (Index row = 0; row < water_.strip.rows(); ++row) {
+        survey(row, whole, clock().time);
+    }
+    gather_surveys();
+}
+
+template <class Real>
+void Solver<Real>::check_state() const {
+    if (std::isfinite(wave_rate_)) {
+        return;
+    }
+    const Strip& strip = water_.strip;
+    const Grid& grid = strip.grid;
+    std::ostringstream message;
+    message.precision(10);
+    message << "at t = " << clock().time << " s";
+    const Index j = std::ranges::max_element(row_rates_) - row_rates_.begin();
+    for (Index i = 0; i < strip.columns(); ++i) {
+        const Real c_squared = static_cast<Real>(settings_.gravity) * water_.h(j, i);
+        const bool overflowed = !std::isfinite(c_squared + water_.u(j, i) + water_.v(j, i));
+        const bool ran_dry = settings_.scheme == Scheme::cir && water_.in_domain(j, i) &&
+                             water_.h(j, i) < static_cast<Real>(dry_depth);
+        if (overflowed || ran_dry) {
+            message << ", x = " << grid.west + ((static_cast<double>(i) + 0.5) * grid.dx) << " m";
+            if (grid.dimensions == 2) {
+                const auto row = static_cast<double>(strip.grid_row(j));
+                message << ", y = " << grid.south + ((row + 0.5) * grid.dy) << " m";
+            }
+            message << (overflowed ? ", the flow is no longer finite; check the size of the "
+                                     "state and the forcing there"
+                                   : ", a cell ran dry, which scheme=\"cir\" cannot carry; use the "
+                                     "default scheme, \"muscl\"");
+            throw SimulationError(message.str());
+        }
+    }
+    throw SimulationError(message.str() + ", the flow failed in another strip of the grid");
+}
+
+template <class Real>
+void Solver<Real>::exchange_water() {
+    for (Plane<Real>* plane : {&water_.h, &water_.u, &water_.v}) {
+        plane->exchange(communicator(), water_.strip.wraps_y);
+    }
+    if (!water_.unloaded_bed.empty()) {
+        water_.bed.exchange(communicator(), water_.strip.wraps_y);
+    }
+}
+
+// solver_state.cpp instantiates the class; a second whole instantiation would be ill-formed.
+#define THALWEG_INSTANTIATE(Real)                                \
+    template double Solver<Real>::next_event() const;            \
+    template double Solver<Real>::stable_step() const;           \
+    template void Solver<Real>::take_step(double, double, Team&); \
+    template void Solver<Real>::survey_all();                    \
+    template void Solver<Real>::check_state() const;             \
+    template void Solver<Real>::exchange_water();
+THALWEG_INSTANTIATE(float)
+THALWEG_INSTANTIATE(double)
+
+}  // namespace thalweg

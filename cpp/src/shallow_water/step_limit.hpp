@@ -1,0 +1,17 @@
+#pragma once
+
+namespace thalweg {
+
+/// The most that forcing can do during a step.
+struct Drive {
+    double rise = 0;          ///< m/s of depth
+    double acceleration = 0;  ///< m/s²
+    double head = 0;          ///< m of water between the highest and lowest surface pressure
+    double turning = 0;       ///< rad/s
+};
+
+/// The longest dt in which a wave of this speed, as the drive quickens it, goes no further than
+/// `reach`:  dt (√(speed² + g (head + rise dt)) + acceleration dt) ≤ reach.
+double driven_step(double speed, const Drive& drive, double reach, double gravity);
+
+}  // namespace thalweg

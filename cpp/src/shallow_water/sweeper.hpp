@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "shallow_water/applied_forcing.hpp"
+#include "shallow_water/gauge_recorder.hpp"
+#include "shallow_water/open_faces.hpp"
+
+namespace thalweg {
+
+/// The y sweep keeps this many rows of each stage.
+inline constexpr Index rows_in_flight = 4;
+
+/// What the threads of one step share.
+template <class Real>
+struct StepContext {
+    Water<Real>& water;
+    const BlockMask& active;
+    const OpenFaces<Real>& boundaries;
+    const AppliedForcing<Real>& forcing;
+    GaugeRecorder<Real>& gauges;
+    Ledger& ledger;
+    const SweepKernels<Real>& kernels;
+    Scheme scheme;
+    double gravity;
+    double dt;
+};
+
+/// One thread's sweeps over a band of rows. Both work in place, and keep only a few rows of
+/// intermediate values, which stay in cache.
+template <class Real>
+class Sweeper {
+public:
+    explicit Sweeper(const Strip& strip);
+
+    void sweep_x(const StepContext<Real>& step, Index row, const Runs& runs);
+
+    /// Copies the band's outermost rows, for its neighbours to read while it overwrites them.
+    void publish_seams(const Water<Real>& water, Span band);
+
+    /// `south` and `north` sweep the neighbouring bands, or are null at the strip's ends.
+    /// `finish(row, runs)` is called on each row as soon as the sweep has no more use for it.
+    void sweep_y(const StepContext<Real>& step, Sweeper* south, Sweeper* north,
+                 const std::function<void(Index, const Runs&)>& finish);
+
+    [[nodiscard]] Plane<Real>& forcing_scratch() { return forcing_scratch_; }
+
+private:
+    [[nodiscard]] Profiles<Real> profiles(Index slot, const Real* bed);
+    [[nodiscard]] Fluxes<Real> fluxes(Index slot);
+    [[nodiscard]] OpenFlags<Real> flags() const { return {flags_.row(0), flags_.row(1)}; }
+    void flag(const Face& face, Index column, Real value);
+
+    /// A copy of a row with ghost cells from its other end.
+    [[nodiscard]] Cells<Real> wrap_line(const Cells<Real>& cells, Index columns);
+    void sweep_line(const StepContext<Real>& step, Index row, const Cells<Real>& cells, Span run);
+
+    [[nodiscard]] Cells<Real> seam(Index row, bool northern, Cells<Real> cells);
+    /// A row as the y sweep sees it, and as it was before any band overwrote it.
+    [[nodiscard]] Cells<Real> column_view(const StepContext<Real>& step, Index row);
+    [[nodiscard]] Profiles<Real> row_profiles(const StepContext<Real>& step, Index row);
+    const Runs& runs_near(const StepContext<Real>& step, Span rows);
+    void predict_row(const StepContext<Real>& step, Index row);
+    void cross_below(const StepContext<Real>& step, Index row);
+    void update_row(const StepContext<Real>& step, Index row);
+
+    Index slots_;
+    Plane<Real> profiles_;
+    Plane<Real> fluxes_;
+    Plane<Real> push_;
+    std::array<const Real*, rows_in_flight> pushes_{};
+    Plane<Real> flags_;
+    Plane<Real> forcing_scratch_;
+    Plane<Real> seams_;
+    Plane<Real> line_;
+    Span band_;
+    Sweeper* south_ = nullptr;
+    Sweeper* north_ = nullptr;
+    Runs runs_;
+};
+
+}  // namespace thalweg

@@ -1,0 +1,161 @@
+from collections.abc import Mapping, Sequence
+from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Doubles = NDArray[np.float64]
+
+dry_depth: float
+
+class SimulationError(RuntimeError): ...
+
+def instruction_sets() -> list[str]: ...
+def cells_beside_exterior(grid: Grid, bed: _Doubles, /) -> list[int]: ...
+
+class Grid:
+    def __init__(
+        self,
+        dimensions: int,
+        columns: int,
+        rows: int,
+        dx: float,
+        dy: float,
+        west: float,
+        south: float,
+        /,
+    ) -> None: ...
+
+class Budget:
+    initial: float
+    stored: float
+    rain: float
+    sources: float
+    inflow: float
+    outflow: float
+    losses: float
+    edits: float
+
+class Stop(Enum):
+    arrived = 0
+    paused = 1
+    out_of_wall_time = 2
+
+class Model:
+    @property
+    def time(self) -> float: ...
+    @property
+    def steps(self) -> int: ...
+    @property
+    def last_step(self) -> float: ...
+    def advance(
+        self,
+        threads: int,
+        until: float = ...,
+        steps: int = ...,
+        pause_at: float = ...,
+        wall_seconds: float = ...,
+    ) -> Stop: ...
+
+class Schedule:
+    def __init__(
+        self, start: float, end: float, knots: Sequence[float], stepwise: bool, /
+    ) -> None: ...
+
+class Pattern:
+    def __init__(
+        self, weights: _Doubles = ..., first_row: int = ..., first_column: int = ..., /
+    ) -> None: ...
+
+class ForcingKind(Enum):
+    rain = 0
+    source = 1
+    loss = 2
+    green_ampt = 3
+    force = 4
+    pressure = 5
+    wind = 6
+    coriolis = 7
+
+class Forcing:
+    def __init__(
+        self, kind: ForcingKind, grid: Grid, schedule: Schedule, values: _Doubles, where: Pattern, /
+    ) -> None: ...
+
+class BoundaryKind(Enum):
+    wall = 0
+    absorbing = 1
+    outflow = 2
+    level = 3
+    wave = 4
+    discharge = 5
+
+class Side(Enum):
+    west = 0
+    east = 1
+    south = 2
+    north = 3
+    nodata = 4
+
+class BoundaryRule:
+    def __init__(
+        self,
+        kind: BoundaryKind,
+        sides: Sequence[Side],
+        schedule: Schedule,
+        values: _Doubles,
+        where: Pattern,
+        /,
+    ) -> None: ...
+
+class Boundaries:
+    def __init__(self, rules: Sequence[BoundaryRule], wraps_x: bool, wraps_y: bool, /) -> None: ...
+
+class Scheme(Enum):
+    muscl = 0
+    cir = 1
+
+class Field(Enum):
+    depth = 0
+    u = 1
+    v = 2
+    max_depth = 3
+    max_level_above_bed = 4
+    max_speed = 5
+    max_depth_speed = 6
+    arrival_time = 7
+
+class Gauges:
+    def __init__(
+        self, points: Sequence[Sequence[int]], sections: Sequence[Sequence[Sequence[int]]], /
+    ) -> None: ...
+
+class ShallowWaterSettings:
+    def __init__(
+        self,
+        scheme: Scheme,
+        single_precision: bool,
+        gravity: float,
+        cfl: float,
+        max_step: float,
+        instruction_set: str,
+        /,
+    ) -> None: ...
+
+class ShallowWater(Model):
+    def __init__(self, grid: Grid, bed: _Doubles, settings: ShallowWaterSettings, /) -> None: ...
+    def side_copy(self) -> ShallowWater: ...
+    def set_depth(self, depth: _Doubles, /) -> None: ...
+    def set_bed(self, bed: _Doubles, /) -> None: ...
+    def set_manning(self, manning: _Doubles, /) -> None: ...
+    def set_velocity(self, u: _Doubles, v: _Doubles, /) -> None: ...
+    def set_boundaries(self, boundaries: Boundaries, /) -> None: ...
+    def set_forcing(self, forcing: Sequence[Forcing], /) -> None: ...
+    def open_budget(self) -> None: ...
+    def record_gauges(self, gauges: Gauges, /) -> None: ...
+    def record_maxima(self, arrival_depth: float, /) -> None: ...
+    def budget(self) -> Budget: ...
+    def read(self, field: Field, shape: Sequence[int], /) -> _Doubles: ...
+    def gauge_table(self) -> _Doubles: ...
+    def checkpoint(self) -> dict[str, _Doubles]: ...
+    def restore(self, state: Mapping[str, _Doubles], /) -> None: ...

@@ -1,0 +1,132 @@
+"""Turns what users pass into numbers and arrays, or into errors that say what to pass."""
+
+import difflib
+import importlib
+import math
+import numbers
+import reprlib
+import warnings
+from collections.abc import Collection
+from inspect import currentframe
+from types import ModuleType
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thalweg.machine import require_memory
+
+Doubles = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+brief = reprlib.repr
+
+
+def read_only(array: _Array) -> _Array:
+    array.flags.writeable = False
+    return array
+
+
+def is_number(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 0 and value.dtype.kind in "iuf"
+    return isinstance(value, numbers.Real) and not isinstance(value, bool | np.timedelta64)
+
+
+def number(name: str, value: Any, *, least: float = -math.inf) -> float:
+    """A finite number that is at least `least`."""
+    if not is_number(value):
+        raise TypeError(f"{name} must be a number, not {brief(value)}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, not {value}")
+    if value < least:
+        raise ValueError(f"{name} must be {least:g} or more, not {value}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    if number(name, value) <= 0:
+        raise ValueError(f"{name} must be greater than 0, not {value}")
+    return float(value)
+
+
+def count(name: str, value: Any, *, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise TypeError(f"{name} must be a whole number, not {brief(value)}")
+    if value < least:
+        raise ValueError(f"{name} must be {least} or more, not {value}")
+    return int(value)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {brief(value)}")
+    return bool(value)
+
+
+def pair(name: str, value: Any) -> tuple[float, float]:
+    """A point or a vector."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        raise TypeError(f"{name} must be a pair (x, y), not {brief(value)}")
+    return number(name, value[0]), number(name, value[1])
+
+
+def suggest(value: object, options: Collection[str]) -> str:
+    close = difflib.get_close_matches(str(value).lower(), options, n=1)
+    listed = "choose from " + ", ".join(map(repr, options))
+    return f"did you mean {close[0]!r}? Otherwise {listed}" if close else listed
+
+
+def choice(name: str, value: object, options: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"unknown {name} {brief(value)}: {suggest(value, options)}")
+    return value
+
+
+def array(name: str, value: Any) -> Doubles:
+    """A float64 copy in C order, with NaN for masked entries."""
+    try:
+        given = np.ma.asanyarray(value) if isinstance(value, list) else np.asanyarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} must be an array with rows of equal length") from error
+    if given.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold real numbers, not {brief(value)}")
+    require_memory(f"{name}, of shape {given.shape},", given.size * 8)
+    values = np.array(given, dtype=np.float64, order="C")
+    if np.ma.is_masked(given):
+        values[np.ma.getmaskarray(given)] = np.nan
+    return values
+
+
+def refuse(name: str, values: Doubles, bad: Mask, cure: str) -> None:
+    """Raises for the first entry that is `bad`."""
+    if bad.any():
+        index = np.unravel_index(np.argmax(bad), bad.shape)
+        place = f" at index {[int(i) for i in index]}" if index else ""
+        raise ValueError(f"{name} is {np.broadcast_to(values, bad.shape)[index]:g}{place}; {cure}")
+
+
+def in_range(name: str, values: Doubles, least: float = -math.inf) -> Doubles:
+    """Refuses infinities and values below `least`; NaN passes."""
+    refuse(name, values, np.isinf(values), "it must be finite")
+    refuse(name, values, values < least, f"it must be {least:g} or more")
+    return values
+
+
+def optional_module(name: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise ImportError(f"this needs {name}: pip install 'thalweg[{extra}]'") from error
+
+
+def warn(message: str) -> None:
+    """Warns, naming the user's own line however deep in the package the cause was found."""
+    frame, level = currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith(("thalweg", "contextlib")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)

@@ -1,0 +1,1 @@
+"""Files: the run file, rasters and tables. Nothing here knows about scenes or models."""

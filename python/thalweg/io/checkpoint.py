@@ -1,0 +1,14 @@
+"""A model in plain data."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from thalweg.checks import Doubles
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A JSON document and the float64 arrays that it names, which are flat if read from a file."""
+
+    document: dict[str, Any]
+    arrays: dict[str, Doubles]

@@ -1,0 +1,69 @@
+"""The checkpoint in a run file: a JSON document, and the float64 arrays that it names."""
+
+import json
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from thalweg.checks import Doubles
+from thalweg.io.checkpoint import Checkpoint
+from thalweg.io.frame_store import label
+from thalweg.machine import require_memory
+
+_CHUNK = 1 << 17
+_SMALLEST_CHUNK = 256
+
+
+class CheckpointStore:
+    """Keeps one checkpoint under /restart, overwritten in place so that the file does not grow."""
+
+    def __init__(self, file: h5py.File) -> None:
+        self._group = file.require_group("restart")
+        self._arrays = self._group.require_group("arrays")
+        #: Read-only arrays, such as the terrain, that are in the file already.
+        self._written: dict[str, Doubles] = {}
+
+    def write(self, checkpoint: Checkpoint, identity: str) -> None:
+        text = json.dumps(checkpoint.document).encode()
+        _put(self._group, "document", np.frombuffer(text, np.uint8))
+        for name in set(self._arrays) - set(checkpoint.arrays):
+            del self._arrays[name]
+        for name, values in checkpoint.arrays.items():
+            if self._written.get(name) is not values:
+                _put(self._arrays, name, values.ravel())
+        self._written = {n: a for n, a in checkpoint.arrays.items() if not a.flags.writeable}
+        if "identity" in self._group.attrs:
+            self._group.attrs.modify("identity", np.bytes_(identity))
+        else:
+            label(self._group, {"identity": identity})
+
+
+def _put(group: h5py.Group, name: str, values: NDArray[Any]) -> None:
+    if name not in group:
+        chunk = min(max(values.size, _SMALLEST_CHUNK), _CHUNK)
+        group.create_dataset(
+            name, (0,), values.dtype, maxshape=(None,), chunks=(chunk,), fletcher32=True
+        )
+    group[name].resize(values.shape)
+    group[name][...] = values
+
+
+def _get(group: h5py.Group, name: str) -> NDArray[Any]:
+    require_memory(f"the checkpoint's {name}", group[name].nbytes)
+    return np.asarray(group[name][...])
+
+
+def read_identity(file: h5py.File) -> str:
+    """A random name that each new checkpoint gets."""
+    return str(file["restart"].attrs["identity"].decode())
+
+
+def read_document(file: h5py.File) -> dict[str, Any]:
+    return dict(json.loads(_get(file["restart"], "document").tobytes()))
+
+
+def read_checkpoint(file: h5py.File) -> Checkpoint:
+    arrays = file["restart/arrays"]
+    return Checkpoint(read_document(file), {name: _get(arrays, name) for name in arrays})

@@ -1,0 +1,201 @@
+"""The frames in a run file. docs/run-file.md gives the layout.
+
+The values live in the root group as netCDF variables; /VTKHDF holds only links and views.
+"""
+
+import math
+from collections.abc import Mapping
+
+import h5py
+import numpy as np
+from h5py import h5d, h5p, h5s, h5t
+
+from thalweg.checks import Floats
+from thalweg.io.variables import Coordinates
+
+_CHUNK_CELLS = 1 << 20
+
+
+def label(node: h5py.HLObject, attributes: Mapping[str, str]) -> None:
+    """Sets fixed-length string attributes, which every reader accepts."""
+    for key, value in attributes.items():
+        text = value.encode()
+        encoding = "ascii" if value.isascii() else "utf-8"
+        node.attrs.create(key, text, dtype=h5py.string_dtype(encoding, len(text)))
+
+
+def _growing(group: h5py.Group, name: str, dtype: str) -> h5py.Dataset:
+    return group.create_dataset(name, (0,), dtype, maxshape=(None,), chunks=(256,))
+
+
+class FrameStore:
+    """Appends frames to an open HDF5 file, and lays the file out if it is new."""
+
+    def __init__(self, file: h5py.File, coordinates: Coordinates) -> None:
+        self._file = file
+        self._coordinates = coordinates
+        self._shape = coordinates.shape
+        if "VTKHDF" not in file:
+            self._create_axes()
+            self._create_image()
+        self._times = file["time"]
+        self._points = file["VTKHDF/PointData"]
+        self._steps = file["VTKHDF/Steps"]
+        #: The arrays last seen for the steady fields, which need not be compared again.
+        self._unchanged: dict[str, Floats] = {}
+
+    @property
+    def last_time(self) -> float:
+        return float(self._times[-1]) if len(self._times) else -math.inf
+
+    def append(
+        self, time: float, fields: Mapping[str, Floats], steady: Mapping[str, Floats]
+    ) -> None:
+        """Adds a frame. A `steady` field is stored once, with no time axis, until it changes."""
+        index = len(self._times)
+        moving = dict(fields)
+        for name, values in steady.items():
+            if self._has_moved(name, values, index):
+                moving[name] = values
+        for name, values in moving.items():
+            variable = self._file[name] if name in self._file else self._create_series(name)
+            variable.resize(index + 1, axis=0)
+            variable[index] = values.astype(np.float32)
+        if "v" in fields and "velocity" not in self._points:
+            self._create_vector("velocity", ("u", "v"))
+        self._times.resize((index + 1,))
+        self._times[index] = time
+        self._list_steps(since=index)
+
+    def put_maps(self, maps: Mapping[str, Floats]) -> None:
+        """Writes or replaces fields that have no time axis."""
+        for name, values in maps.items():
+            # Uncompressed, so that each new version fits where the last one was.
+            variable = self._file[name] if name in self._file else self._create_map(name, False)
+            variable[...] = values.astype(np.float32)
+
+    def drop_after(self, time: float) -> None:
+        kept = int(np.searchsorted(self._times[...], time, side="right"))
+        if kept < len(self._times):
+            for name in ["time", *self._points]:
+                if name in self._file and self._file[name].maxshape[0] is None:
+                    self._file[name].resize(kept, axis=0)
+            self._list_steps(since=max(kept - 1, 0))
+
+    def _has_moved(self, name: str, values: Floats, frames: int) -> bool:
+        if name not in self._file:
+            self._create_map(name, True)[...] = values.astype(np.float32)
+        elif self._file[name].ndim > len(self._shape):
+            return True
+        elif self._unchanged.get(name) is not values:
+            stored = self._file[name][...]
+            if not np.array_equal(stored, values.astype(np.float32), equal_nan=True):
+                self._turn_into_series(name, stored, frames)
+                return True
+        self._unchanged[name] = values
+        return False
+
+    def _turn_into_series(self, name: str, values: Floats, frames: int) -> None:
+        for axis, scale in zip(self._file[name].dims, self._coordinates.dimensions, strict=True):
+            axis.detach_scale(self._file[scale])
+        del self._points[name], self._steps["PointDataOffsets"][name], self._file[name]
+        variable = self._create_series(name)
+        variable.resize(frames, axis=0)
+        for index in range(frames):
+            variable[index] = values
+
+    def _list_steps(self, since: int) -> None:
+        # vtkHDFReader takes a file of one step for a static one and misreads its shapes, so a
+        # lone frame is listed twice.
+        frames = len(self._times)
+        steps = max(frames, 2)
+        listed = np.minimum(np.arange(since, steps), frames - 1)
+        times = self._times[since:][listed - since]
+        for name, values in (("Values", times), ("frame", listed), ("zero", 0)):
+            self._steps[name].resize((steps,))
+            self._steps[name][since:] = values
+        self._steps.attrs.modify("NSteps", steps)
+
+    def _create_axes(self) -> None:
+        file, coordinates = self._file, self._coordinates
+        label(file, {"Conventions": "CF-1.8"})
+        if coordinates.crs_wkt:
+            label(file.create_dataset("crs", data=np.int32(0)), {"crs_wkt": coordinates.crs_wkt})
+        _growing(file, "time", "f8")
+        for name, centres in zip("xy", coordinates.centres, strict=False):
+            file.create_dataset(name, data=centres)
+        for name in ("time", *coordinates.dimensions):
+            label(file[name], coordinates.axis_attributes(name))
+            file[name].make_scale(name)
+
+    def _create_image(self) -> None:
+        centres, spacing = self._coordinates.centres, self._coordinates.spacing
+        unused = 3 - len(centres)
+        image = self._file.create_group("VTKHDF")
+        label(image, {"Type": "ImageData"})
+        image.attrs["Version"] = [2, 2]
+        extent = [end for axis in centres for end in (0, len(axis) - 1)]
+        image.attrs["WholeExtent"] = extent + [0, 0] * unused
+        image.attrs["Origin"] = [axis[0] for axis in centres] + [0.0] * unused
+        image.attrs["Spacing"] = [*spacing] + [1.0] * unused
+        image.attrs["Direction"] = np.eye(3).ravel()
+        image.create_group("PointData")
+        steps = image.create_group("Steps")
+        steps.attrs["NSteps"] = 0
+        steps.create_group("PointDataOffsets")
+        for name, dtype in (("Values", "f8"), ("frame", "i8"), ("zero", "i8")):
+            _growing(steps, name, dtype)
+
+    def _create_variable(self, name: str, *, timed: bool, compressed: bool) -> h5py.Dataset:
+        rows = max(_CHUNK_CELLS // math.prod(self._shape[1:]), 1)
+        chunk = (min(rows, self._shape[0]), *self._shape[1:])
+        packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True}
+        variable = self._file.create_dataset(
+            name,
+            shape=(0,) * timed + self._shape,
+            maxshape=(None,) * timed + self._shape,
+            chunks=(1,) * timed + chunk,
+            dtype="f4",
+            fillvalue=np.nan,
+            **(packing if compressed else {}),
+        )
+        label(variable, self._coordinates.field_attributes(name))
+        variable.attrs["_FillValue"] = np.float32([np.nan])
+        scales = ("time",) * timed + self._coordinates.dimensions
+        for axis, scale in zip(variable.dims, scales, strict=True):
+            axis.attach_scale(self._file[scale])
+        self._set_offsets(name, "frame" if timed else "zero")
+        return variable
+
+    def _set_offsets(self, name: str, table: str) -> None:
+        self._steps["PointDataOffsets"][name] = h5py.SoftLink(self._steps[table].name)
+
+    def _create_series(self, name: str) -> h5py.Dataset:
+        variable = self._create_variable(name, timed=True, compressed=True)
+        self._points[name] = h5py.SoftLink(variable.name)
+        return variable
+
+    def _create_map(self, name: str, compressed: bool) -> h5py.Dataset:
+        variable = self._create_variable(name, timed=False, compressed=compressed)
+        view = h5py.VirtualLayout((1, *self._shape), "f4")
+        view[0] = h5py.VirtualSource(".", name, self._shape)
+        self._points.create_virtual_dataset(name, view)
+        return variable
+
+    def _create_vector(self, name: str, components: tuple[str, ...]) -> None:
+        """A [time, ..., 3] view that grows with its components; a missing one reads as 0."""
+        shape = self._shape
+
+        def frames(*tail: int) -> h5s.SpaceID:
+            return h5s.create_simple((0, *shape, *tail), (h5s.UNLIMITED, *shape, *tail))
+
+        start, every_frame = (0,) * (len(shape) + 1), (h5s.UNLIMITED, *(1,) * len(shape))
+        mapping = h5p.create(h5p.DATASET_CREATE)
+        mapping.set_fill_value(np.zeros(1, "f4"))
+        for index, component in enumerate(components):
+            source, view = frames(), frames(3)
+            source.select_hyperslab(start, every_frame, block=(1, *shape))
+            view.select_hyperslab((*start, index), (*every_frame, 1), block=(1, *shape, 1))
+            mapping.set_virtual(view, b".", f"/{component}".encode(), source)
+        h5d.create(self._points.id, name.encode(), h5t.IEEE_F32LE, frames(3), dcpl=mapping)
+        self._set_offsets(name, "frame")

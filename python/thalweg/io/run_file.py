@@ -1,0 +1,204 @@
+"""The run file: a VTKHDF time series, a netCDF data set and a checkpoint in one."""
+
+import errno
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import h5py
+
+from thalweg.checks import Floats
+from thalweg.io.atomic_file import AtomicFile
+from thalweg.io.checkpoint import Checkpoint
+from thalweg.io.checkpoint_store import CheckpointStore, read_identity
+from thalweg.io.frame_store import FrameStore
+from thalweg.io.interrupts import uninterrupted
+from thalweg.io.paths import PathLike, as_path, require_file, require_folder_for
+from thalweg.io.variables import Coordinates
+from thalweg.machine import TooLargeError
+
+FORMAT_VERSION = 1
+_VERSION_KEY = "thalweg_format"
+_HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+# Later superblocks have an "open for writing" flag, which would be set in every commit.
+_HDF5_VERSIONS = ("earliest", "v110")
+
+
+class RunFileError(ValueError, OSError):
+    """A file that is not a whole run file."""
+
+
+@contextmanager
+def _open_run(raw: AtomicFile, path: Path) -> Iterator[h5py.File]:
+    if raw.read(len(_HDF5_SIGNATURE)) != _HDF5_SIGNATURE:
+        raise RunFileError(f"{path} is not a thalweg run file: it is not HDF5")
+    try:
+        with h5py.File(raw, "r") as file:
+            if _VERSION_KEY not in file.attrs:
+                raise RunFileError(f"{path} is HDF5, but not a thalweg run file")
+            if (version := file.attrs[_VERSION_KEY]) > FORMAT_VERSION:
+                raise RunFileError(
+                    f"{path} has format version {version}, and this thalweg reads up to "
+                    f"{FORMAT_VERSION}: pip install --upgrade thalweg"
+                )
+            yield file
+    except (RunFileError, TooLargeError):
+        raise
+    except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
+        raise RunFileError(f"{path} is truncated or damaged: {error}") from error
+
+
+@contextmanager
+def read_run(path: PathLike) -> Iterator[h5py.File]:
+    """Opens a run file as of its last checkpoint, even while a run is writing it."""
+    path = require_file(path)
+    with AtomicFile.for_reading(path) as raw, uninterrupted():
+        torn = raw.has_pending_changes
+        with _open_run(raw, path) as file:
+            yield file
+    if torn:
+        # Mend it for other programs too, if it is ours to write and no run has taken it over.
+        with suppress(OSError):
+            AtomicFile.for_writing(path).close()
+
+
+class RunWriter:
+    """Writes a run file. Nothing shows in the file until `commit`.
+
+    `identities` holds those of the checkpoints that the model wrote or loaded, and is kept up to
+    date. An existing file is continued only if its checkpoint is one of them.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        coordinates: Coordinates,
+        identities: set[str],
+        *,
+        overwrite: bool,
+        may_continue: bool,
+    ) -> None:
+        self._path = require_folder_for(as_path(path).resolve())
+        self._identities = identities
+        self._identity = ""
+        #: A new file is built under this name, and renamed once it is whole.
+        self._draft: Path | None = None
+        self._overwrite = overwrite
+        self._resources = ExitStack()
+        try:
+            with uninterrupted():
+                self._open(may_continue)
+                self._frames = FrameStore(self._file, coordinates)
+                self._checkpoints = CheckpointStore(self._file)
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(self, may_continue: bool) -> None:
+        exists = self._path.exists()
+        if exists and not (self._overwrite or may_continue):
+            raise self._taken("the file exists")
+        if exists and not self._overwrite:
+            self._identity = self._own_identity()
+        if exists:
+            self._raw = self._resources.enter_context(AtomicFile.for_writing(self._path))
+        if exists and not self._overwrite:
+            self._file = h5py.File(self._raw, "r+", libver=_HDF5_VERSIONS, rdcc_nbytes=0)
+            self._resources.enter_context(self._file)
+            if read_identity(self._file) != self._identity:
+                raise self._taken("another run has just written to the file")
+            return
+        draft = self._path.with_name(f".{self._path.name[-200:]}.draft")
+        try:
+            self._raw = self._resources.enter_context(AtomicFile.for_writing(draft, fresh=True))
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self._path)) from None
+        self._draft = draft
+        self._file = h5py.File(self._raw, "w", libver=_HDF5_VERSIONS, rdcc_nbytes=0)
+        self._resources.enter_context(self._file)
+        self._file.attrs[_VERSION_KEY] = FORMAT_VERSION
+
+    def _own_identity(self) -> str:
+        with suppress(RunFileError), read_run(self._path) as file:
+            if (identity := read_identity(file)) in self._identities:
+                return identity
+        raise self._taken(
+            "the file exists, and its last checkpoint is not one that this model wrote or loaded"
+            " (tw.load it to go on with its run)"
+        )
+
+    def _taken(self, why: str) -> FileExistsError:
+        cure = "pass overwrite=True to replace it, or choose another name"
+        return FileExistsError(errno.EEXIST, f"{why}; {cure}", str(self._path))
+
+    @property
+    def is_new(self) -> bool:
+        return self._draft is not None
+
+    @property
+    def last_frame_time(self) -> float:
+        with uninterrupted():
+            return self._frames.last_time
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with uninterrupted():
+            yield
+            try:
+                self._raw.check()
+            except OSError as error:
+                raise self._explained(error) from None
+
+    def _explained(self, error: OSError) -> OSError:
+        left = "nothing was saved" if self.is_new else "the file is whole up to its last checkpoint"
+        return OSError(error.errno, f"{error.strerror}; {left}", str(self._path))
+
+    def add_frame(
+        self, time: float, fields: Mapping[str, Floats], steady: Mapping[str, Floats]
+    ) -> None:
+        with self._writing():
+            self._frames.append(time, fields, steady)
+
+    def drop_frames_after(self, time: float) -> None:
+        with self._writing():
+            self._frames.drop_after(time)
+
+    def commit(
+        self, checkpoint: Checkpoint | None = None, maps: Mapping[str, Floats] | None = None
+    ) -> None:
+        """Makes the frames so far, and any new checkpoint and maps, part of the file."""
+        with self._writing():
+            identity = self._identity
+            if checkpoint is not None:
+                identity = uuid.uuid4().hex
+                self._checkpoints.write(checkpoint, identity)
+                self._identities.add(identity)
+            self._frames.put_maps(maps or {})
+            self._file.flush()
+            try:
+                self._raw.commit()
+            except OSError as error:
+                raise self._explained(error) from None
+            if identity != self._identity:
+                self._identities.discard(self._identity)
+                self._identity = identity
+            if self._draft is not None:
+                if not self._overwrite and os.path.lexists(self._path):
+                    raise self._taken("another run has just made the file")
+                self._draft.replace(self._path)
+                self._draft = None
+
+    def close(self) -> None:
+        with uninterrupted():
+            if self._draft is not None:
+                self._draft.unlink(missing_ok=True)
+            self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

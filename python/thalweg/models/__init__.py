@@ -1,0 +1,1 @@
+"""The models, and the run loop that they share."""

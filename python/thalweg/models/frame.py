@@ -1,0 +1,68 @@
+"""Snapshots of a model."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from thalweg.checks import Doubles, Floats, read_only
+from thalweg.scene.terrain import Terrain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False)
+class Frame(ABC):
+    """A model's fields at one `time`, in seconds. It never changes."""
+
+    time: float
+    terrain: Terrain
+
+    @property
+    def bed(self) -> Doubles:
+        """The bed's elevation, in metres."""
+        return self.terrain.elevation
+
+    def plot(self, field: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draws a field, as the model's own `plot` does, and returns the Axes."""
+        from thalweg.plot import plot_field
+
+        return plot_field(self, field, ax)
+
+    @abstractmethod
+    def _stored_fields(self) -> dict[str, Floats]:
+        """What a run file keeps of this frame, beside the bed."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at t = {self.time:g} s>"
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            kept = read_only(value) if isinstance(value, np.ndarray) else value
+            object.__setattr__(self, name, kept)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WaterFrame(Frame):
+    """`depth` in metres and `velocity` in m/s, with the fields that follow from them."""
+
+    depth: Floats
+    velocity: Floats
+
+    @property
+    def level(self) -> Doubles:
+        """The surface's elevation, in metres; the bed's where it is dry."""
+        return read_only(self.bed + self.depth)
+
+    @property
+    def speed(self) -> Floats:
+        """The velocity's magnitude, in m/s."""
+        if self.depth.ndim == 1:
+            return read_only(np.abs(self.velocity))
+        return read_only(np.sqrt(self.velocity[0] ** 2 + self.velocity[1] ** 2))
+
+    def _stored_fields(self) -> dict[str, Floats]:
+        components = self.velocity.reshape(-1, *self.depth.shape)
+        return {"depth": self.depth, "level": self.level} | dict(zip("uv", components, strict=False))

@@ -1,0 +1,33 @@
+"""Brings a model back from a run file."""
+
+from typing import Any
+
+from thalweg import checks
+from thalweg.io.paths import PathLike
+from thalweg.machine import TooLargeError
+from thalweg.models.model import Model
+
+
+def load(path: PathLike, threads: int | None = None) -> Any:
+    """The model at a run file's last checkpoint. `run(output=path)` then goes on in that file.
+
+    It is safe after a crash, and while a run is writing the file.
+    """
+    from thalweg.io.checkpoint_store import read_checkpoint, read_identity
+    from thalweg.io.run_file import RunFileError, read_run
+
+    if threads is not None:
+        checks.count("threads", threads, least=1)
+    with read_run(path) as file:
+        checkpoint, identity = read_checkpoint(file), read_identity(file)
+    try:
+        model = object.__new__(Model._kinds[checkpoint.document["model"]])
+        model._resume(checkpoint, threads)
+    except TooLargeError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise RunFileError(
+            f"cannot restore {path}, which is damaged or from a later thalweg: {error}"
+        ) from error
+    model._identities.add(identity)
+    return model

@@ -1,0 +1,268 @@
+"""What every model can do: step, run, save, copy and plot."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+from thalweg import _core, checks
+from thalweg.checks import Doubles, Floats
+from thalweg.io.checkpoint import Checkpoint
+from thalweg.io.paths import PathLike
+from thalweg.io.variables import Coordinates, as_dataset
+from thalweg.machine import default_threads
+from thalweg.models.frame import Frame
+from thalweg.models.frame_times import frame_times
+from thalweg.models.progress import progress_bar
+from thalweg.scene.data import decode, encode
+from thalweg.scene.dates import Date, Duration, Moment, as_date, as_duration, on_clock
+from thalweg.scene.terrain import Terrain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+CoreT = TypeVar("CoreT", bound=_core.Model)
+FrameT = TypeVar("FrameT", bound=Frame)
+
+#: The core comes back to Python this often, in seconds, for Ctrl-C and the progress bar.
+_WALL_SLICE = 0.05
+
+
+class Model(ABC, Generic[CoreT, FrameT]):
+    """The run loop and the run file, for any core that steps."""
+
+    _kinds: ClassVar[dict[str, type["Model[Any, Any]"]]] = {}
+    _assignable: ClassVar[tuple[str, ...]] = ()
+    _core: CoreT
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if cls.__module__.startswith("thalweg."):
+            cls._kinds[cls.__name__] = cls
+
+    def __init__(self, terrain: Terrain, threads: int | None, start_date: Date | None) -> None:
+        if not isinstance(terrain, Terrain):
+            raise TypeError(
+                f"terrain must be a Terrain, not {checks.brief(terrain)}; wrap an array as "
+                "tw.Terrain(elevation, cell_size), or open a file with tw.Terrain.read"
+            )
+        self._terrain = terrain
+        self._asked_threads = None if threads is None else checks.count("threads", threads, least=1)
+        self._threads = min(self._asked_threads or default_threads(), 1024)
+        self._start_date = None if start_date is None else as_date("start_date", start_date)
+        self._lock = threading.RLock()
+        #: Of the checkpoints that this model wrote or loaded, whose files it may continue.
+        self._identities: set[str] = set()
+
+    @abstractmethod
+    def _side_copy(self) -> CoreT:
+        """A core that would step to the same bits."""
+
+    @abstractmethod
+    def _frame_of(self, core: CoreT) -> FrameT: ...
+
+    @abstractmethod
+    def _arguments(self) -> dict[str, Any]:
+        """The scene and the settings, as `_restore` takes them."""
+
+    @abstractmethod
+    def _state(self) -> dict[str, Doubles]: ...
+
+    @abstractmethod
+    def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
+        """Does the work of `__init__` from a checkpoint."""
+
+    @abstractmethod
+    def _stored_maps(self) -> dict[str, Floats]:
+        """Fields that sum up the run so far, and so have no time axis."""
+
+    @abstractmethod
+    def _warn_about_running_to(self, until: float) -> None: ...
+
+    @property
+    def time(self) -> float:
+        """The model's clock, in seconds."""
+        return self._core.time
+
+    @property
+    def steps(self) -> int:
+        """The number of steps taken so far."""
+        return self._core.steps
+
+    @property
+    def terrain(self) -> Terrain:
+        """The terrain, with the bed as it is now."""
+        return self._terrain
+
+    @property
+    def threads(self) -> int:
+        """The most threads that a step uses. The results do not depend on it."""
+        return self._threads
+
+    @property
+    def start_date(self) -> datetime | None:
+        """The date at time 0, if there is one."""
+        return self._start_date
+
+    def step(self, n: int = 1) -> None:
+        """Takes `n` steps, each as long as is stable."""
+        with self._alone() as core:
+            last = core.steps + min(checks.count("n", n, least=0), 2**62)
+            while core.steps < last:
+                core.advance(self._threads, steps=last - core.steps, wall_seconds=_WALL_SLICE)
+            self._warn_about_running_to(core.time)
+
+    def run(
+        self,
+        until: Moment,
+        output: PathLike | None = None,
+        every: Duration | None = None,
+        overwrite: bool = False,
+        progress: bool | None = None,
+    ) -> None:
+        """Runs to the time `until`, in seconds or as a date.
+
+        `output` names a run file, such as "storm.vtkhdf", which gets a frame at each multiple of
+        `every` seconds and at the end. It is continued if this model wrote or loaded its last
+        checkpoint; any other file is replaced only with `overwrite`. `progress` shows a bar; by
+        default, if someone is watching a long run. Ctrl-C stops between steps and checkpoints.
+        """
+        with self._alone(), ExitStack() as stack:
+            end = self._check_until(until)
+            interval = None if every is None else as_duration("every", every)
+            checks.flag("overwrite", overwrite)
+            wanted = None if progress is None else checks.flag("progress", progress)
+            self._core.advance(1, steps=0)  # raises if the state has failed
+            self._warn_about_running_to(end)
+            record = None
+            if output is not None:
+                from thalweg.models.recording import recording
+
+                record = stack.enter_context(recording(self, output, overwrite=overwrite))
+            show = stack.enter_context(progress_bar(self.time, end, wanted))
+            times = frame_times(self.time, end, interval) if record else iter(())
+            for frame in self._advance(end, times):
+                if record and frame:
+                    record.add(frame)
+                elif record:
+                    record.checkpoint_if_due()
+                show(self.time)
+
+    def frames(self, until: Moment, every: Duration) -> Iterator[FrameT]:
+        """Runs to `until`, yielding a snapshot at each multiple of `every` and at the end.
+
+        Steps are not shortened to meet a frame, so the model's own time may be a little behind it.
+        """
+        end = self._check_until(until)
+        times = frame_times(self.time, end, as_duration("every", every))
+        self._warn_about_running_to(end)
+        return (frame for frame in self._advance(end, times) if frame)
+
+    def _advance(self, until: float, times: Iterator[float]) -> Iterator[FrameT | None]:
+        """Yields the frames at `times`, and None whenever the core comes back between steps."""
+        for time in times:
+            yield from self._approach(time, until)
+            if self.time <= time:
+                yield self._frame(time)
+        yield from self._approach(until, until)
+
+    def _approach(self, time: float, until: float) -> Iterator[None]:
+        """Takes every step of a run to `until` that ends by `time`."""
+        stop = None
+        while self.time < time and stop != _core.Stop.paused:
+            with self._alone() as core:
+                stop = core.advance(self._threads, until, pause_at=time, wall_seconds=_WALL_SLICE)
+            yield None
+
+    def _frame(self, time: float | None = None) -> FrameT:
+        """The present state, or that at a `time` within the next step."""
+        with self._alone() as core:
+            if time is not None and time > core.time:
+                core = self._side_copy()
+                core.advance(self._threads, until=time)
+            return self._frame_of(core)
+
+    def _check_until(self, until: Moment) -> float:
+        end = on_clock("until", until, self._start_date)
+        if end < self.time:
+            raise ValueError(
+                f"until={until} is in the past: the model is at t = {self.time} s, and until is a "
+                "time on its clock, not a duration"
+            )
+        return end
+
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Writes a run file with one frame, which `tw.load` brings back."""
+        from thalweg.models.recording import Recording, open_writer
+
+        checks.flag("overwrite", overwrite)
+        with self._alone(), open_writer(self, path, overwrite=overwrite, may_continue=False) as file:
+            Recording(self, file)
+
+    def copy(self) -> Self:
+        """An independent model in the same state."""
+        twin = object.__new__(type(self))
+        twin.__setstate__(self.__getstate__())
+        return twin
+
+    def plot(self, field: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draws a 1-D profile, or a 2-D field over shaded relief, and returns the Axes.
+
+        `field` is the name of one, such as "speed"; by default, the depth.
+        """
+        from thalweg.plot import plot_field
+
+        return plot_field(self, field, ax)
+
+    def to_xarray(self) -> Any:
+        """The present state as an `xarray.Dataset`, with the names and units of a run file."""
+        frame = self._frame()
+        fields = frame._stored_fields() | {"bed": frame.bed} | self._stored_maps()
+        return as_dataset(self._coordinates(), frame.time, fields)
+
+    def _coordinates(self) -> Coordinates:
+        lattice = self._terrain._lattice
+        centres = tuple(lattice.centres(axis) for axis in range(lattice.ndim))
+        wkt = lattice.crs.to_wkt() if lattice.crs else None
+        return Coordinates(centres, lattice.spacing, wkt, self._start_date)
+
+    def _checkpoint(self) -> Checkpoint:
+        with self._alone():
+            arrays: dict[str, Doubles] = {}
+            arguments = encode(self._arguments(), arrays)
+            state = self._state()
+        kind = next(c.__name__ for c in type(self).__mro__ if c in self._kinds.values())
+        document = {"model": kind, "arguments": arguments, "state": list(state)}
+        return Checkpoint(document, arrays | state)
+
+    def _resume(self, checkpoint: Checkpoint, threads: int | None) -> None:
+        document, arrays = checkpoint.document, checkpoint.arrays
+        arguments = decode(document["arguments"], arrays) | {"threads": threads}
+        self._restore(arguments, {name: arrays[name] for name in document["state"]})
+
+    def __getstate__(self) -> dict[str, Any]:
+        checkpoint = self._checkpoint()
+        return vars(checkpoint) | {"threads": self._asked_threads}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._resume(Checkpoint(state["document"], state["arrays"]), state["threads"])
+
+    @contextmanager
+    def _alone(self) -> Iterator[CoreT]:
+        """The core, which steps without the GIL and so must not be shared."""
+        if not self._lock.acquire(blocking=False):
+            raise RuntimeError("another thread is using this model; give each thread its own copy()")
+        try:
+            yield self._core
+        finally:
+            self._lock.release()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_") and name not in self._assignable:
+            raise AttributeError(
+                f"{type(self).__name__} has no assignable {name!r}: "
+                + checks.suggest(name, self._assignable)
+            )
+        super().__setattr__(name, value)

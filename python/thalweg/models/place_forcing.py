@@ -1,0 +1,51 @@
+"""A model's `forcing=`, checked and handed to the core in SI units."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from thalweg import _core, checks
+from thalweg.checks import Doubles
+from thalweg.models.placement import Placement, as_pattern
+from thalweg.scene.boundaries import Boundary
+from thalweg.scene.forcing import Force, Forcing, Pressure, Rain, Source
+
+_MM_PER_HOUR = 3.6e6  # in 1 m/s
+
+
+def as_forcing(forcing: Any) -> tuple[Forcing, ...]:
+    """One forcing, or any collection of them, as a tuple."""
+    several = isinstance(forcing, Iterable) and not isinstance(forcing, str | dict)
+    items = tuple(forcing) if several else (forcing,)
+    for item in items:
+        if not isinstance(item, Forcing):
+            cure = "it belongs in boundaries=" if isinstance(item, Boundary) else "try tw.Rain(10)"
+            raise TypeError(f"forcing must be a list of forcings, not {checks.brief(item)}; {cure}")
+    return items
+
+
+def place_forcing(forcing: Forcing, placement: Placement) -> _core.Forcing:
+    kinds = _core.ForcingKind
+    weights = placement.weights(forcing, signed=isinstance(forcing, Force | Pressure))
+    match forcing:
+        case Force(acceleration=strength):
+            kind, values = kinds.force, placement.values(forcing, "acceleration", vector=True)
+        case Pressure(pascals=strength):
+            kind, values = kinds.pressure, placement.values(forcing, "pascals")
+        case Rain(mm_per_hour=strength):
+            kind, values = kinds.rain, placement.values(forcing, "mm_per_hour") / _MM_PER_HOUR
+        case Source(m3_per_s=strength):
+            kind, values = kinds.source, _source_rates(forcing, weights, placement)
+        case _:
+            raise TypeError(f"this model cannot apply {forcing!r}")
+    schedule = placement.schedule(forcing, strength)
+    return _core.Forcing(kind, placement.grid, schedule, values, as_pattern(weights))
+
+
+def _source_rates(source: Source, weights: Doubles | None, placement: Placement) -> Doubles:
+    """In m/s at a weight of 1."""
+    values = placement.values(source, "m3_per_s")
+    area = math.prod(placement.terrain._lattice.spacing)
+    if values[0].size == 1:
+        area *= float((placement.terrain._inside if weights is None else weights).sum())
+    return values / area

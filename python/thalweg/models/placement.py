@@ -1,0 +1,98 @@
+"""Lays a scene's strengths, places and times on a terrain's cells, in the core's terms."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from thalweg import _core, checks
+from thalweg.checks import Doubles
+from thalweg.scene.action import Action
+from thalweg.scene.series import Series
+from thalweg.scene.terrain import Terrain
+
+
+@dataclass(frozen=True)
+class Placement:
+    terrain: Terrain
+    start_date: datetime | None
+
+    @property
+    def grid(self) -> _core.Grid:
+        lattice = self.terrain._lattice
+        columns, rows = (*lattice.counts, 1)[:2]
+        dx, dy = (*lattice.spacing, 1.0)[:2]
+        west, south = (*lattice.corner, 0.0)[:2]
+        return _core.Grid(lattice.ndim, columns, rows, dx, dy, west, south)
+
+    def weights(self, action: Action, *, signed: bool = False) -> Doubles | None:
+        """The weight of each cell, 0 outside the domain; None for 1 everywhere."""
+        where, terrain = action.where, self.terrain
+        if where is None:
+            return None
+        if isinstance(where, np.ndarray):
+            name = f"{type(action).__name__}'s where"
+            weights = terrain._as_map(name, where, -math.inf if signed else 0)
+        else:
+            weights = terrain.mask(where).astype(np.float64)
+        weights = np.where(terrain._inside, weights, 0.0)
+        if not weights.any():
+            raise ValueError(
+                f"{action!r} touches no valid cell; the terrain has {terrain._lattice.describe()}"
+            )
+        return weights
+
+    def values(self, action: Action, name: str, *, vector: bool = False) -> Doubles:
+        """A strength as [knot, component, row, column]; a number has one row and one column."""
+        strength, shape = getattr(action, name), self.terrain.shape
+        title = f"{type(action).__name__}'s {name}"
+        if isinstance(strength, tuple) and len(shape) == 1:
+            raise ValueError(f"on a 1-D terrain, {title} is a plain number, not {strength}")
+        values = strength.values if isinstance(strength, Series) else np.array([strength])
+        lead = (2,) if vector and len(shape) == 2 else ()
+        if values.shape[1:] not in (lead, lead + shape):
+            raise ValueError(
+                f"{title} must be {'(x, y)' if lead else 'a number'} or a map of shape "
+                f"{lead + shape}, not of shape {values.shape[1:]}"
+            )
+        mapped = values.shape[1:] != lead
+        inside = self.terrain._inside if mapped else np.True_
+        checks.refuse(title, values, np.isnan(values) & inside, "every valid cell needs a number")
+        if not inside.all():
+            # A value from inside the domain leaves the bounds on the step as they are.
+            values = np.where(inside, values, values[..., inside][..., :1].reshape(
+                values.shape[: -len(shape)] + (1,) * len(shape)
+            ))
+        values = values.reshape(len(values), len(lead) + 1, *(1, 1, *shape * mapped)[-2:])
+        if vector and not lead:
+            values = np.concatenate([values, np.zeros_like(values)], axis=1)
+        return values
+
+    def schedule(self, action: Action, strength: Any, *, holds: bool = False) -> _core.Schedule:
+        """Unless it `holds`, a series acts only between its first and last times."""
+        start, end = action._window(self.start_date)
+        if not isinstance(strength, Series):
+            return _core.Schedule(start, end, [], False)
+        knots = strength._seconds(self.start_date).tolist()
+        if not holds:
+            start, end = max(start, knots[0]), min(end, knots[-1])
+        return _core.Schedule(start, end, knots, strength.interpolation == "step")
+
+    def series_ends(self, action: Action) -> list[float]:
+        """The times at which a series runs out while its action is still meant to act."""
+        series = [value for value in action._arguments().values() if isinstance(value, Series)]
+        ends = [float(each._seconds(self.start_date)[-1]) for each in series]
+        closes = action._window(self.start_date)[1]
+        return [end for end in ends if end < closes]
+
+
+def as_pattern(weights: Doubles | None) -> _core.Pattern:
+    """The smallest window that holds every weight."""
+    if weights is None:
+        return _core.Pattern()
+    weights = np.atleast_2d(weights)
+    rows, columns = np.flatnonzero(weights.any(axis=1)), np.flatnonzero(weights.any(axis=0))
+    window = weights[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    return _core.Pattern(window, int(rows[0]), int(columns[0]))

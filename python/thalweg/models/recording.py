@@ -1,0 +1,85 @@
+"""A run on its way into a file: which frames go in, and when to checkpoint."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from thalweg._core import SimulationError
+from thalweg.io.interrupts import uninterrupted
+from thalweg.io.paths import PathLike
+from thalweg.io.run_file import RunWriter
+from thalweg.models.frame import Frame
+
+if TYPE_CHECKING:
+    from thalweg.models.model import Model
+
+#: Checkpoints come as often as they can while taking this share of the wall time, within limits.
+_CHECKPOINT_SHARE = 0.02
+_SHORTEST_INTERVAL = 1.0
+_LONGEST_INTERVAL = 50.0
+
+
+class Recording:
+    def __init__(self, model: "Model[Any, Any]", writer: RunWriter) -> None:
+        self._model = model
+        self._writer = writer
+        self._due = 0.0
+        self.failed = False
+        if writer.is_new:
+            self._last_frame = -float("inf")
+            self.add(model._frame())
+        else:
+            writer.drop_frames_after(model.time)
+            self._last_frame = writer.last_frame_time
+        self.checkpoint()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with uninterrupted():
+            self.failed = True
+            yield
+            self.failed = False
+
+    def add(self, frame: Frame) -> None:
+        if frame.time > self._last_frame:
+            with self._writing():
+                self._writer.add_frame(frame.time, frame._stored_fields(), {"bed": frame.bed})
+                self._last_frame = frame.time
+
+    def checkpoint(self) -> None:
+        began = monotonic()
+        with self._writing():
+            self._writer.commit(self._model._checkpoint(), self._model._stored_maps())
+        interval = (monotonic() - began) / _CHECKPOINT_SHARE
+        self._due = monotonic() + min(max(interval, _SHORTEST_INTERVAL), _LONGEST_INTERVAL)
+
+    def checkpoint_if_due(self) -> None:
+        if monotonic() >= self._due:
+            self.checkpoint()
+
+
+def open_writer(
+    model: "Model[Any, Any]", path: PathLike, *, overwrite: bool, may_continue: bool
+) -> RunWriter:
+    return RunWriter(
+        path, model._coordinates(), model._identities, overwrite=overwrite, may_continue=may_continue
+    )
+
+
+@contextmanager
+def recording(model: "Model[Any, Any]", path: PathLike, *, overwrite: bool) -> Iterator[Recording]:
+    """Checkpoints at the start, and at the end however the run ends."""
+    with open_writer(model, path, overwrite=overwrite, may_continue=True) as writer:
+        record = Recording(model, writer)
+        try:
+            yield record
+        except SimulationError:
+            # Keep the frames that led to the failure, but not its state.
+            writer.commit()
+            raise
+        except BaseException:
+            if not record.failed:
+                record.checkpoint()
+            raise
+        record.checkpoint()

@@ -1,0 +1,332 @@
+"""The shallow-water model."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from thalweg import _core, checks
+from thalweg.checks import Doubles, Floats, read_only
+from thalweg.machine import require_memory
+from thalweg.models.budget import Budget
+from thalweg.models.frame import WaterFrame
+from thalweg.models.model import Model
+from thalweg.models.place_boundaries import as_boundaries, place_boundaries, rules_of
+from thalweg.models.place_forcing import as_forcing, place_forcing
+from thalweg.models.placement import Placement
+from thalweg.models.water_inputs import Settings
+from thalweg.scene.action import Action
+from thalweg.scene.boundaries import Boundaries, Outflow, Wall
+from thalweg.scene.dates import Date, Duration
+from thalweg.scene.forcing import Forcing
+from thalweg.scene.terrain import Terrain
+
+_WALLS = Wall()
+
+
+class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
+    """Water on a 1-D or 2-D terrain, by the shallow-water equations.
+
+    Args:
+        terrain: The bed.
+        depth: The water at the start, in metres, as a number or a map; dry by default.
+        level: The surface's elevation in metres, in place of `depth`.
+        velocity: In m/s: `(u, v)` or a `[2, y, x]` map; in 1-D, a number or a map.
+        manning: Manning's n, in s/m^(1/3), as a number or a map.
+        boundaries: One kind for all sides, or a dict by "west", "east", "south", "north" and
+            "nodata". A side may hold a list, later entries winning. The rest are walls.
+        forcing: Rain, forces and the like.
+        scheme: "muscl" is conservative and second order, and wets and dries. "cir" is first order,
+            for smooth flow that stays wet.
+        dtype: "float64" or "float32".
+        gravity: In m/s².
+        cfl: The share of a cell that the fastest wave crosses in a step, at most 1.
+        max_step: The longest step, in seconds.
+        start_date: The date at time 0, which lets times be given as dates.
+        threads: The most threads to use; by default, one for each core.
+
+    Fields are read-only snapshots, NaN outside the domain. Between steps one may assign `depth`,
+    `level`, `velocity`, `bed`, `manning`, `boundaries` and `forcing`.
+    """
+
+    _assignable = ("depth", "level", "velocity", "bed", "manning", "boundaries", "forcing")
+
+    def __init__(
+        self,
+        terrain: Terrain,
+        *,
+        depth: ArrayLike | None = None,
+        level: ArrayLike | None = None,
+        velocity: Any = 0,
+        manning: ArrayLike = 0,
+        boundaries: Boundaries = _WALLS,
+        forcing: Iterable[Forcing] | Forcing = (),
+        scheme: str = "muscl",
+        dtype: DTypeLike = "float64",
+        gravity: float = 9.81,
+        cfl: float = 0.9,
+        max_step: Duration | None = None,
+        start_date: Date | None = None,
+        threads: int | None = None,
+    ) -> None:
+        if depth is not None and level is not None:
+            raise ValueError("pass depth or level, not both: level is the bed plus the depth")
+        settings = Settings.checked(scheme, dtype, gravity, cfl, max_step)
+        self._build(terrain, settings, manning, boundaries, forcing, start_date, threads)
+        if level is None:
+            self.depth = 0 if depth is None else depth
+        else:
+            self.level = level
+        self.velocity = velocity
+        self._core.open_budget()
+
+    def _build(
+        self,
+        terrain: Terrain,
+        settings: Settings,
+        manning: ArrayLike,
+        boundaries: Boundaries,
+        forcing: Iterable[Forcing] | Forcing,
+        start_date: Date | None,
+        threads: int | None,
+    ) -> None:
+        """Sets up the scene, with no water in it."""
+        super().__init__(terrain, threads, start_date)
+        self._settings = settings
+        self._warned: set[tuple[str, float]] = set()
+        self._forcing: tuple[Forcing, ...] = ()
+        self._placed_forcing: list[_core.Forcing] = []
+        # The state, the bed, and room for one float64 map on its way in or out.
+        per_cell = 5 * np.dtype(settings.dtype).itemsize + 8
+        require_memory(f"a model of shape {terrain.shape}", per_cell * terrain.elevation.size)
+        self._core = _core.ShallowWater(
+            self._placement.grid,
+            settings.in_range("elevation", terrain.elevation),
+            settings.for_core(os.environ.get("THALWEG_SIMD", "")),
+        )
+        self.manning = manning
+        self.boundaries = boundaries
+        self._set_forcing(as_forcing(forcing))
+
+    def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
+        self._build(**arguments | {"settings": Settings.checked(**arguments["settings"])})
+        self._core.restore(state)
+        self._warned = {end for end in self._series_ends() if end[1] < self.time}
+
+    def _arguments(self) -> dict[str, Any]:
+        return {
+            "terrain": self._terrain,
+            "settings": vars(self._settings),
+            "manning": self._manning,
+            "boundaries": self._boundaries,
+            "forcing": self._forcing,
+            "start_date": self._start_date,
+        }
+
+    def _state(self) -> dict[str, Doubles]:
+        return self._core.checkpoint()
+
+    def _side_copy(self) -> _core.ShallowWater:
+        return self._core.side_copy()
+
+    def _stored_maps(self) -> dict[str, Floats]:
+        return {}
+
+    @property
+    def _placement(self) -> Placement:
+        return Placement(self._terrain, self._start_date)
+
+    def _read(self, field: _core.Field, core: _core.ShallowWater | None = None) -> Floats:
+        with self._alone() as own:
+            values = (core or own).read(field, self._terrain.shape)
+        return read_only(values.astype(self._settings.dtype, copy=False))
+
+    def _read_velocity(self, core: _core.ShallowWater | None = None) -> Floats:
+        u = self._read(_core.Field.u, core)
+        return u if u.ndim == 1 else read_only(np.stack([u, self._read(_core.Field.v, core)]))
+
+    def _frame_of(self, core: _core.ShallowWater) -> WaterFrame:
+        depth = self._read(_core.Field.depth, core)
+        return WaterFrame(core.time, self._terrain, depth, self._read_velocity(core))
+
+    @property
+    def depth(self) -> Floats:
+        """The water's depth, in metres. Assigning it keeps the velocity, and is booked as an edit."""
+        return self._read(_core.Field.depth)
+
+    @depth.setter
+    def depth(self, value: ArrayLike) -> None:
+        depth = self._settings.as_depth("depth", self._terrain._as_map("depth", value, least=0))
+        with self._alone() as core:
+            core.set_depth(depth)
+
+    @property
+    def level(self) -> Doubles:
+        """The surface's elevation, in metres; the bed's where it is dry."""
+        return read_only(self.bed + self.depth)
+
+    @level.setter
+    def level(self, value: ArrayLike) -> None:
+        depth = self._terrain._as_map("level", value) - self.bed
+        self._settings.as_depth("the depth under this level", np.maximum(depth, 0, out=depth))
+        with self._alone() as core:
+            core.set_depth(depth)
+
+    @property
+    def velocity(self) -> Floats:
+        """In m/s: `u, v = sim.velocity`, or one array in 1-D. It is 0 where it is dry."""
+        return self._read_velocity()
+
+    @velocity.setter
+    def velocity(self, value: Any) -> None:
+        u, v = self._settings.as_velocity(value, self._terrain)
+        with self._alone() as core:
+            core.set_velocity(u, v)
+
+    @property
+    def speed(self) -> Floats:
+        """The velocity's magnitude, in m/s."""
+        return self._frame().speed
+
+    @property
+    def bed(self) -> Doubles:
+        """The bed's elevation, in metres. Assigning it keeps the depth."""
+        return self._terrain.elevation
+
+    @bed.setter
+    def bed(self, value: ArrayLike) -> None:
+        old = self._terrain
+        bed = self._settings.in_range("bed", old._as_map("bed", value))
+        if bed.ndim:
+            given = checks.array("bed", value)
+            cure = "that cell is outside the domain, which cannot change; keep it NaN"
+            checks.refuse("bed", given, ~np.isnan(given) & ~old._inside, cure)
+        terrain = old._replace(elevation=np.where(old._inside, bed, np.nan))
+        with self._alone() as core:
+            core.set_bed(terrain.elevation)
+            self._terrain = terrain
+
+    @property
+    def manning(self) -> float | Doubles:
+        """Manning's n, in s/m^(1/3): a number or a map."""
+        return self._manning
+
+    @manning.setter
+    def manning(self, value: ArrayLike) -> None:
+        manning = self._terrain._as_map("manning", value, least=0)
+        checks.refuse("manning", manning, manning > 100, "n is near 0.03 for a river; is this 1/n?")
+        with self._alone() as core:
+            core.set_manning(manning)
+            self._manning: float | Doubles = read_only(manning) if manning.ndim else float(manning)
+
+    @property
+    def boundaries(self) -> Boundaries:
+        """The boundaries, as they were given. To change one, assign them all."""
+        return dict(self._boundaries) if isinstance(self._boundaries, dict) else self._boundaries
+
+    @boundaries.setter
+    def boundaries(self, value: Boundaries) -> None:
+        ndim = len(self._terrain.shape)
+        boundaries = as_boundaries(value, ndim)
+        for boundary, _ in rules_of(boundaries, ndim):
+            if isinstance(boundary, Outflow) and boundary.slope and not np.nanmax(self._manning):
+                raise ValueError(f"{boundary!r} holds normal depth, which needs manning above 0")
+        placed = place_boundaries(boundaries, self._placement)
+        with self._alone() as core:
+            core.set_boundaries(placed)
+            self._boundaries = boundaries
+
+    @property
+    def forcing(self) -> tuple[Forcing, ...]:
+        """The forcings. Their `start` is on the model's clock; `add` starts one now."""
+        return self._forcing
+
+    @forcing.setter
+    def forcing(self, value: Iterable[Forcing] | Forcing) -> None:
+        forcing = as_forcing(value)
+        for item in forcing:
+            if item._window(self._start_date)[1] <= self.time and item not in self._forcing:
+                checks.warn(
+                    f"{item!r} is over already, at t = {self.time:g} s: start= is on the model's "
+                    "clock, and add() starts a forcing now"
+                )
+        self._set_forcing(forcing)
+
+    def add(self, forcing: Forcing) -> None:
+        """Adds a forcing. Unless it has a `start`, it starts now."""
+        added = [
+            item._replace(start=self.time) if item.start is None else item
+            for item in as_forcing(forcing)
+        ]
+        self.forcing = (*self._forcing, *added)
+
+    def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
+        known = dict(zip(map(id, self._forcing), self._placed_forcing, strict=True))
+        placed = [known.get(id(item)) or place_forcing(item, self._placement) for item in forcing]
+        with self._alone() as core:
+            core.set_forcing(placed)
+            self._forcing, self._placed_forcing = forcing, placed
+        
+    def _series_ends(self) -> set[tuple[str, float]]:
+        rules = rules_of(self._boundaries, len(self._terrain.shape))
+        actions: list[Action] = [*self._forcing, *(boundary for boundary, _ in rules)]
+        return {
+            (type(action).__name__, end)
+            for action in actions
+            for end in self._placement.series_ends(action)
+        }
+
+    def _warn_about_running_to(self, until: float) -> None:
+        passed = sorted(end for end in self._series_ends() - self._warned if end[1] < until)
+        if passed:
+            self._warned.update(passed)
+            listed = ", ".join(f"{name}'s at {end:g} s" for name, end in passed)
+            checks.warn(
+                f"the run goes on to {until:g} s, past the end of a Series ({listed}); from there "
+                "a level holds and anything else stops. If that is meant, give it a duration="
+            )
+
+    @property
+    def budget(self) -> Budget:
+        """Where the water came from and went, in m³."""
+        with self._alone() as core:
+            return Budget._from_core(core.budget())
+
+    @property
+    def last_step(self) -> float:
+        """The length of the last step, in seconds; 0 before the first."""
+        return self._core.last_step
+
+    @property
+    def scheme(self) -> str:
+        """The numerical scheme: "muscl" or "cir"."""
+        return self._settings.scheme
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The precision of the depth and the velocity."""
+        return np.dtype(self._settings.dtype)
+
+    @property
+    def gravity(self) -> float:
+        """In m/s²."""
+        return self._settings.gravity
+
+    @property
+    def cfl(self) -> float:
+        """The share of a cell that the fastest wave crosses in a step."""
+        return self._settings.cfl
+
+    @property
+    def max_step(self) -> float | None:
+        """The longest step, in seconds."""
+        return self._settings.max_step
+
+    def __repr__(self) -> str:
+        cells = " × ".join(map(str, reversed(self._terrain.shape)))
+        return (
+            f"<ShallowWater: {cells} cells, {self.scheme}, {self.dtype}, "
+            f"t = {self.time:g} s after {self.steps} steps>"
+        )

@@ -1,0 +1,82 @@
+"""The shallow-water solver's settings, and the checks on water that depend on them."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from thalweg import _core, checks
+from thalweg.checks import Doubles
+from thalweg.scene.dates import as_duration
+from thalweg.scene.terrain import Terrain
+
+#: Nothing on Earth comes near this, in metres or m/s; a nodata value such as -3.4e38 passes it.
+_LARGEST = 1e9
+
+
+@dataclass(frozen=True)
+class Settings:
+    scheme: str
+    dtype: str
+    gravity: float
+    cfl: float
+    max_step: float | None
+
+    @classmethod
+    def checked(cls, scheme: Any, dtype: Any, gravity: Any, cfl: Any, max_step: Any) -> Self:
+        if checks.positive("cfl", cfl) > 1:
+            raise ValueError(f"cfl must be at most 1 for the scheme to be stable, not {cfl}")
+        try:
+            precision = np.dtype(dtype).name
+        except TypeError:
+            precision = dtype
+        unlimited = max_step is None or (checks.is_number(max_step) and max_step == math.inf)
+        return cls(
+            checks.choice("scheme", scheme, ("muscl", "cir")),
+            checks.choice("dtype", precision, ("float64", "float32")),
+            checks.positive("gravity", gravity),
+            float(cfl),
+            None if unlimited else as_duration("max_step", max_step),
+        )
+
+    def for_core(self, instruction_set: str) -> _core.ShallowWaterSettings:
+        return _core.ShallowWaterSettings(
+            getattr(_core.Scheme, self.scheme),
+            self.dtype == "float32",
+            self.gravity,
+            self.cfl,
+            self.max_step or math.inf,
+            instruction_set,
+        )
+
+    @staticmethod
+    def in_range(name: str, values: Doubles) -> Doubles:
+        cure = "that is too large to be real; if it marks missing data, use NaN"
+        checks.refuse(name, values, (values > _LARGEST) | (values < -_LARGEST), cure)
+        return values
+
+    def as_depth(self, name: str, depth: Doubles) -> Doubles:
+        if self.scheme == "cir":
+            cure = 'scheme="cir" cannot have a dry cell; use the default scheme, "muscl"'
+            checks.refuse(name, depth, depth <= _core.dry_depth, cure)
+        return self.in_range(name, depth)
+
+    def as_velocity(self, velocity: Any, terrain: Terrain) -> tuple[Doubles, Doubles]:
+        if len(terrain.shape) == 1:
+            parts = [velocity, 0]
+        elif checks.is_number(velocity) and velocity == 0:
+            parts = [0, 0]
+        elif isinstance(velocity, tuple) and len(velocity) == 2:
+            parts = list(velocity)
+        else:
+            vectors = checks.array("velocity", velocity)
+            if vectors.shape not in ((2,), (2, *terrain.shape)):
+                given = f"of shape {vectors.shape}" if vectors.ndim else f"the number {velocity}"
+                raise ValueError(
+                    f"on a 2-D terrain, velocity must be (u, v) or a map of shape "
+                    f"{(2, *terrain.shape)}, not {given}"
+                )
+            parts = list(vectors)
+        u, v = (self.in_range("velocity", terrain._as_map("velocity", part)) for part in parts)
+        return u, v

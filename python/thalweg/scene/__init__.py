@@ -1,0 +1,1 @@
+"""Immutable descriptions of terrain, forcing and boundaries, which any model can use."""

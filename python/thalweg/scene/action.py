@@ -1,0 +1,83 @@
+"""What forcings and boundaries share: a strength, a place and a time."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from thalweg import checks
+from thalweg.scene.data import SceneData
+from thalweg.scene.dates import Duration, Moment, as_duration, as_moment, on_clock
+from thalweg.scene.regions import Region
+from thalweg.scene.series import Series
+
+#: A number, a map or a `Series`; for a vector, also `(x, y)`.
+Strength = Any
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Action(SceneData):
+    """`where` is a region, a point or a map of weights; by default, everywhere. `start` is a time
+    on the model's clock, by default 0, and `duration` is in seconds, by default for ever.
+    """
+
+    where: Any = None
+    start: Moment | None = None
+    duration: Duration | None = None
+
+    def __post_init__(self) -> None:
+        if self.start is not None:
+            self._set(start=as_moment("start", self.start))
+        if self.duration is not None:
+            self._set(duration=as_duration("duration", self.duration))
+        self._set(where=_as_place(self.where))
+
+    def _window(self, start_date: datetime | None) -> tuple[float, float]:
+        """When it starts and ends, in seconds."""
+        start = 0.0 if self.start is None else on_clock("start", self.start, start_date)
+        length = math.inf if self.duration is None else as_duration("duration", self.duration)
+        return start, start + length
+
+    def _check_strength(self, name: str, *, least: float = -math.inf, vector: bool = False) -> None:
+        """Replaces the field `name` with its checked, immutable form."""
+        value = getattr(self, name)
+        title = f"{type(self).__name__}'s {name}"
+        if isinstance(value, Series):
+            checks.in_range(title, value.values, least)
+        elif checks.is_number(value) or isinstance(value, bool):
+            value = checks.number(title, value, least=least)
+        elif callable(value):
+            raise TypeError(f"{title} is a function; sample it with Series.from_function")
+        elif isinstance(value, tuple) and not vector:
+            raise TypeError(f"{title} must be a number, a map or a Series, not the tuple {value}")
+        elif isinstance(value, tuple) and all(map(checks.is_number, value)):
+            value = checks.pair(title, value)
+        else:
+            parts = as_components(title, value) if isinstance(value, tuple) else value
+            value = checks.read_only(checks.in_range(title, checks.array(title, parts), least))
+        self._set(**{name: value})
+
+
+def as_components(name: str, vector: tuple[Any, ...]) -> checks.Doubles:
+    """`(x, y)`, each a number or a map, as one array."""
+    parts = [checks.array(name, part) for part in vector]
+    if len(parts) != 2 or len({part.shape for part in parts} - {()}) > 1:
+        shapes = [part.shape for part in parts]
+        raise ValueError(f"{name} must be (x, y), each a number or a map, not of shapes {shapes}")
+    return np.array(np.broadcast_arrays(*parts))
+
+
+def _as_place(where: Any) -> Any:
+    if where is None or isinstance(where, Region):
+        return where
+    if isinstance(where, tuple):
+        return checks.pair("where", where)
+    if checks.is_number(where):
+        return checks.number("where", where)
+    if not isinstance(where, list) and not hasattr(where, "__array__"):
+        raise TypeError(
+            f"where must be a region, a point or a map of weights, not {checks.brief(where)}"
+        )
+    return checks.read_only(checks.in_range("where", checks.array("where", where)))

@@ -1,0 +1,49 @@
+"""What happens where the domain ends."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from thalweg import checks
+from thalweg.scene.action import Action
+
+
+class Boundary(Action):
+    """Every boundary but `Periodic` takes `where=`, `start=` and `duration=`."""
+
+
+#: One kind for every side, or a kind for each; a list stands for a kind, later entries winning.
+Boundaries = Boundary | Sequence[Boundary] | Mapping[str, Boundary | Sequence[Boundary]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Wall(Boundary):
+    """Nothing passes, and waves reflect."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Periodic(Boundary):
+    """What leaves by one edge comes back by the opposite one."""
+
+    def __post_init__(self) -> None:
+        if any(value is not None for value in self._arguments().values()):
+            raise ValueError("Periodic joins whole edges for good: drop where, start and duration")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Absorbing(Boundary):
+    """The open sea: waves leave, and the water outside stays as the edge cells began."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Outflow(Boundary):
+    """The ground falls away: water runs off, and none comes in.
+
+    With `slope` (m/m) it leaves at Manning's normal depth for a channel that goes on at that slope.
+    """
+
+    slope: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.slope is not None:
+            self._set(slope=checks.positive("slope", self.slope))

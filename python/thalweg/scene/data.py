@@ -1,0 +1,108 @@
+"""The base of all scene objects, and their stored form: JSON and arrays, never a pickle."""
+
+from dataclasses import fields
+from datetime import datetime
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from thalweg.checks import Doubles, brief
+
+
+class SceneData:
+    """A frozen dataclass whose constructor accepts its own fields back."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    _kinds: ClassVar[dict[str, type["SceneData"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith("thalweg."):
+            cls._kinds[cls.__name__] = cls
+
+    def _set(self, **values: object) -> None:
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    def _arguments(self) -> dict[str, Any]:
+        ordered = sorted(fields(self), key=lambda field: bool(field.kw_only))
+        return {field.name: getattr(self, field.name) for field in ordered}
+
+    def _replace(self, **changes: object) -> Self:
+        return type(self)(**self._arguments() | changes)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, SceneData) or type(other) is not type(self):
+            return NotImplemented
+        return self is other or _same(
+            tuple(self._arguments().values()), tuple(other._arguments().values())
+        )
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Through the constructor, so that arrays come back read-only.
+        return _rebuild, (type(self), self._arguments())
+
+    def __repr__(self) -> str:
+        shown = [
+            f"{name}={_summary(value)}"
+            for name, value in self._arguments().items()
+            if value is not None and not (isinstance(value, tuple) and not value)
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def _rebuild(kind: type[SceneData], arguments: dict[str, Any]) -> SceneData:
+    return kind(**arguments)
+
+
+def _summary(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return str(value.tolist()) if value.size <= 8 else f"<array {value.shape}>"
+    return repr(value) if isinstance(value, SceneData | datetime) else brief(value)
+
+
+def _same(a: Any, b: Any) -> bool:
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        return type(a) is type(b) and a.dtype == b.dtype and np.array_equal(a, b, equal_nan=True)
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return len(a) == len(b) and all(map(_same, a, b))
+    return bool(a == b)
+
+
+def encode(value: Any, arrays: dict[str, Doubles]) -> Any:
+    """`value` as JSON data. Its arrays are added to `arrays`, and named in their place."""
+    if isinstance(value, SceneData):
+        kind = next(c.__name__ for c in type(value).__mro__ if c in SceneData._kinds.values())
+        return {"kind": kind, "arguments": encode(value._arguments(), arrays)}
+    if isinstance(value, np.ndarray):
+        dated = value.dtype.kind == "M"
+        name = next((name for name, known in arrays.items() if known is value), None)
+        if name is None:
+            name = f"scene_{len(arrays)}"
+            arrays[name] = value.astype(np.int64).astype(np.float64) if dated else value
+        return {"array": name, "shape": value.shape, "dated": dated}
+    if isinstance(value, dict):
+        return {"items": [[key, encode(item, arrays)] for key, item in value.items()]}
+    if isinstance(value, tuple):
+        return [encode(item, arrays) for item in value]
+    if isinstance(value, datetime):
+        return {"date": value.isoformat()}
+    return value.to_wkt() if hasattr(value, "to_wkt") else value
+
+
+def decode(data: Any, arrays: dict[str, Doubles]) -> Any:
+    """The reverse of `encode`. Every object passes through its constructor's checks."""
+    if isinstance(data, list):
+        return tuple(decode(item, arrays) for item in data)
+    if not isinstance(data, dict):
+        return data
+    if "kind" in data:
+        return SceneData._kinds[data["kind"]](**decode(data["arguments"], arrays))
+    if "array" in data:
+        values = arrays[data["array"]].reshape(data["shape"])
+        return values.astype(np.int64).astype("datetime64[ms]") if data["dated"] else values
+    if "date" in data:
+        return datetime.fromisoformat(data["date"])
+    return {key: decode(item, arrays) for key, item in data["items"]}

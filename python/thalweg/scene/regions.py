@@ -1,0 +1,136 @@
+"""Places on a terrain, in its coordinates."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from thalweg import checks
+from thalweg.checks import Doubles, Mask
+from thalweg.scene.data import SceneData
+from thalweg.scene.lattice import Lattice
+
+
+class Region(SceneData, ABC):
+    """Something that picks out cells."""
+
+    @abstractmethod
+    def _cover(self, lattice: Lattice) -> Mask: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Circle(Region):
+    """The cells whose centres are within `radius` metres of `center`; in 1-D, an interval.
+
+    A circle too small to hold any centre takes the cell that it lies in.
+    """
+
+    center: float | tuple[float, float]
+    radius: float
+
+    def __post_init__(self) -> None:
+        read = checks.number if checks.is_number(self.center) else checks.pair
+        self._set(center=read("center", self.center), radius=checks.positive("radius", self.radius))
+
+    def _cover(self, lattice: Lattice) -> Mask:
+        center = lattice.point("a Circle's center", self.center)
+        squares = [(lattice.centres(axis) - center[axis]) ** 2 for axis in range(lattice.ndim)]
+        across = squares[1][:, None] if lattice.ndim == 2 else 0.0
+        mask: Mask = squares[0] + across <= self.radius**2
+        if not mask.any():
+            mask[lattice.cells_at(lattice.in_cells(center))] = True
+        return mask
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class Line(Region):
+    """A path through `points`, each `(x, y)`. As a region it is the cells that it passes through."""
+
+    points: Doubles
+
+    def __init__(self, points: ArrayLike) -> None:
+        self._set(points=_as_points("a Line", points, least=2))
+
+    def _cover(self, lattice: Lattice) -> Mask:
+        _require_plane("a Line", lattice)
+        return _cells_under(self.points, lattice)
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class Polygon(Region):
+    """The cells whose centres are inside the outline through `points`, each `(x, y)`.
+
+    `holes` are outlines to leave out, and `others` are more polygons to take in. A polygon too
+    thin to hold any centre takes the cells under its outline.
+    """
+
+    points: Doubles
+    holes: tuple[Doubles, ...]
+    others: tuple["Polygon", ...]
+
+    def __init__(
+        self,
+        points: ArrayLike,
+        *,
+        holes: Sequence[ArrayLike] = (),
+        others: Sequence["Polygon"] = (),
+    ) -> None:
+        if not all(isinstance(other, Polygon) for other in others):
+            raise TypeError(f"others must be Polygons, not {checks.brief(others)}")
+        self._set(
+            points=_as_points("a Polygon", points, least=3),
+            holes=tuple(_as_points("a hole", hole, least=3) for hole in holes),
+            others=tuple(others),
+        )
+
+    def _parts(self) -> list[list[Doubles]]:
+        """For each part, its closed outline and then its holes."""
+        rings = [np.vstack([ring, ring[:1]]) for ring in (self.points, *self.holes)]
+        return [rings] + [part for other in self.others for part in other._parts()]
+
+    def _cover(self, lattice: Lattice) -> Mask:
+        from rasterio.features import rasterize
+
+        _require_plane("a Polygon", lattice)
+        parts = self._parts()
+        shapes = [
+            {"type": "Polygon", "coordinates": [lattice.in_cells(ring).tolist() for ring in part]}
+            for part in parts
+        ]
+        mask: Mask = rasterize(shapes, lattice.shape, dtype="uint8").astype(bool)
+        if not mask.any():
+            for part in parts:
+                mask |= _cells_under(part[0], lattice)
+        return mask
+
+
+def _as_points(what: str, points: Any, least: int) -> Doubles:
+    values = checks.array("points", points)
+    if values.ndim != 2 or values.shape[1] != 2 or len(np.unique(values, axis=0)) < least:
+        raise ValueError(
+            f"{what} needs {least} or more different points (x, y), not {checks.brief(points)}"
+        )
+    checks.refuse("points", values, ~np.isfinite(values), "it must be finite")
+    return checks.read_only(values)
+
+
+def _require_plane(what: str, lattice: Lattice) -> None:
+    if lattice.ndim != 2:
+        raise ValueError(f"{what} needs a 2-D terrain; in 1-D use a number or a Circle")
+
+
+def _cells_under(path: Doubles, lattice: Lattice) -> Mask:
+    # GDAL's rasteriser drops a line that lies along the frame, as a stretch of boundary does.
+    mask = np.zeros(lattice.shape, bool)
+    for start, end in pairwise(lattice.in_cells(path)):
+        cuts = [np.array([0.0, 1.0])]
+        for axis in np.flatnonzero(start != end):
+            cuts.append((np.arange(lattice.counts[axis] + 1) - start[axis]) / (end - start)[axis])
+        along = np.unique(np.clip(np.concatenate(cuts), 0, 1))
+        middles = ((along[:-1] + along[1:]) / 2)[np.diff(along) * np.abs(end - start).max() > 1e-6]
+        mask[lattice.cells_at(start + np.append(middles, 0.5)[:, None] * (end - start))] = True
+    return mask

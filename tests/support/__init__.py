@@ -1,0 +1,1 @@
+"""Scenes and measures that the tests and the benchmarks share."""
