@@ -44,6 +44,26 @@ void store(Scalar<V>* to, V value) {
     value.store_unaligned(to);
 }
 
+/// Calls each `stage(i, work)` in turn for each vector in `span`; `work` carries the results on.
+///
+/// A flux is one long chain of roots and divisions, and the processor cannot look far enough ahead
+/// to start the next while it waits. So each stage runs over a few vectors before the next begins.
+template <class V, class Work, class... Stages>
+void in_stages(Span span, Stages... stages) {
+    constexpr Index depth = 8;
+    for (Index begin = vector_start<V>(span.begin); begin < span.end; begin += depth * lanes<V>) {
+        const Index left = (span.end - begin + lanes<V> - 1) / lanes<V>;
+        const Index count = left < depth ? left : depth;
+        std::array<Work, depth> work;  // NOLINT(*-member-init)
+        const auto run = [&](auto& stage) {
+            for (Index k = 0; k < count; ++k) {
+                stage(begin + (k * lanes<V>), work[k]);
+            }
+        };
+        (run(stages), ...);
+    }
+}
+
 template <class V>
 V positive_part(V x) {
     return xsimd::max(x, constant<V>(0));
@@ -62,7 +82,7 @@ V clamp(V x, V low, V high) {
 /// `x` where `keep` holds, and +0 elsewhere.
 template <class V>
 V where(Mask<V> keep, V x) {
-    return xsimd::select(keep, x, constant<V>(0));
+    return x & std::bit_cast<V>(keep);
 }
 
 template <class V>
@@ -88,22 +108,20 @@ double largest(V x) {
     return most;
 }
 
-/// x^(-1/3) for positive normal x, to 1e-8 or the type's own precision, with no division.
+/// x^(-1/3) for positive normal x, to 2e-5, with no division.
 template <class V>
-V inverse_cube_root(V x) {
+V rough_inverse_cube_root(V x) {
     using Ints = xsimd::batch<std::int32_t, typename V::arch_type>;
     using Floats = xsimd::batch<float, typename V::arch_type>;
     // A number's bits are nearly its logarithm, so bias − bits/3 is within 4%. For a double the
     // upper word does that; what lands in the lower word is too small to matter.
     constexpr std::int32_t bias = std::is_same_v<Scalar<V>, float> ? 0x54A21D2A : 0x553EF0FF;
     const Ints third = xsimd::to_int(xsimd::to_float(std::bit_cast<Ints>(x)) * Floats(1.0F / 3));
-    V root = std::bit_cast<V>(Ints(bias) - third);
+    const V root = std::bit_cast<V>(Ints(bias) - third);
     // With e = 1 − x r³, the answer is r (1 − e)^(-1/3) = r (1 + e/3 + 2e²/9 + 14e³/81 + ...).
-    V e = constant<V>(1) - (x * root * (root * root));
-    root += root * e *
-            (constant<V>(1.0 / 3) + (e * (constant<V>(2.0 / 9) + (e * constant<V>(14.0 / 81)))));
-    e = constant<V>(1) - (x * root * (root * root));
-    return root + (root * constant<V>(1.0 / 3) * e);
+    const V e = constant<V>(1) - (x * root * (root * root));
+    return root + (root * e *
+                   (constant<V>(1.0 / 3) + (e * (constant<V>(2.0 / 9) + (e * constant<V>(14.0 / 81))))));
 }
 
 }  // namespace thalweg::simd

@@ -27,10 +27,10 @@ template <class V>
         const V wanted = where(is_number(load<V>(here.bed + i)), load<V>(amounts + i));
         const V held = positive_part(h + carried);
         const auto remains = (wanted >= zero) | (held + wanted > zero);
-        const V moved = xsimd::max(wanted, -held);
+        const V moved = max(wanted, -held);
         const V due = moved + carried;
         const V new_h = where(remains, positive_part(h + due));
-        const V kept = xsimd::select(wanted > zero, h / xsimd::max(new_h, dry), constant<V>(1));
+        const V kept = select(wanted > zero, h / max(new_h, dry), constant<V>(1));
         const auto wet = new_h > dry;
         store(here.h + i, new_h);
         store(here.u + i, where(wet, kept * load<V>(here.u + i)));
@@ -38,7 +38,7 @@ template <class V>
         store(carry + i, where(remains, due - (new_h - h)));
         store(amounts + i, moved);
         gained += positive_part(moved);
-        lost -= negative_part(moved);
+        lost += positive_part(-moved);
     }
     return {.gained = sum(gained), .lost = sum(lost)};
 }
@@ -58,23 +58,23 @@ template <class V>
         V deepest = zero;
         for (Index i = block * block_size; i < (block + 1) * block_size; i += lanes<V>) {
             const V h = load<V>(here.h + i);
-            const V u = xsimd::abs(load<V>(here.u + i));
-            const V v = xsimd::abs(load<V>(here.v + i));
-            const V c = xsimd::sqrt(g * h);
-            fastest_x = xsimd::max(fastest_x, u + xsimd::max(c, lead * u));
-            fastest_y = xsimd::max(fastest_y, v + xsimd::max(c, lead * v));
-            deepest = xsimd::max(deepest, h);
+            const V u = abs(load<V>(here.u + i));
+            const V v = abs(load<V>(here.v + i));
+            const V c = sqrt(g * h);
+            fastest_x = max(fastest_x, u + max(c, lead * u));
+            fastest_y = max(fastest_y, v + max(c, lead * v));
+            deepest = max(deepest, h);
             faults += zero * (c + u + v);
             if (rules.least_depth > 0) {
                 const auto too_dry = (h < least_depth) & is_number(load<V>(here.bed + i));
                 faults += where(too_dry, constant<V>(1));
             }
         }
-        if (xsimd::any(deepest > zero)) {
+        if (any(deepest > zero)) {
             wet_blocks[block / 64] |= std::uint64_t{1} << (block % 64);
         }
     }
-    if (!xsimd::all(faults == zero)) {
+    if (!all(faults == zero)) {
         return std::numeric_limits<double>::infinity();
     }
     const double rate_x = largest(fastest_x) * rules.per_dx;
@@ -89,20 +89,20 @@ template <class V>
     const auto peaks = records;
     const V now = constant<V>(time);
     const auto raise = [](Scalar<V>* peak, V value) {
-        store(peak, xsimd::max(load<V>(peak), value));
+        store(peak, max(load<V>(peak), value));
     };
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
         const V v = load<V>(here.v + i);
-        const V speed = xsimd::sqrt((u * u) + (v * v));
+        const V speed = sqrt((u * u) + (v * v));
         raise(peaks.depth + i, h);
         raise(peaks.level_above_bed + i, h);
         raise(peaks.speed + i, speed);
         raise(peaks.depth_speed + i, h * speed);
         const V arrival = load<V>(peaks.arrival_time + i);
-        store(peaks.arrival_time + i, xsimd::select(h >= load<V>(peaks.arrival_depth + i),
-                                                    xsimd::min(arrival, now), arrival));
+        store(peaks.arrival_time + i, select(h >= load<V>(peaks.arrival_depth + i),
+                                                    min(arrival, now), arrival));
     }
 }
 

@@ -27,7 +27,7 @@ template <class V>
     for (Index i = vector_start<V>(span.begin); i < span.end; i += lanes<V>) {
         const V h = load<V>(here.h + i);
         store(out.h + i, h);
-        store(out.dh + i, xsimd::sqrt(g * h));
+        store(out.dh + i, sqrt(g * h));
         store(out.u + i, load<V>(here.u + i));
         store(out.v + i, load<V>(here.v + i));
     }
@@ -48,7 +48,7 @@ template <class V>
         const V u_right = load<V>(high.u + i);
         const V flow = (load<V>(low.h + i) * u_left) + (load<V>(high.h + i) * u_right);
         store(out.mass + i, where(inner, half_ratio * flow));
-        if (!xsimd::all(inner)) {
+        if (!all(inner)) {
             // The side that is outside holds zeros, so a sum picks the other.
             store(out.low_momentum + i, load<V>(low.dh + i) + load<V>(high.dh + i));
             store(out.high_momentum + i, -(u_left + u_right));
@@ -79,11 +79,11 @@ Difference<V> difference(const Profiles<Scalar<V>>& here, const Profiles<Scalar<
     V u_there = load<V>(there.u + i);
     V v_there = load<V>(there.v + i);
     const auto inner = is_number(rise);
-    if (!xsimd::all(inner)) {
+    if (!all(inner)) {
         rise = where(inner, rise);
-        c_there = xsimd::select(inner, c_there, load<V>(face.low_momentum + i));
-        u_there = xsimd::select(inner, u_there, load<V>(face.high_momentum + i));
-        v_there = xsimd::select(inner, v_there, load<V>(face.v + i));
+        c_there = select(inner, c_there, load<V>(face.low_momentum + i));
+        u_there = select(inner, u_there, load<V>(face.high_momentum + i));
+        v_there = select(inner, v_there, load<V>(face.v + i));
     }
     const V c = load<V>(here.dh + i);
     const V two = constant<V>(2);
@@ -104,8 +104,12 @@ template <class V>
     const V per_g = constant<V>(1 / step.gravity);
     const V ratio = constant<V>(step.dt_over_dx);
     const V dry = constant<V>(step.dry_depth);
-    const V dt = constant<V>(step.dt);
-    for (Index i = span.begin; i < span.end; i += lanes<V>) {
+    struct Work {
+        Friction<V> friction;
+        V h;
+        V v;
+    };
+    const auto advect = [&](Index i, Work& work) {
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
         const V v = load<V>(here.v + i);
@@ -113,26 +117,26 @@ template <class V>
         const auto low = difference(profiles.here, profiles.low, low_faces, g, i);
         const auto high = difference(profiles.here, profiles.high, high_faces, g, i);
         const auto upwind = [&](V speed, V sign) {
-            return ratio * xsimd::select(speed > zero, low.brought(speed, sign),
+            return ratio * select(speed > zero, low.brought(speed, sign),
                                          -high.brought(speed, sign));
         };
         const V forward = upwind(u + c, one);
         const V backward = upwind(u - c, -one);
         const V dc = constant<V>(0.25) * (forward - backward);
         const auto wet = is_number(load<V>(here.bed + i)) & (c + dc > zero);
-        const V new_h = where(wet, positive_part(h + (dc * (c + c + dc) * per_g)));
-        V new_u = u + (constant<V>(0.5) * (forward + backward));
+        work.h = where(wet, positive_part(h + (dc * (c + c + dc) * per_g)));
+        work.v = v + (ratio * abs(u) * select(u > zero, low.v, high.v));
+        work.friction.u = u + (constant<V>(0.5) * (forward + backward));
         if (here.push != nullptr) {
-            new_u += load<V>(here.push + i);
+            work.friction.u += load<V>(here.push + i);
         }
-        if (here.drag != nullptr) {
-            new_u = with_friction(new_u, u, v, xsimd::max(new_h, dry), dt * load<V>(here.drag + i));
-        }
-        store(here.h + i, new_h);
-        store(here.u + i, where(wet, new_u));
-        store(here.v + i,
-              where(wet, v + (ratio * xsimd::abs(u) * xsimd::select(u > zero, low.v, high.v))));
-    }
+        work.friction.depth = max(work.h, dry);
+    };
+    with_friction<V, Work>(here, step.dt, span, advect, [&](Index i, const Work& work) {
+        store(here.h + i, work.h);
+        store(here.u + i, where(work.h > zero, work.friction.u));
+        store(here.v + i, where(work.h > zero, work.v));
+    });
 }
 
 }  // namespace thalweg::cir

@@ -25,8 +25,8 @@ struct Jumps {
     /// Half the limited slope: minmod for a `steepness` of ½, monotonised central for 1.
     [[nodiscard]] V half_slope(V steepness) const {
         return clamp(constant<V>(0.25) * (low + high),
-                     negative_part(steepness * xsimd::max(low, high)),
-                     positive_part(steepness * xsimd::min(low, high)));
+                     negative_part(steepness * max(low, high)),
+                     positive_part(steepness * min(low, high)));
     }
     void keep(Mask<V> has_low, Mask<V> has_high) {
         low = where(has_low, low);
@@ -46,15 +46,19 @@ template <class V>
 [[gnu::flatten]] void predict(const SweepStep& step, const Neighbours<Cells<Scalar<V>>>& cells,
                               OpenFlags<Scalar<V>> open, const Profiles<Scalar<V>>& profiles,
                               Span span) {
-    const auto [low, here, high] = cells;
+    const auto low = cells.low;
+    const auto here = cells.here;
+    const auto high = cells.high;
     const auto out = profiles;
     const V zero = constant<V>(0);
     const V half = constant<V>(0.5);
     const V ratio = constant<V>(step.dt_over_dx);
     const V g = constant<V>(step.gravity);
     const V dry = constant<V>(step.dry_depth);
-    const V half_dt = constant<V>(step.dt / 2);
-    for (Index i = vector_start<V>(span.begin); i < span.end; i += lanes<V>) {
+    struct Work {
+        Friction<V> friction;
+    };
+    const auto advance = [&](Index i, Work& work) {
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
         const V v = load<V>(here.v + i);
@@ -66,15 +70,15 @@ template <class V>
         Jumps<V> along = jumps(low.u + i, u, high.u + i);
         Jumps<V> across = jumps(low.v + i, v, high.v + i);
 
-        const V shallowest = xsimd::min(xsimd::min(h_low, h_high), h);
-        const auto submerged = shallowest > xsimd::abs(bed.low) + xsimd::abs(bed.high) + dry;
+        const V shallowest = min(min(h_low, h_high), h);
+        const auto submerged = shallowest > abs(bed.low) + abs(bed.high) + dry;
         V steepness = constant<V>(1);
-        if (!xsimd::all(submerged)) {
+        if (!all(submerged)) {
             // Minmod slopes never cross, so a film on rough ground meets no false steps uphill.
-            steepness = xsimd::select(submerged, steepness, half);
+            steepness = select(submerged, steepness, half);
             const auto has_low = is_number(bed.low);
             const auto has_high = is_number(bed.high);
-            if (!xsimd::all(has_low & has_high)) {
+            if (!all(has_low & has_high)) {
                 // A wall is a mirror. Past an open face the same flow goes on over the same slope.
                 const auto open_low = load<V>(open.low + i) > zero;
                 const auto open_high = load<V>(open.high + i) > zero;
@@ -82,10 +86,10 @@ template <class V>
                 across.keep(has_low, has_high);
                 bed.keep(has_low, has_high);
                 level = {
-                    xsimd::select(has_low, level.low, where(open_low & (h_high > dry), bed.high)),
-                    xsimd::select(has_high, level.high, where(open_high & (h_low > dry), bed.low))};
-                along = {xsimd::select(has_low, along.low, where(~open_low, u + u)),
-                         xsimd::select(has_high, along.high, where(~open_high, -u - u))};
+                    select(has_low, level.low, where(open_low & (h_high > dry), bed.high)),
+                    select(has_high, level.high, where(open_high & (h_low > dry), bed.low))};
+                along = {select(has_low, along.low, where(~open_low, u + u)),
+                         select(has_high, along.high, where(~open_high, -u - u))};
             }
         }
         const V dh = depth.half_slope(steepness);
@@ -98,57 +102,31 @@ template <class V>
         if (here.push != nullptr) {
             mid_u += half * load<V>(here.push + i);
         }
-        if (here.drag != nullptr) {
-            mid_u = with_friction(mid_u, u, v, xsimd::max(mid_h, dry),
-                                  half_dt * load<V>(here.drag + i));
-        }
+        work.friction.u = mid_u;
+        work.friction.depth = max(mid_h, dry);
         store(out.h + i, mid_h);
-        store(out.u + i, mid_u);
         store(out.v + i, v - (ratio * u * dv));
         store(out.dh + i, clamp(dh, -mid_h, mid_h));
         store(out.du + i, du);
         store(out.dv + i, dv);
         store(out.dlevel + i, dlevel);
         store(out.old_u + i, u);
-    }
+    };
+    with_friction<V, Work>(here, step.dt / 2, span, advance,
+                           [&](Index i, const Work& work) { store(out.u + i, work.friction.u); });
 }
 
+/// One side of a face.
 template <class V>
-struct Flux {
-    V mass;
-    V left_momentum;
-    V right_momentum;
+struct Side {
+    V h;  ///< the depth above the higher of the two beds
+    V u;
+    V c;
+    V pull;  ///< what a drop beyond the face adds to the momentum flux, over g
 };
 
-/// The HLL flux between two states. Each momentum flux leaves out that side's pressure g h²/2.
-template <class V>
-Flux<V> hll(V h_left, V u_left, V h_right, V u_right, V g) {
-    const V half = constant<V>(0.5);
-    const V tiny = constant<V>(1e-18);
-    const V c_left = xsimd::sqrt(g * h_left);
-    const V c_right = xsimd::sqrt(g * h_right);
-    // Weighted as Roe's mean is, so that a dry side has no say.
-    const V c_sum = c_left + c_right;
-    const V mean_u = ((c_left * u_left) + (c_right * u_right)) / (c_sum + tiny);
-    const V mean_c = half * c_sum;
-    const V zero = constant<V>(0);
-    const V slow =
-        negative_part(xsimd::min(where(h_left > zero, u_left - c_left), mean_u - mean_c));
-    const V fast =
-        positive_part(xsimd::max(where(h_right > zero, u_right + c_right), mean_u + mean_c));
-    const V per_width = constant<V>(1) / ((fast - slow) + tiny);
-    const V left_share = fast * per_width;
-    const V right_share = slow * per_width;
-    const V from_left = left_share * h_left * (u_left - slow);
-    const V from_right = right_share * h_right * (u_right - fast);
-    const V carried = (from_left * u_left) - (from_right * u_right);
-    const V pressure_jump = half * g * (h_right - h_left) * (h_right + h_left);
-    return {from_left - from_right, carried - (right_share * pressure_jump),
-            carried - (left_share * pressure_jump)};
-}
-
-/// The flux through each face. Only water above the higher bed crosses. Where one side's surface
-/// is below the other's bed, the upper water is pulled down the drop, by g h × its height.
+/// The HLL flux through each face. Only water above the higher bed crosses. Where one side's
+/// surface is below the other's bed, the upper water is pulled down the drop, by g h × its height.
 template <class V>
 [[gnu::flatten]] void cross(const SweepStep& step, const Profiles<Scalar<V>>& low_cells,
                             const Profiles<Scalar<V>>& high_cells, const Fluxes<Scalar<V>>& fluxes,
@@ -157,9 +135,20 @@ template <class V>
     const auto high = high_cells;
     const auto out = fluxes;
     const V zero = constant<V>(0);
+    const V half = constant<V>(0.5);
+    const V tiny = constant<V>(1e-18);
     const V ratio = constant<V>(step.dt_over_dx);
     const V g = constant<V>(step.gravity);
-    for (Index i = vector_start<V>(span.begin); i < span.end; i += lanes<V>) {
+    const V g_ratio = constant<V>(step.gravity * step.dt_over_dx);
+    struct Riemann {
+        Side<V> left;
+        Side<V> right;
+        V slow;
+        V fast;
+        V per_width;
+    };
+
+    const auto reconstruct = [&](Index i, Riemann& face) {
         const V mid_left = load<V>(low.h + i);
         const V mid_right = load<V>(high.h + i);
         V h_left = mid_left + load<V>(low.dh + i);
@@ -169,39 +158,67 @@ template <class V>
         V rise = ((load<V>(high.bed + i) - load<V>(low.bed + i)) + (mid_right - mid_left)) -
                  (load<V>(low.dlevel + i) + load<V>(high.dlevel + i));
         const auto inner = is_number(rise);
-        if (!xsimd::all(inner)) {
+        if (!all(inner)) {
             const auto has_left = is_number(load<V>(low.bed + i));
             const auto has_right = is_number(load<V>(high.bed + i));
-            h_left = xsimd::select(has_left, h_left, h_right);
-            u_left = xsimd::select(has_left, u_left, -u_right);
-            h_right = xsimd::select(has_right, h_right, h_left);
-            u_right = xsimd::select(has_right, u_right, -u_left);
+            h_left = select(has_left, h_left, h_right);
+            u_left = select(has_left, u_left, -u_right);
+            h_right = select(has_right, h_right, h_left);
+            u_right = select(has_right, u_right, -u_left);
             rise = where(inner, rise);
         }
         const V over_left = h_right - rise;
         const V over_right = h_left + rise;
-        const Flux<V> flux = hll(clamp(over_left, zero, h_left), u_left,
-                                 clamp(over_right, zero, h_right), u_right, g);
+        const auto side = [&](V h, V u, V over, V other_over) {
+            const V crossing = clamp(over, zero, h);
+            return Side<V>{crossing, u, sqrt(g * crossing), h * negative_part(other_over)};
+        };
+        face.left = side(h_left, u_left, over_left, over_right);
+        face.right = side(h_right, u_right, over_right, over_left);
+    };
+
+    // Einfeldt's bounds on the wave speeds. A dry side has no say in them.
+    const auto bound_waves = [&](Index, Riemann& face) {
+        const auto& left = face.left;
+        const auto& right = face.right;
+        const V u_left = select(left.h > zero, left.u, right.u);
+        const V u_right = select(right.h > zero, right.u, left.u);
+        const V slow_left = u_left - left.c;
+        const V fast_right = u_right + right.c;
+        face.slow = negative_part(min(slow_left, half * (slow_left + (u_right - right.c))));
+        face.fast = positive_part(max(fast_right, half * (fast_right + (u_left + left.c))));
+        face.per_width = ratio / ((face.fast - face.slow) + tiny);
+    };
+
+    const auto mix = [&](Index i, const Riemann& face) {
+        const auto& [left, right, slow, fast, per_width] = face;
+        const V left_share = fast * per_width;
+        const V right_share = slow * per_width;
+        const V from_left = left_share * (left.h * (left.u - slow));
+        const V from_right = right_share * (right.h * (right.u - fast));
+        const V carried = (from_left * left.u) - (from_right * right.u);
+        const V pressure_jump = half * g * (right.h - left.h) * (right.h + left.h);
         const V v_left = load<V>(low.v + i) + load<V>(low.dv + i);
         const V v_right = load<V>(high.v + i) - load<V>(high.dv + i);
-        store(out.mass + i, ratio * flux.mass);
+        store(out.mass + i, from_left - from_right);
         store(out.low_momentum + i,
-              ratio * (flux.left_momentum + (g * h_left * negative_part(over_right))));
+              carried + ((g_ratio * left.pull) - (right_share * pressure_jump)));
         store(out.high_momentum + i,
-              ratio * (flux.right_momentum + (g * h_right * negative_part(over_left))));
-        store(out.v + i, xsimd::select(flux.mass > zero, v_left, v_right));
-    }
+              carried + ((g_ratio * right.pull) - (left_share * pressure_jump)));
+        store(out.v + i, select(from_left > from_right, v_left, v_right));
+    };
+    in_stages<V, Riemann>(span, reconstruct, bound_waves, mix);
 }
 
 /// Takes back `1 − share` of the flux through the faces in `giving`, with the momentum it carried.
 template <class V>
 void hold_back(const Fluxes<Scalar<V>>& faces, Index i, Mask<V> giving, V share, V u) {
     const V mass = load<V>(faces.mass + i);
-    const V allowed = xsimd::select(giving, share * mass, mass);
+    const V allowed = select(giving, share * mass, mass);
     store(faces.mass + i, allowed);
     for (auto* momentum : {faces.low_momentum + i, faces.high_momentum + i}) {
         const V whole = load<V>(momentum);
-        store(momentum, xsimd::select(giving, whole - ((mass - allowed) * u), whole));
+        store(momentum, select(giving, whole - ((mass - allowed) * u), whole));
     }
 }
 
@@ -221,7 +238,7 @@ template <class V>
         const V low_mass = load<V>(low.mass + i);
         const V high_mass = load<V>(high.mass + i);
         const V outgoing = positive_part(high_mass) - negative_part(low_mass);
-        if (xsimd::any(outgoing > h)) {
+        if (any(outgoing > h)) {
             const auto overdrawn = (outgoing > h) & is_number(load<V>(here.bed + i));
             const V share = nearly_one * h / outgoing;
             const V u = load<V>(here.u + i);
@@ -240,11 +257,11 @@ V within_free_fall(V u, V h, V g, V push, const Neighbours<Profiles<Scalar<V>>>&
     const auto& [low, here, high] = profiles;
     const auto forward = u > constant<V>(0);
     const V upstream =
-        xsimd::select(forward, load<V>(low.old_u + i), -load<V>(high.old_u + i));
-    const V gain = positive_part(xsimd::abs(u) - positive_part(upstream));
+        select(forward, load<V>(low.old_u + i), -load<V>(high.old_u + i));
+    const V gain = positive_part(abs(u) - positive_part(upstream));
     const V four_g = constant<V>(4) * g;
     auto suspect = gain * gain > four_g * h;
-    if (!xsimd::any(suspect)) {
+    if (!any(suspect)) {
         return u;
     }
     Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
@@ -255,14 +272,14 @@ V within_free_fall(V u, V h, V g, V push, const Neighbours<Profiles<Scalar<V>>>&
     suspect = suspect & ~fed_from_outside;
     bed.keep(has_low, has_high);
     const V fall = positive_part(
-        xsimd::select(forward, -xsimd::min(bed.low, bed.high), xsimd::max(bed.low, bed.high)));
-    const V h_upstream = xsimd::select(forward, load<V>(low.h + i), load<V>(high.h + i));
-    const V reach = positive_part(upstream) + xsimd::sqrt(four_g * xsimd::max(h, h_upstream));
+        select(forward, -min(bed.low, bed.high), max(bed.low, bed.high)));
+    const V h_upstream = select(forward, load<V>(low.h + i), load<V>(high.h + i));
+    const V reach = positive_part(upstream) + sqrt(four_g * max(h, h_upstream));
     const V old_u = load<V>(here.old_u + i);
-    const V limit = xsimd::max(xsimd::sqrt((reach * reach) + ((g + g) * fall)),
-                               xsimd::select(forward, old_u, -old_u)) +
-                    xsimd::abs(push);
-    return xsimd::select(suspect, clamp(u, -limit, limit), u);
+    const V limit = max(sqrt((reach * reach) + ((g + g) * fall)),
+                               select(forward, old_u, -old_u)) +
+                    abs(push);
+    return select(suspect, clamp(u, -limit, limit), u);
 }
 
 /// The conservative update of h, h u and h v, then forcing and friction.
@@ -278,34 +295,42 @@ template <class V>
     const V g = constant<V>(step.gravity);
     const V pull = constant<V>(2 * step.gravity * step.dt_over_dx);
     const V dry = constant<V>(step.dry_depth);
-    const V dt = constant<V>(step.dt);
-    for (Index i = span.begin; i < span.end; i += lanes<V>) {
+    struct Work {
+        Friction<V> friction;
+        V h;
+        V v;
+    };
+    const auto push = [&](Index i) {
+        return here.push != nullptr ? load<V>(here.push + i) : constant<V>(0);
+    };
+    const auto conserve = [&](Index i, Work& work) {
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
         const V v = load<V>(here.v + i);
-        const Jumps<V> mass{load<V>(low.mass + i), load<V>(high.mass + i)};
-        const V gained = mass.low - mass.high;
-        const V new_h = where(is_number(load<V>(here.bed + i)), h + gained);
+        const V low_mass = load<V>(low.mass + i);
+        const V high_mass = load<V>(high.mass + i);
+        const V gained = low_mass - high_mass;
+        work.h = where(is_number(load<V>(here.bed + i)), h + gained);
         // The cell's own pressure and bed slope together come to −g h Δη, which is 0 at rest.
         const V momentum =
             (load<V>(low.high_momentum + i) - load<V>(high.low_momentum + i)) -
             (pull * load<V>(profiles.here.h + i) * load<V>(profiles.here.dlevel + i));
         const V cross_momentum =
-            (mass.low * (load<V>(low.v + i) - v)) - (mass.high * (load<V>(high.v + i) - v));
+            (low_mass * (load<V>(low.v + i) - v)) - (high_mass * (load<V>(high.v + i) - v));
         // The dregs of a cell that nearly empties must not take the push meant for all of it.
-        const V per_depth =
-            constant<V>(1) / xsimd::max(new_h, xsimd::max(constant<V>(0.25) * h, dry));
-        const V push = here.push != nullptr ? load<V>(here.push + i) : constant<V>(0);
-        V new_u = u + ((momentum - (u * gained)) * per_depth) + push;
-        if (here.drag != nullptr) {
-            new_u = with_friction(new_u, u, v, xsimd::max(constant<V>(0.5) * (h + new_h), dry),
-                                  dt * load<V>(here.drag + i));
-        }
-        const auto wet = new_h > dry;
-        store(here.h + i, new_h);
-        store(here.u + i, within_free_fall(where(wet, new_u), h, g, push, profiles, mass, i));
-        store(here.v + i, where(wet, v + (cross_momentum * per_depth)));
-    }
+        const V per_depth = constant<V>(1) / max(h + gained, max(constant<V>(0.25) * h, dry));
+        work.v = v + (cross_momentum * per_depth);
+        work.friction.u = (u + push(i)) + ((momentum - (u * gained)) * per_depth);
+        work.friction.depth = max(constant<V>(0.5) * (h + work.h), dry);
+    };
+    with_friction<V, Work>(here, step.dt, span, conserve, [&](Index i, const Work& work) {
+        const auto wet = work.h > dry;
+        const Jumps<V> mass{load<V>(low.mass + i), load<V>(high.mass + i)};
+        store(here.u + i, within_free_fall(where(wet, work.friction.u), load<V>(here.h + i), g,
+                                           push(i), profiles, mass, i));
+        store(here.h + i, work.h);
+        store(here.v + i, where(wet, work.v));
+    });
 }
 
 }  // namespace thalweg::muscl
