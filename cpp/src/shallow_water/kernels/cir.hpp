@@ -132,11 +132,12 @@ template <class V>
         }
         work.friction.depth = max(work.h, dry);
     };
-    with_friction<V, Work>(here, step.dt, span, advect, [&](Index i, const Work& work) {
+    const auto keep = [&](Index i, const Work& work) {
         store(here.h + i, work.h);
         store(here.u + i, where(work.h > zero, work.friction.u));
         store(here.v + i, where(work.h > zero, work.v));
-    });
+    };
+    with_friction<V, Work>(here, step.dt, span, keep, advect);
 }
 
 }  // namespace thalweg::cir

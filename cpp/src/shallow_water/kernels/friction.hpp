@@ -40,22 +40,22 @@ struct Friction {
     void solve() { u = u / (half_b + sqrt(radicand)); }
 };
 
-/// Runs `begin`, which fills in `work.friction`, then any friction over a time `dt`, then `end`.
-/// Until `end`, `cells` must hold the old velocities.
-template <class V, class Work, class Begin, class End>
-void with_friction(const Cells<Scalar<V>>& cells, double dt, Span span, Begin begin, End end) {
+/// Runs the stages `before`, which fill in `work.friction`, then any friction over a time `dt`,
+/// then `after`. Until that, `cells` must hold the old velocities.
+template <class V, class Work, class After, class... Before>
+void with_friction(const Cells<Scalar<V>>& cells, double dt, Span span, After after, Before... before) {
     if (cells.drag == nullptr) {
-        in_stages<V, Work>(span, begin, end);
+        in_stages<V, Work>(span, before..., after);
         return;
     }
     const V time = constant<V>(dt);
     in_stages<V, Work>(
-        span, begin, [](Index, Work& work) { work.friction.estimate_root(); },
+        span, before..., [](Index, Work& work) { work.friction.estimate_root(); },
         [&](Index i, Work& work) {
             work.friction.set_up(load<V>(cells.u + i), load<V>(cells.v + i),
                                  time * load<V>(cells.drag + i));
         },
-        [](Index, Work& work) { work.friction.solve(); }, end);
+        [](Index, Work& work) { work.friction.solve(); }, after);
 }
 
 }  // namespace thalweg::simd

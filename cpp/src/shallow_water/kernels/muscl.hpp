@@ -11,33 +11,9 @@
 #include "core/simd.hpp"
 #include "shallow_water/kernels/friction.hpp"
 #include "shallow_water/kernels/kernels.hpp"
+#include "shallow_water/kernels/slopes.hpp"
 
 namespace thalweg::muscl {
-
-using namespace simd;  // NOLINT(google-build-using-namespace)
-
-/// How a quantity changes across a cell's low and high faces.
-template <class V>
-struct Jumps {
-    V low;
-    V high;
-
-    /// Half the limited slope: minmod for a `steepness` of ½, monotonised central for 1.
-    [[nodiscard]] V half_slope(V steepness) const {
-        return clamp(constant<V>(0.25) * (low + high),
-                     negative_part(steepness * max(low, high)),
-                     positive_part(steepness * min(low, high)));
-    }
-    void keep(Mask<V> has_low, Mask<V> has_high) {
-        low = where(has_low, low);
-        high = where(has_high, high);
-    }
-};
-
-template <class V>
-Jumps<V> jumps(const Scalar<V>* low, V here, const Scalar<V>* high) {
-    return {here - load<V>(low), load<V>(high) - here};
-}
 
 /// Limits the slopes and moves each cell half a step by its own:
 ///
@@ -50,70 +26,72 @@ template <class V>
     const auto here = cells.here;
     const auto high = cells.high;
     const auto out = profiles;
-    const V zero = constant<V>(0);
-    const V half = constant<V>(0.5);
     const V ratio = constant<V>(step.dt_over_dx);
     const V g = constant<V>(step.gravity);
+    const V per_2g = constant<V>(0.5 / step.gravity);
     const V dry = constant<V>(step.dry_depth);
     struct Work {
         Friction<V> friction;
+        V c;
+        V g_over_c;
+        Mask<V> submerged;
     };
+
+    // A cell is submerged if it and its neighbours are deeper than the steps between their beds.
+    const auto sound = [&](Index i, Work& work) {
+        const V h = load<V>(here.h + i);
+        const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
+        work.submerged = min(min(load<V>(low.h + i), load<V>(high.h + i)), h) >
+                         abs(bed.low) + abs(bed.high) + dry;
+        work.c = sqrt(g * h);
+        work.g_over_c = g / work.c;
+    };
+
+    const auto limit = [&](Index i, const Work& work) {
+        const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
+        const Jumps<V> h = jumps(low.h + i, load<V>(here.h + i), high.h + i);
+        const V u = load<V>(here.u + i);
+        Surroundings<V> around{bed, h, {bed.low + h.low, bed.high + h.high},
+                               jumps(low.u + i, u, high.u + i),
+                               jumps(low.v + i, load<V>(here.v + i), high.v + i)};
+        if (all(work.submerged)) {
+            return around.submerged_slopes(work.g_over_c, per_2g * work.c);
+        }
+        if (!all(is_number(bed.low + bed.high))) {
+            around.close(u, {load<V>(open.low + i), load<V>(open.high + i)},
+                         load<V>(low.h + i) > dry, load<V>(high.h + i) > dry);
+        }
+        const Slopes<V> shallow = around.shallow_slopes();
+        if (!any(work.submerged)) {
+            return shallow;
+        }
+        const Slopes<V> deep = around.submerged_slopes(work.g_over_c, per_2g * work.c);
+        const auto pick = [&](V yes, V no) { return select(work.submerged, yes, no); };
+        return Slopes<V>{pick(deep.h, shallow.h), pick(deep.level, shallow.level),
+                         pick(deep.u, shallow.u), pick(deep.v, shallow.v)};
+    };
+
     const auto advance = [&](Index i, Work& work) {
+        const Slopes<V> d = limit(i, work);
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
-        const V v = load<V>(here.v + i);
-        const V h_low = load<V>(low.h + i);
-        const V h_high = load<V>(high.h + i);
-        Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
-        Jumps<V> depth{h - h_low, h_high - h};
-        Jumps<V> level{bed.low + depth.low, bed.high + depth.high};
-        Jumps<V> along = jumps(low.u + i, u, high.u + i);
-        Jumps<V> across = jumps(low.v + i, v, high.v + i);
-
-        const V shallowest = min(min(h_low, h_high), h);
-        const auto submerged = shallowest > abs(bed.low) + abs(bed.high) + dry;
-        V steepness = constant<V>(1);
-        if (!all(submerged)) {
-            // Minmod slopes never cross, so a film on rough ground meets no false steps uphill.
-            steepness = select(submerged, steepness, half);
-            const auto has_low = is_number(bed.low);
-            const auto has_high = is_number(bed.high);
-            if (!all(has_low & has_high)) {
-                // A wall is a mirror. Past an open face the same flow goes on over the same slope.
-                const auto open_low = load<V>(open.low + i) > zero;
-                const auto open_high = load<V>(open.high + i) > zero;
-                depth.keep(has_low, has_high);
-                across.keep(has_low, has_high);
-                bed.keep(has_low, has_high);
-                level = {
-                    select(has_low, level.low, where(open_low & (h_high > dry), bed.high)),
-                    select(has_high, level.high, where(open_high & (h_low > dry), bed.low))};
-                along = {select(has_low, along.low, where(~open_low, u + u)),
-                         select(has_high, along.high, where(~open_high, -u - u))};
-            }
-        }
-        const V dh = depth.half_slope(steepness);
-        const V dlevel = level.half_slope(steepness);
-        const V du = along.half_slope(steepness);
-        const V dv = across.half_slope(steepness);
-
-        const V mid_h = where(h > dry, positive_part(h - (ratio * ((u * dh) + (h * du)))));
-        V mid_u = u - (ratio * ((u * du) + (g * dlevel)));
+        const V mid_h = where(h > dry, positive_part(h - (ratio * ((u * d.h) + (h * d.u)))));
+        work.friction.u = u - (ratio * ((u * d.u) + (g * d.level)));
         if (here.push != nullptr) {
-            mid_u += half * load<V>(here.push + i);
+            work.friction.u += constant<V>(0.5) * load<V>(here.push + i);
         }
-        work.friction.u = mid_u;
         work.friction.depth = max(mid_h, dry);
         store(out.h + i, mid_h);
-        store(out.v + i, v - (ratio * u * dv));
-        store(out.dh + i, clamp(dh, -mid_h, mid_h));
-        store(out.du + i, du);
-        store(out.dv + i, dv);
-        store(out.dlevel + i, dlevel);
+        store(out.v + i, load<V>(here.v + i) - (ratio * u * d.v));
+        store(out.dh + i, clamp(d.h, -mid_h, mid_h));
+        store(out.du + i, d.u);
+        store(out.dv + i, d.v);
+        store(out.dlevel + i, d.level);
         store(out.old_u + i, u);
     };
-    with_friction<V, Work>(here, step.dt / 2, span, advance,
-                           [&](Index i, const Work& work) { store(out.u + i, work.friction.u); });
+
+    const auto keep = [&](Index i, const Work& work) { store(out.u + i, work.friction.u); };
+    with_friction<V, Work>(here, step.dt / 2, span, keep, sound, advance);
 }
 
 /// One side of a face.
@@ -323,14 +301,15 @@ template <class V>
         work.friction.u = (u + push(i)) + ((momentum - (u * gained)) * per_depth);
         work.friction.depth = max(constant<V>(0.5) * (h + work.h), dry);
     };
-    with_friction<V, Work>(here, step.dt, span, conserve, [&](Index i, const Work& work) {
+    const auto keep = [&](Index i, const Work& work) {
         const auto wet = work.h > dry;
         const Jumps<V> mass{load<V>(low.mass + i), load<V>(high.mass + i)};
         store(here.u + i, within_free_fall(where(wet, work.friction.u), load<V>(here.h + i), g,
                                            push(i), profiles, mass, i));
         store(here.h + i, work.h);
         store(here.v + i, where(wet, work.v));
-    });
+    };
+    with_friction<V, Work>(here, step.dt, span, keep, conserve);
 }
 
 }  // namespace thalweg::muscl

@@ -1,0 +1,84 @@
+// The limited slopes of the default scheme.
+#pragma once
+
+#include "core/simd.hpp"
+#include "shallow_water/kernels/kernels.hpp"
+
+namespace thalweg::muscl {
+
+using namespace simd;  // NOLINT(google-build-using-namespace)
+
+/// How a quantity changes across a cell's low and high faces.
+template <class V>
+struct Jumps {
+    V low;
+    V high;
+
+    /// Half the limited slope: van Leer's monotonised central, and the gentler minmod.
+    [[nodiscard]] V half_central() const {
+        return clamp(constant<V>(0.25) * (low + high), negative_part(max(low, high)),
+                     positive_part(min(low, high)));
+    }
+    [[nodiscard]] V half_minmod() const {
+        return constant<V>(0.5) * clamp(low, negative_part(high), positive_part(high));
+    }
+    void keep(Mask<V> has_low, Mask<V> has_high) {
+        low = where(has_low, low);
+        high = where(has_high, high);
+    }
+};
+
+template <class V>
+Jumps<V> jumps(const Scalar<V>* low, V here, const Scalar<V>* high) {
+    return {here - load<V>(low), load<V>(high) - here};
+}
+
+/// Changes from a cell's centre to its high face.
+template <class V>
+struct Slopes {
+    V h;
+    V level;
+    V u;
+    V v;
+};
+
+template <class V>
+struct Surroundings {
+    Jumps<V> bed;
+    Jumps<V> h;
+    Jumps<V> level;
+    Jumps<V> u;
+    Jumps<V> v;
+
+    /// Under water, the two waves Δu ± (g/c) Δη are limited apart, which keeps bores sharp.
+    [[nodiscard]] Slopes<V> submerged_slopes(V g_over_c, V c_over_2g) const {
+        const Jumps<V> head{g_over_c * level.low, g_over_c * level.high};
+        const V forward = Jumps<V>{u.low + head.low, u.high + head.high}.half_central();
+        const V backward = Jumps<V>{u.low - head.low, u.high - head.high}.half_central();
+        const V surface = c_over_2g * (forward - backward);
+        return {surface - bed.half_central(), surface, constant<V>(0.5) * (forward + backward),
+                v.half_central()};
+    }
+
+    /// Minmod slopes never cross, so a film on rough ground meets no false steps uphill.
+    [[nodiscard]] Slopes<V> shallow_slopes() const {
+        return {h.half_minmod(), level.half_minmod(), u.half_minmod(), v.half_minmod()};
+    }
+
+    /// A wall is a mirror. Past an open face, the same flow goes on over the same slope.
+    void close(V own_u, const Jumps<V>& open, Mask<V> wet_low, Mask<V> wet_high) {
+        const auto has_low = is_number(bed.low);
+        const auto has_high = is_number(bed.high);
+        const auto open_low = open.low > constant<V>(0);
+        const auto open_high = open.high > constant<V>(0);
+        h.keep(has_low, has_high);
+        v.keep(has_low, has_high);
+        bed.keep(has_low, has_high);
+        level = {select(has_low, level.low, where(open_low & wet_high, bed.high)),
+                 select(has_high, level.high, where(open_high & wet_low, bed.low))};
+        u = {select(has_low, u.low, where(~open_low, own_u + own_u)),
+             select(has_high, u.high, where(~open_high, -own_u - own_u))};
+    }
+};
+
+}  // namespace thalweg::muscl
