@@ -32,8 +32,8 @@ void BlockMask::widen(Index j) {
     for (Index w = 0; w < width_; ++w) {
         const Word word = words[w];
         const Word next = w + 1 < width_ ? words[w + 1] : 0;
-        words[w] |= (word << 1) | (word >> 1) | (previous >> (word_bits - 1)) |
-                    (next << (word_bits - 1));
+        words[w] |=
+            (word << 1) | (word >> 1) | (previous >> (word_bits - 1)) | (next << (word_bits - 1));
         previous = word;
     }
     words[width_ - 1] &= (Word{1} << (blocks_ % word_bits)) - 1;

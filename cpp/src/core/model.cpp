@@ -26,8 +26,7 @@ double end_of_step(double time, double allowed, double target) {
 
 }  // namespace
 
-Model::Model(std::shared_ptr<Communicator> communicator)
-    : communicator_(std::move(communicator)) {}
+Model::Model(std::shared_ptr<Communicator> communicator) : communicator_(std::move(communicator)) {}
 
 Stop Model::advance(const Goal& goal, int threads) {
     const auto began = std::chrono::steady_clock::now();

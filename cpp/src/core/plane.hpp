@@ -23,8 +23,8 @@ public:
           halo_(halo),
           stride_((blocks_in(columns) + 2) * block_size),
           outside_(outside),
-          values_(Storage::from_shape({static_cast<std::size_t>(rows + (2 * halo)),
-                                       static_cast<std::size_t>(stride_)})) {
+          values_(Storage::from_shape(
+              {static_cast<std::size_t>(rows + (2 * halo)), static_cast<std::size_t>(stride_)})) {
         values_.fill(outside);
     }
     explicit Plane(const Strip& strip, T outside = {})

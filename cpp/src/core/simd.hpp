@@ -120,8 +120,9 @@ V rough_inverse_cube_root(V x) {
     const V root = std::bit_cast<V>(Ints(bias) - third);
     // With e = 1 − x r³, the answer is r (1 − e)^(-1/3) = r (1 + e/3 + 2e²/9 + 14e³/81 + ...).
     const V e = constant<V>(1) - (x * root * (root * root));
-    return root + (root * e *
-                   (constant<V>(1.0 / 3) + (e * (constant<V>(2.0 / 9) + (e * constant<V>(14.0 / 81))))));
+    return root +
+           (root * e *
+            (constant<V>(1.0 / 3) + (e * (constant<V>(2.0 / 9) + (e * constant<V>(14.0 / 81))))));
 }
 
 }  // namespace thalweg::simd

@@ -17,7 +17,8 @@ struct Strip {
     [[nodiscard]] std::size_t cells() const { return static_cast<std::size_t>(rows() * columns()); }
     [[nodiscard]] bool owns(Index row) const { return 0 <= row && row < rows(); }
 
-    /// The grid's row for one of the strip's; beyond an edge that does not wrap, it is off the grid.
+    /// The grid's row for one of the strip's; beyond an edge that does not wrap, it is off the
+    /// grid.
     [[nodiscard]] Index grid_row(Index row) const {
         return wraps_y ? wrapped(owned.begin + row, grid.rows) : owned.begin + row;
     }

@@ -26,7 +26,8 @@ Position locate(const Schedule& schedule, std::size_t passed, double time) {
     if (passed == 0 || passed == knots.size() || schedule.stepwise) {
         return {.low = low, .high = low};
     }
-    return {.low = low, .high = passed, .share = (time - knots[low]) / (knots[passed] - knots[low])};
+    return {
+        .low = low, .high = passed, .share = (time - knots[low]) / (knots[passed] - knots[low])};
 }
 
 void accumulate(Blend& blend, std::size_t knot, double weight) {

@@ -163,8 +163,8 @@ void AppliedForcing<Real>::exchange_half(Index row, const Runs& runs, Water<Real
             } else {
                 sample(acting, 0, (kind == ForcingKind::loss ? -dt_ : dt_) / 2, grid_row, columns,
                        scratch.row(0));
-                moved = kernels_->exchange(water.cells(row), carry_.row(row), scratch.row(0), dry_depth,
-                                           columns);
+                moved = kernels_->exchange(water.cells(row), carry_.row(row), scratch.row(0),
+                                           dry_depth, columns);
             }
             ledger.book(row, kind == ForcingKind::rain ? Account::rain : Account::sources,
                         moved.gained);
@@ -256,8 +256,8 @@ void AppliedForcing<Real>::blow(const Acting& acting, Axis axis, Index grid_row,
         const double speed = std::sqrt((wind * wind) + (across[i] * across[i]));
         const double drag = given_drag[i] > 0 ? given_drag[i] : wind_drag(speed);
         const double depth = std::max<double>(cells.h[i], wind_depth);
-        const double gain =
-            dt_ * (air_density / water_density) * drag * speed * wind * cells.h[i] / (depth * depth);
+        const double gain = dt_ * (air_density / water_density) * drag * speed * wind * cells.h[i] /
+                            (depth * depth);
         const double lead = wind - cells.u[i];
         out[i] += static_cast<Real>(std::clamp(gain, std::min(lead, 0.0), std::max(lead, 0.0)));
     }

@@ -41,7 +41,9 @@ public:
                      const Strip& strip, Real* out, Plane<Real>& scratch) const;
 
     /// Water that has arrived but is too little to change the cell's depth yet.
-    [[nodiscard]] double carried(Index j, Index i) const { return carry_.empty() ? 0 : carry_(j, i); }
+    [[nodiscard]] double carried(Index j, Index i) const {
+        return carry_.empty() ? 0 : carry_(j, i);
+    }
     void drop_carried(Index j, Index i);
 
     void save(Checkpoint& state) const;

@@ -20,10 +20,9 @@ void sort_by_face(std::vector<Item>& items) {
 /// Those of the sorted `items` on one row and axis.
 template <class Items>
 auto faces_on_row(Items& items, Axis axis, Index row) {
-    const auto found =
-        std::ranges::equal_range(items, std::pair(axis, row), {}, [](const auto& item) {
-            return std::pair(item.face.axis, item.face.row);
-        });
+    const auto found = std::ranges::equal_range(
+        items, std::pair(axis, row), {},
+        [](const auto& item) { return std::pair(item.face.axis, item.face.row); });
     return std::span(found.begin(), found.end());
 }
 

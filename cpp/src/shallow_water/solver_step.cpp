@@ -215,12 +215,12 @@ void Solver<Real>::exchange_water() {
 }
 
 // solver_state.cpp instantiates the class; a second whole instantiation would be ill-formed.
-#define THALWEG_INSTANTIATE(Real)                                \
-    template double Solver<Real>::next_event() const;            \
-    template double Solver<Real>::stable_step() const;           \
+#define THALWEG_INSTANTIATE(Real)                                 \
+    template double Solver<Real>::next_event() const;             \
+    template double Solver<Real>::stable_step() const;            \
     template void Solver<Real>::take_step(double, double, Team&); \
-    template void Solver<Real>::survey_all();                    \
-    template void Solver<Real>::check_state() const;             \
+    template void Solver<Real>::survey_all();                     \
+    template void Solver<Real>::check_state() const;              \
     template void Solver<Real>::exchange_water();
 THALWEG_INSTANTIATE(float)
 THALWEG_INSTANTIATE(double)

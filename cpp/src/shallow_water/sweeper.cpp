@@ -61,8 +61,8 @@ void open_up(const StepContext<Real>& step, const OpenFace& open, const Profiles
                                .v = cell.v[i] + (out * cell.dv[i])};
         state =
             step.boundaries.state(open, inside, out * (cell.dlevel[i] - cell.dh[i]), step.water);
-        const double momentum = (state.h * state.u * state.u) +
-                                (g / 2 * (state.h - inside.h) * (state.h + inside.h));
+        const double momentum =
+            (state.h * state.u * state.u) + (g / 2 * (state.h - inside.h) * (state.h + inside.h));
         face.low_momentum[i] = face.high_momentum[i] = static_cast<Real>(ratio * momentum);
     }
     face.mass[i] = static_cast<Real>(out * ratio * state.h * state.u);
@@ -308,8 +308,8 @@ void Sweeper<Real>::update_row(const StepContext<Real>& step, Index row) {
         tally(step, Axis::y, row, run, low, high);
         step.kernels.update(
             sweep_step(step, Axis::y), cells,
-            {row_profiles(step, row - 1), row_profiles(step, row), row_profiles(step, row + 1)}, low,
-            high, run);
+            {row_profiles(step, row - 1), row_profiles(step, row), row_profiles(step, row + 1)},
+            low, high, run);
     }
 }
 

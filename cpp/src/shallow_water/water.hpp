@@ -46,7 +46,8 @@ struct Water {
 
     /// A row, as a sweep along x sees it.
     [[nodiscard]] Cells<Real> cells(Index j) {
-        return {.h = h.row(j), .u = u.row(j), .v = v.row(j), .bed = bed.row(j), .drag = drag_row(j)};
+        return {
+            .h = h.row(j), .u = u.row(j), .v = v.row(j), .bed = bed.row(j), .drag = drag_row(j)};
     }
 
     /// The depth, and the velocities out through `face` and along it.

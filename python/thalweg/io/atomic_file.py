@@ -45,7 +45,9 @@ class AtomicFile(io.RawIOBase):
     @classmethod
     def for_writing(cls, path: Path, *, fresh: bool = False) -> Self:
         """Takes the writer's lock, and finishes any commit that a dead writer began."""
-        file = cls(os.open(path, os.O_RDWR | (os.O_CREAT if fresh else 0), 0o666), path, writer=False)
+        file = cls(
+            os.open(path, os.O_RDWR | (os.O_CREAT if fresh else 0), 0o666), path, writer=False
+        )
         try:
             if not locks.become_writer(file._descriptor):
                 raise FileExistsError(errno.EEXIST, "another run is writing this file", str(path))
@@ -115,7 +117,9 @@ class AtomicFile(io.RawIOBase):
         for number in range(start // _PAGE, -(-end // _PAGE)):
             base = number * _PAGE
             low, high = max(start, base), min(end, base + _PAGE)
-            overlaps.append((number, slice(low - base, high - base), slice(low - start, high - start)))
+            overlaps.append(
+                (number, slice(low - base, high - base), slice(low - start, high - start))
+            )
         return overlaps
 
     def readinto(self, buffer: "WriteableBuffer") -> int:

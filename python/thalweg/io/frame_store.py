@@ -160,7 +160,7 @@ class FrameStore:
             **(packing if compressed else {}),
         )
         label(variable, self._coordinates.field_attributes(name))
-        variable.attrs["_FillValue"] = np.float32([np.nan])
+        variable.attrs["_FillValue"] = np.array([np.nan], np.float32)
         scales = ("time",) * timed + self._coordinates.dimensions
         for axis, scale in zip(variable.dims, scales, strict=True):
             axis.attach_scale(self._file[scale])

@@ -61,8 +61,11 @@ class WaterFrame(Frame):
         """The velocity's magnitude, in m/s."""
         if self.depth.ndim == 1:
             return read_only(np.abs(self.velocity))
-        return read_only(np.sqrt(self.velocity[0] ** 2 + self.velocity[1] ** 2))
+        speed: Floats = np.sqrt(self.velocity[0] ** 2 + self.velocity[1] ** 2)
+        return read_only(speed)
 
     def _stored_fields(self) -> dict[str, Floats]:
         components = self.velocity.reshape(-1, *self.depth.shape)
-        return {"depth": self.depth, "level": self.level} | dict(zip("uv", components, strict=False))
+        return {"depth": self.depth, "level": self.level} | dict(
+            zip("uv", components, strict=False)
+        )

@@ -198,7 +198,10 @@ class Model(ABC, Generic[CoreT, FrameT]):
         from thalweg.models.recording import Recording, open_writer
 
         checks.flag("overwrite", overwrite)
-        with self._alone(), open_writer(self, path, overwrite=overwrite, may_continue=False) as file:
+        with (
+            self._alone(),
+            open_writer(self, path, overwrite=overwrite, may_continue=False) as file,
+        ):
             Recording(self, file)
 
     def copy(self) -> Self:
@@ -253,7 +256,9 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def _alone(self) -> Iterator[CoreT]:
         """The core, which steps without the GIL and so must not be shared."""
         if not self._lock.acquire(blocking=False):
-            raise RuntimeError("another thread is using this model; give each thread its own copy()")
+            raise RuntimeError(
+                "another thread is using this model; give each thread its own copy()"
+            )
         try:
             yield self._core
         finally:

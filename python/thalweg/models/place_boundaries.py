@@ -14,7 +14,7 @@ _Entry = Boundary | tuple[Boundary, ...]
 #: `Boundaries` once checked: tuples for lists, and a dict of the model's own.
 CheckedBoundaries = _Entry | dict[str, _Entry]
 
-_EDGE_CELLS = {
+_EDGE_CELLS: dict[str, Any] = {
     "west": np.s_[..., 0],
     "east": np.s_[..., -1],
     "south": np.s_[0],
@@ -73,7 +73,9 @@ def place_boundaries(boundaries: CheckedBoundaries, placement: Placement) -> _co
     for low, high in (("west", "east"), ("south", "north")):
         if (low in wrapped) != (high in wrapped):
             raise ValueError(f"Periodic joins opposite edges: give it to both {low!r} and {high!r}")
-    if all(isinstance(boundary, Wall | Periodic) and boundary.where is None for boundary, _ in rules):
+    if all(
+        isinstance(boundary, Wall | Periodic) and boundary.where is None for boundary, _ in rules
+    ):
         rules = []
     placed = [
         _place(boundary, sides, placement)

@@ -62,9 +62,13 @@ class Placement:
         checks.refuse(title, values, np.isnan(values) & inside, "every valid cell needs a number")
         if not inside.all():
             # A value from inside the domain leaves the bounds on the step as they are.
-            values = np.where(inside, values, values[..., inside][..., :1].reshape(
-                values.shape[: -len(shape)] + (1,) * len(shape)
-            ))
+            values = np.where(
+                inside,
+                values,
+                values[..., inside][..., :1].reshape(
+                    values.shape[: -len(shape)] + (1,) * len(shape)
+                ),
+            )
         values = values.reshape(len(values), len(lead) + 1, *(1, 1, *shape * mapped)[-2:])
         if vector and not lead:
             values = np.concatenate([values, np.zeros_like(values)], axis=1)

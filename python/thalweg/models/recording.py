@@ -63,7 +63,11 @@ def open_writer(
     model: "Model[Any, Any]", path: PathLike, *, overwrite: bool, may_continue: bool
 ) -> RunWriter:
     return RunWriter(
-        path, model._coordinates(), model._identities, overwrite=overwrite, may_continue=may_continue
+        path,
+        model._coordinates(),
+        model._identities,
+        overwrite=overwrite,
+        may_continue=may_continue,
     )
 
 

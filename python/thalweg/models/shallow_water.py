@@ -111,7 +111,7 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
         self._set_forcing(as_forcing(forcing))
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
-        self._build(**arguments | {"settings": Settings.checked(**arguments["settings"])})
+        self._build(settings=Settings.checked(**arguments.pop("settings")), **arguments)
         self._core.restore(state)
         self._warned = {end for end in self._series_ends() if end[1] < self.time}
 
@@ -153,7 +153,7 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
 
     @property
     def depth(self) -> Floats:
-        """The water's depth, in metres. Assigning it keeps the velocity, and is booked as an edit."""
+        """In metres. Assigning it keeps the velocity, and the budget books it as an edit."""
         return self._read(_core.Field.depth)
 
     @depth.setter
@@ -268,7 +268,7 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
         with self._alone() as core:
             core.set_forcing(placed)
             self._forcing, self._placed_forcing = forcing, placed
-        
+
     def _series_ends(self) -> set[tuple[str, float]]:
         rules = rules_of(self._boundaries, len(self._terrain.shape))
         actions: list[Action] = [*self._forcing, *(boundary for boundary, _ in rules)]

@@ -48,7 +48,7 @@ class Circle(Region):
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Line(Region):
-    """A path through `points`, each `(x, y)`. As a region it is the cells that it passes through."""
+    """A path through `points`, each `(x, y)`. As a region it is the cells that it crosses."""
 
     points: Doubles
 

@@ -126,7 +126,9 @@ def _as_elevation(elevation: Any, nodata: float | None) -> Doubles:
     if isinstance(elevation, tuple):
         raise TypeError("elevation must be an array or a list; a tuple is a point or a vector")
     if isinstance(elevation, str) or hasattr(elevation, "__fspath__"):
-        raise TypeError(f"elevation must be an array; to open a file use Terrain.read({elevation!r})")
+        raise TypeError(
+            f"elevation must be an array; to open a file use Terrain.read({elevation!r})"
+        )
     bed = checks.array("elevation", elevation)
     if bed.ndim not in (1, 2) or bed.size == 0:
         raise ValueError(f"elevation must be a 1-D or 2-D array of cells, not of shape {bed.shape}")

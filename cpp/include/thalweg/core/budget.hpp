@@ -11,8 +11,8 @@ struct Sum {
 
     void add(double term) {
         const double next = rounded + term;
-        remainder += std::abs(rounded) >= std::abs(term) ? (rounded - next) + term
-                                                         : (term - next) + rounded;
+        remainder +=
+            std::abs(rounded) >= std::abs(term) ? (rounded - next) + term : (term - next) + rounded;
         rounded = next;
     }
     [[nodiscard]] double value() const { return rounded + remainder; }

@@ -88,9 +88,7 @@ template <class V>
     const auto here = cells;
     const auto peaks = records;
     const V now = constant<V>(time);
-    const auto raise = [](Scalar<V>* peak, V value) {
-        store(peak, max(load<V>(peak), value));
-    };
+    const auto raise = [](Scalar<V>* peak, V value) { store(peak, max(load<V>(peak), value)); };
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
@@ -101,8 +99,8 @@ template <class V>
         raise(peaks.speed + i, speed);
         raise(peaks.depth_speed + i, h * speed);
         const V arrival = load<V>(peaks.arrival_time + i);
-        store(peaks.arrival_time + i, select(h >= load<V>(peaks.arrival_depth + i),
-                                                    min(arrival, now), arrival));
+        store(peaks.arrival_time + i,
+              select(h >= load<V>(peaks.arrival_depth + i), min(arrival, now), arrival));
     }
 }
 

@@ -117,8 +117,8 @@ template <class V>
         const auto low = difference(profiles.here, profiles.low, low_faces, g, i);
         const auto high = difference(profiles.here, profiles.high, high_faces, g, i);
         const auto upwind = [&](V speed, V sign) {
-            return ratio * select(speed > zero, low.brought(speed, sign),
-                                         -high.brought(speed, sign));
+            return ratio *
+                   select(speed > zero, low.brought(speed, sign), -high.brought(speed, sign));
         };
         const V forward = upwind(u + c, one);
         const V backward = upwind(u - c, -one);

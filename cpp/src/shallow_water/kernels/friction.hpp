@@ -43,7 +43,8 @@ struct Friction {
 /// Runs the stages `before`, which fill in `work.friction`, then any friction over a time `dt`,
 /// then `after`. Until that, `cells` must hold the old velocities.
 template <class V, class Work, class After, class... Before>
-void with_friction(const Cells<Scalar<V>>& cells, double dt, Span span, After after, Before... before) {
+void with_friction(const Cells<Scalar<V>>& cells, double dt, Span span, After after,
+                   Before... before) {
     if (cells.drag == nullptr) {
         in_stages<V, Work>(span, before..., after);
         return;

@@ -51,7 +51,9 @@ template <class V>
         const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
         const Jumps<V> h = jumps(low.h + i, load<V>(here.h + i), high.h + i);
         const V u = load<V>(here.u + i);
-        Surroundings<V> around{bed, h, {bed.low + h.low, bed.high + h.high},
+        Surroundings<V> around{bed,
+                               h,
+                               {bed.low + h.low, bed.high + h.high},
                                jumps(low.u + i, u, high.u + i),
                                jumps(low.v + i, load<V>(here.v + i), high.v + i)};
         if (all(work.submerged)) {
@@ -234,8 +236,7 @@ V within_free_fall(V u, V h, V g, V push, const Neighbours<Profiles<Scalar<V>>>&
                    const Jumps<V>& mass, Index i) {
     const auto& [low, here, high] = profiles;
     const auto forward = u > constant<V>(0);
-    const V upstream =
-        select(forward, load<V>(low.old_u + i), -load<V>(high.old_u + i));
+    const V upstream = select(forward, load<V>(low.old_u + i), -load<V>(high.old_u + i));
     const V gain = positive_part(abs(u) - positive_part(upstream));
     const V four_g = constant<V>(4) * g;
     auto suspect = gain * gain > four_g * h;
@@ -249,14 +250,12 @@ V within_free_fall(V u, V h, V g, V push, const Neighbours<Profiles<Scalar<V>>>&
     const auto fed_from_outside = (~has_low & (mass.low > zero)) | (~has_high & (mass.high < zero));
     suspect = suspect & ~fed_from_outside;
     bed.keep(has_low, has_high);
-    const V fall = positive_part(
-        select(forward, -min(bed.low, bed.high), max(bed.low, bed.high)));
+    const V fall = positive_part(select(forward, -min(bed.low, bed.high), max(bed.low, bed.high)));
     const V h_upstream = select(forward, load<V>(low.h + i), load<V>(high.h + i));
     const V reach = positive_part(upstream) + sqrt(four_g * max(h, h_upstream));
     const V old_u = load<V>(here.old_u + i);
-    const V limit = max(sqrt((reach * reach) + ((g + g) * fall)),
-                               select(forward, old_u, -old_u)) +
-                    abs(push);
+    const V limit =
+        max(sqrt((reach * reach) + ((g + g) * fall)), select(forward, old_u, -old_u)) + abs(push);
     return select(suspect, clamp(u, -limit, limit), u);
 }
 

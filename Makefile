@@ -1,0 +1,89 @@
+# Every target does the set-up that it needs. `make help` lists them.
+PYTHON ?= python3
+VENV := $(CURDIR)/.venv
+BIN := $(VENV)/bin
+PIP := "$(BIN)/python" -m pip --disable-pip-version-check
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+export PATH := $(BIN):$(PATH)
+export PYTHON
+
+CPP_SOURCE := $(shell find cpp -name '*.[ch]pp')
+CPP_TESTS := $(shell find tests/cpp -name '*.[ch]pp')
+CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake')
+
+.PHONY: help setup demo test test-cpp test-sanitized test-python lint format validate bench clean
+.NOTPARALLEL:
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{printf "%-10s%s\n", $$1, $$2}'
+
+setup: .venv/.thalweg ## Build thalweg into .venv
+
+demo: setup ## Rain on real terrain, and write a run file and a picture to output/
+	thalweg demo --output output
+
+test: test-cpp test-sanitized test-python ## GoogleTest, plain and sanitized, then pytest
+
+test-cpp: .venv/.test
+	$(call googletest,test,-DCMAKE_BUILD_TYPE=Release)
+
+test-sanitized: .venv/.test
+	$(call googletest,sanitized,-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
+	    -DTHALWEG_SANITIZE=address$(comma)undefined)
+
+test-python: setup .venv/.test
+	pytest
+
+lint: setup .venv/.lint ## ruff, mypy, clang-format and clang-tidy
+	ruff check
+	ruff format --check
+	mypy
+	clang-format --dry-run --Werror $(CPP_SOURCE) $(CPP_TESTS)
+	printf '%s\n' $(filter %.cpp,$(CPP_SOURCE)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p build/python
+
+format: .venv/.lint ## Reformat all code
+	clang-format -i $(CPP_SOURCE) $(CPP_TESTS)
+	ruff format
+	ruff check --fix
+
+validate: setup .venv/.test ## The slow checks: measured data, ParaView, NEON under emulation
+	pytest -m slow -s
+
+bench: setup build/peers/.anuga ## Speed and memory, beside ANUGA
+	PYTHONPATH=tests python -m benchmarks.compare --peer-python build/peers/bin/python
+
+clean: ## Remove everything that the other targets made
+	rm -rf .venv build output
+
+comma := ,
+define googletest
+	cmake -S . -B build/$(1) -G Ninja -DTHALWEG_TESTS=ON -DTHALWEG_WERROR=ON $(2)
+	cmake --build build/$(1) -j $(JOBS)
+	ctest --test-dir build/$(1) -j $(JOBS) --output-on-failure --no-tests=error
+endef
+
+.venv/.build: pyproject.toml
+	scripts/system-packages build
+	test -x "$(BIN)/python" || $(PYTHON) -m venv "$(VENV)"
+	$(PIP) install -q 'pip>=25.1'
+	$(PIP) install -q --group build
+	touch $@
+
+.venv/.test: .venv/.build
+	scripts/system-packages test
+	$(PIP) install -q --group test
+	touch $@
+
+.venv/.lint: .venv/.build
+	$(PIP) install -q --group lint
+	touch $@
+
+.venv/.thalweg: .venv/.build $(CPP_SOURCE) $(CMAKE_FILES)
+	$(PIP) install -q --no-build-isolation --editable . -Cbuild-dir=build/python \
+	    -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
+	touch $@
+
+build/peers/.anuga: .venv/.build
+	"$(BIN)/python" -m venv build/peers
+	build/peers/bin/python -m pip --disable-pip-version-check install -q anuga
+	touch $@

@@ -1,0 +1,28 @@
+"""`thalweg demo`: a storm on real terrain."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from thalweg import examples
+from thalweg.cli.report import run_and_report, save_picture
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser(
+        "demo", help="rain on real terrain; write a run file and a picture"
+    )
+    parser.add_argument(
+        "--output", type=Path, default=Path(), metavar="FOLDER", help="by default, this one"
+    )
+    parser.add_argument("--threads", type=int, help="by default, one for each core")
+    parser.set_defaults(execute=execute)
+
+
+def execute(options: argparse.Namespace) -> None:
+    options.output.mkdir(parents=True, exist_ok=True)
+    run_file, picture = (options.output / f"thalweg-demo.{end}" for end in ("vtkhdf", "png"))
+    sim = examples.storm(threads=options.threads)
+    print("An hour of rain at 50 mm/h on the Jacksboro fault, Tennessee, and an hour of runoff.")
+    run_and_report(sim, until=7200, output=run_file, every=120, overwrite=True)
+    save_picture(sim, picture)

@@ -1,0 +1,29 @@
+"""What the commands print and draw."""
+
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from thalweg.models.shallow_water import ShallowWater
+
+
+def run_and_report(sim: ShallowWater, output: Path, **options: Any) -> None:
+    first_step, began = sim.steps, perf_counter()
+    sim.run(output=output, **options)
+    seconds, steps = perf_counter() - began, sim.steps - first_step
+    rate = steps * sim.terrain.elevation.size / seconds / 1e6
+    print(f"\n{sim.budget}\n")
+    print(
+        f"{steps:,} steps of {sim.terrain.elevation.size:,} cells in {seconds:.1f} s, writing "
+        f"included: {rate:.1f} million cell updates a second (threads: {sim.threads})"
+    )
+    print(f"Wrote {output}, for ParaView, xarray or tw.load")
+
+
+def save_picture(sim: ShallowWater, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9, 7.6), layout="constrained")
+    sim.plot(ax=figure.subplots())
+    figure.savefig(path, dpi=130, bbox_inches="tight")
+    print(f"Wrote {path}")
