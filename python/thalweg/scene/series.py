@@ -57,6 +57,10 @@ class Series(SceneData):
         later = [checks.array(f"f({time:g})", f(time)) for time in times[1:].tolist()]
         return cls(times, [first, *later])
 
+    def _used_as(self, title: str, units: str, *, stepwise: bool) -> "Series":
+        """The series that `title`, a strength in `units`, should use."""
+        return self
+
     def _seconds(self, start_date: datetime | None) -> Doubles:
         """The times on the clock that starts at `start_date`."""
         if self.times.dtype.kind != "M":
