@@ -1,0 +1,86 @@
+#include <gtest/gtest.h>
+
+#include "scenes.hpp"
+#include "shallow_water/open_boundary.hpp"
+#include "shallow_water/step_limit.hpp"
+
+namespace thalweg::testing {
+namespace {
+
+constexpr double g = 9.81;
+
+double mean(const Schedule& schedule, const Map& values, double from, double to) {
+    double total = 0;
+    for (const auto [knot, weight] : schedule.mean(from, to)) {
+        total += weight * values[knot];
+    }
+    return total;
+}
+
+TEST(Schedule, MeanIsTheIntegralAcrossKnots) {
+    const Map values{0, 4, 0};
+    const Schedule linear{.knots = {1, 2, 4}};
+    EXPECT_DOUBLE_EQ(mean(linear, values, 0, 10), 0.6);
+    EXPECT_DOUBLE_EQ(mean(linear, values, 1.5, 3), (1.5 + 3) / 1.5);
+    EXPECT_DOUBLE_EQ(mean({.knots = {1, 2, 4}, .stepwise = true}, values, 0, 10), 0.8);
+}
+
+TEST(Schedule, HighestSeesAPeakInsideTheStep) {
+    const Map values{0, 4, 0};
+    const Schedule linear{.knots = {1, 2, 4}};
+    EXPECT_EQ(linear.highest(values, 0, 10), 4);
+    EXPECT_EQ(linear.highest(values, 0, 1.5), 2);
+    EXPECT_EQ(linear.highest(values, 3, never), 2);
+}
+
+TEST(Schedule, JumpsAtItsEndsAndAtStepwiseKnots) {
+    const Schedule schedule{.start = 1, .end = 5, .knots = {0, 3, 9}, .stepwise = true};
+    EXPECT_EQ(schedule.next_jump(0), 1);
+    EXPECT_EQ(schedule.next_jump(1), 3);
+    EXPECT_EQ(schedule.next_jump(3), 5);
+    EXPECT_EQ(schedule.next_jump(5), never);
+}
+
+TEST(Forcing, RefusesWhatDoesNotFitTheGrid) {
+    const Grid grid{.columns = 4, .rows = 4};
+    EXPECT_THROW(uniform(ForcingKind::rain, grid, {1}, patch(3, 0, 2, 2)), std::invalid_argument);
+    EXPECT_THROW(uniform(ForcingKind::force, grid, {1}), std::invalid_argument);
+}
+
+TEST(Rim, LeavesOutEnclosedHoles) {
+    const Map bed{NAN, 0, 0, 0, 0, 0, NAN, 0, 0, 0, 0, 0};
+    EXPECT_EQ(cells_beside_exterior({.columns = 4, .rows = 3}, bed), (std::vector<Index>{1, 4}));
+}
+
+TEST(OpenBoundary, AStillPondFallsAtRittersRate) {
+    const FaceState face = open_face_state({.h = 2}, {.kind = BoundaryKind::outflow}, g);
+    EXPECT_NEAR(face.h, 2 * 4.0 / 9, 1e-14);
+    EXPECT_NEAR(face.u, 2.0 / 3 * std::sqrt(2 * g), 1e-14);
+}
+
+TEST(OpenBoundary, NormalFlowPassesUnchanged) {
+    const double conveyance = std::sqrt(0.001) / 0.03;
+    const FaceState inside{.h = 0.8, .u = conveyance * std::pow(0.8, 2.0 / 3)};
+    const FaceState face =
+        open_face_state(inside, {.kind = BoundaryKind::outflow, .value = conveyance}, g);
+    EXPECT_NEAR(face.h, inside.h, 1e-12);
+    EXPECT_NEAR(face.u, inside.u, 1e-12);
+}
+
+TEST(OpenBoundary, DischargeIsExactWhateverIsInside) {
+    for (const FaceState inside : {FaceState{}, {.h = 5, .u = 1}, {.h = 0.01, .u = -9}}) {
+        const FaceState face =
+            open_face_state(inside, {.kind = BoundaryKind::discharge, .value = 0.7}, g);
+        EXPECT_NEAR(face.h * face.u, -0.7, 1e-15);
+    }
+}
+
+TEST(StepLimit, MeetsItsEquation) {
+    const Drive drive{.rise = 0.3, .acceleration = 2, .head = 0.1};
+    const double dt = driven_step(1.5, drive, 0.9, g);
+    EXPECT_NEAR(dt * (std::sqrt(2.25 + (g * (0.1 + (0.3 * dt)))) + (2 * dt)), 0.9, 1e-9);
+    EXPECT_EQ(driven_step(0, {}, 0.9, g), never);
+}
+
+}  // namespace
+}  // namespace thalweg::testing
