@@ -39,8 +39,9 @@ V load(const Scalar<V>* from) {
     return V::load_unaligned(from);
 }
 
+/// Not named `store`: argument-dependent lookup would pick xsimd's, which needs alignment.
 template <class V>
-void store(Scalar<V>* to, V value) {
+void put(Scalar<V>* to, V value) {
     value.store_unaligned(to);
 }
 

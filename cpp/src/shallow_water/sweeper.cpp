@@ -49,22 +49,19 @@ void open_up(const StepContext<Real>& step, const OpenFace& open, const Profiles
     const double out = open.face.outward;
     const double g = step.gravity;
     const double ratio = sweep_step(step, open.face.axis).dt_over_dx;
-    FaceState state;
-    if (step.scheme == Scheme::cir) {
-        const FaceState inside{.h = cell.h[i], .u = out * cell.u[i], .v = cell.v[i]};
-        state = step.boundaries.state(open, inside, 0, step.water);
-        face.low_momentum[i] = static_cast<Real>(std::sqrt(g * state.h));
-        face.high_momentum[i] = static_cast<Real>(out * state.u);
-    } else {
-        const FaceState inside{.h = cell.h[i] + (out * cell.dh[i]),
-                               .u = (out * cell.u[i]) + cell.du[i],
-                               .v = cell.v[i] + (out * cell.dv[i])};
-        state =
-            step.boundaries.state(open, inside, out * (cell.dlevel[i] - cell.dh[i]), step.water);
-        const double momentum =
-            (state.h * state.u * state.u) + (g / 2 * (state.h - inside.h) * (state.h + inside.h));
-        face.low_momentum[i] = face.high_momentum[i] = static_cast<Real>(ratio * momentum);
+    const bool cir = step.scheme == Scheme::cir;
+    FaceState inside{.h = cell.h[i], .u = out * cell.u[i], .v = cell.v[i]};
+    double bed_rise = 0;
+    if (!cir) {
+        inside = {inside.h + (out * cell.dh[i]), inside.u + cell.du[i],
+                  inside.v + (out * cell.dv[i])};
+        bed_rise = out * (cell.dlevel[i] - cell.dh[i]);
     }
+    const FaceState state = step.boundaries.state(open, inside, bed_rise, step.water);
+    const double head = g * (state.h - inside.h);
+    const double momentum = cir ? ((state.u - inside.u) * (state.u + inside.u) / 2) + head
+                                : (state.h * state.u * state.u) + (head * (state.h + inside.h) / 2);
+    face.low_momentum[i] = face.high_momentum[i] = static_cast<Real>(ratio * momentum);
     face.mass[i] = static_cast<Real>(out * ratio * state.h * state.u);
     face.v[i] = static_cast<Real>(state.v);
 }

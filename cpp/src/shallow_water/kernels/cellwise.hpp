@@ -32,11 +32,11 @@ template <class V>
         const V new_h = where(remains, positive_part(h + due));
         const V kept = select(wanted > zero, h / max(new_h, dry), constant<V>(1));
         const auto wet = new_h > dry;
-        store(here.h + i, new_h);
-        store(here.u + i, where(wet, kept * load<V>(here.u + i)));
-        store(here.v + i, where(wet, kept * load<V>(here.v + i)));
-        store(carry + i, where(remains, due - (new_h - h)));
-        store(amounts + i, moved);
+        put(here.h + i, new_h);
+        put(here.u + i, where(wet, kept * load<V>(here.u + i)));
+        put(here.v + i, where(wet, kept * load<V>(here.v + i)));
+        put(carry + i, where(remains, due - (new_h - h)));
+        put(amounts + i, moved);
         gained += positive_part(moved);
         lost += positive_part(-moved);
     }
@@ -88,7 +88,7 @@ template <class V>
     const auto here = cells;
     const auto peaks = records;
     const V now = constant<V>(time);
-    const auto raise = [](Scalar<V>* peak, V value) { store(peak, max(load<V>(peak), value)); };
+    const auto raise = [](Scalar<V>* peak, V value) { put(peak, max(load<V>(peak), value)); };
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
@@ -99,8 +99,8 @@ template <class V>
         raise(peaks.speed + i, speed);
         raise(peaks.depth_speed + i, h * speed);
         const V arrival = load<V>(peaks.arrival_time + i);
-        store(peaks.arrival_time + i,
-              select(h >= load<V>(peaks.arrival_depth + i), min(arrival, now), arrival));
+        put(peaks.arrival_time + i,
+            select(h >= load<V>(peaks.arrival_depth + i), min(arrival, now), arrival));
     }
 }
 

@@ -2,11 +2,11 @@
 //
 //     (∂/∂t + (u ± c) ∂/∂x)(u ± 2c) = −g ∂z/∂x,      (∂/∂t + u ∂/∂x) v = 0,
 //
-// and each is differenced on its own upwind side. It is first order, needs water everywhere, and
-// is not conservative.
+// and each is differenced on its own upwind side. It is first order and needs water everywhere.
+// It steps u and c, not h and h u, so it is not conservative.
 //
-// It borrows the default scheme's buffers: `Profiles::dh` holds c, and at a boundary face the two
-// momentum fluxes hold the c and u beyond it.
+// The speeds are frozen midway between two cells: a cell's own make a lake on a rough bed unstable.
+// `Profiles::dh` holds c, and the momentum fluxes are fluxes of u, less each side's own.
 #pragma once
 
 #include "core/simd.hpp"
@@ -26,14 +26,14 @@ template <class V>
     const V g = constant<V>(step.gravity);
     for (Index i = vector_start<V>(span.begin); i < span.end; i += lanes<V>) {
         const V h = load<V>(here.h + i);
-        store(out.h + i, h);
-        store(out.dh + i, sqrt(g * h));
-        store(out.u + i, load<V>(here.u + i));
-        store(out.v + i, load<V>(here.v + i));
+        put(out.h + i, h);
+        put(out.dh + i, sqrt(g * h));
+        put(out.u + i, load<V>(here.u + i));
+        put(out.v + i, load<V>(here.v + i));
     }
 }
 
-/// Mirrors the state at walls, and estimates the mass flux for gauges.
+/// Sends each characteristic's difference across a face to the cell downwind of it.
 template <class V>
 [[gnu::flatten]] void cross(const SweepStep& step, const Profiles<Scalar<V>>& low_cells,
                             const Profiles<Scalar<V>>& high_cells, const Fluxes<Scalar<V>>& fluxes,
@@ -41,68 +41,74 @@ template <class V>
     const auto low = low_cells;
     const auto high = high_cells;
     const auto out = fluxes;
+    const V zero = constant<V>(0);
+    const V half = constant<V>(0.5);
+    const V g = constant<V>(step.gravity);
+    const V per_2g = constant<V>(0.5 / step.gravity);
     const V half_ratio = constant<V>(step.dt_over_dx / 2);
-    for (Index i = vector_start<V>(span.begin); i < span.end; i += lanes<V>) {
+    const V quarter_ratio = half * half_ratio;
+    struct Waves {
+        V c;
+        V g_over_c;
+    };
+
+    const auto freeze = [&](Index i, Waves& waves) {
+        // A side that is outside holds zeros; its mirror image has the other's depth.
         const auto inner = is_number(load<V>(high.bed + i) - load<V>(low.bed + i));
-        const V u_left = load<V>(low.u + i);
-        const V u_right = load<V>(high.u + i);
-        const V flow = (load<V>(low.h + i) * u_left) + (load<V>(high.h + i) * u_right);
-        store(out.mass + i, where(inner, half_ratio * flow));
-        if (!all(inner)) {
-            // The side that is outside holds zeros, so a sum picks the other.
-            store(out.low_momentum + i, load<V>(low.dh + i) + load<V>(high.dh + i));
-            store(out.high_momentum + i, -(u_left + u_right));
-            store(out.v + i, load<V>(low.v + i) + load<V>(high.v + i));
+        waves.c = sqrt(select(inner, half * g, g) * (load<V>(low.h + i) + load<V>(high.h + i)));
+        waves.g_over_c = g / (waves.c + constant<V>(1e-18));
+    };
+
+    const auto split = [&](Index i, const Waves& waves) {
+        V u_left = load<V>(low.u + i);
+        V u_right = load<V>(high.u + i);
+        V flow = (load<V>(low.h + i) * u_left) + (load<V>(high.h + i) * u_right);
+        V dh = load<V>(high.h + i) - load<V>(low.h + i);
+        V dc = load<V>(high.dh + i) - load<V>(low.dh + i);
+        V dz = load<V>(high.bed + i) - load<V>(low.bed + i);
+        if (const auto inner = is_number(dz); !all(inner)) {
+            u_left = select(is_number(load<V>(low.bed + i)), u_left, -u_right);
+            u_right = select(is_number(load<V>(high.bed + i)), u_right, -u_left);
+            flow = where(inner, flow);
+            dh = where(inner, dh);
+            dc = where(inner, dc);
+            dz = where(inner, dz);
         }
-    }
-}
-
-/// A neighbour's state less the cell's own.
-template <class V>
-struct Difference {
-    V u;
-    V v;
-    V two_c;
-    V bed_term;  ///< g Δz c / c̄, which cancels c × 2Δc exactly in a lake at rest
-
-    /// speed × Δ(u + sign × 2c) + g Δz
-    [[nodiscard]] V brought(V speed, V sign) const {
-        return (speed * (u + (sign * two_c))) + bed_term;
-    }
-};
-
-template <class V>
-Difference<V> difference(const Profiles<Scalar<V>>& here, const Profiles<Scalar<V>>& there,
-                         const Fluxes<Scalar<V>>& face, V g, Index i) {
-    V rise = load<V>(there.bed + i) - load<V>(here.bed + i);
-    V c_there = load<V>(there.dh + i);
-    V u_there = load<V>(there.u + i);
-    V v_there = load<V>(there.v + i);
-    const auto inner = is_number(rise);
-    if (!all(inner)) {
-        rise = where(inner, rise);
-        c_there = select(inner, c_there, load<V>(face.low_momentum + i));
-        u_there = select(inner, u_there, load<V>(face.high_momentum + i));
-        v_there = select(inner, v_there, load<V>(face.v + i));
-    }
-    const V c = load<V>(here.dh + i);
-    const V two = constant<V>(2);
-    return {u_there - load<V>(here.u + i), v_there - load<V>(here.v + i), two * (c_there - c),
-            two * g * rise * c / (c + c_there + constant<V>(1e-18))};
+        const V u = half * (u_left + u_right);
+        const V du = u_right - u_left;
+        const V head = waves.g_over_c * (dh + dz);
+        const V over_bed = u * waves.g_over_c * dz;
+        // For u ± 2c: speed × Δ(u ± 2c) + g Δz, and the same signed by the way that it travels.
+        const auto wave = [&](V speed, V spread, V jump, V bed_term, V& upwinded) {
+            const V difference = (speed * jump) - bed_term;
+            // Where the speed changes sign across the face, the wave fans out both ways.
+            const V fan = positive_part((half * spread) - abs(speed));
+            upwinded =
+                (where(speed > zero, difference) - where(speed < zero, difference)) + (fan * jump);
+            return difference;
+        };
+        V forward;
+        V backward;
+        const V total = wave(u + waves.c, du + dc, du + head, over_bed, forward) +
+                        wave(u - waves.c, du - dc, du - head, -over_bed, backward);
+        const V mass = half_ratio * (flow - (per_2g * waves.c * (forward - backward)));
+        put(out.mass + i, mass);
+        put(out.low_momentum + i, quarter_ratio * (total - (forward + backward)));
+        put(out.high_momentum + i, -quarter_ratio * (total + (forward + backward)));
+        put(out.v + i, select(mass > zero, load<V>(low.v + i), load<V>(high.v + i)));
+    };
+    in_stages<V, Waves>(span, freeze, split);
 }
 
 template <class V>
 [[gnu::flatten]] void update(const SweepStep& step, const Cells<Scalar<V>>& cells,
-                             const Neighbours<Profiles<Scalar<V>>>& neighbours,
+                             const Neighbours<Profiles<Scalar<V>>>& /*profiles*/,
                              const Fluxes<Scalar<V>>& low_faces,
                              const Fluxes<Scalar<V>>& high_faces, Span span) {
     const auto here = cells;
-    const auto profiles = neighbours;
+    const auto low = low_faces;
+    const auto high = high_faces;
     const V zero = constant<V>(0);
-    const V one = constant<V>(1);
-    const V g = constant<V>(step.gravity);
-    const V per_g = constant<V>(1 / step.gravity);
-    const V ratio = constant<V>(step.dt_over_dx);
     const V dry = constant<V>(step.dry_depth);
     struct Work {
         Friction<V> friction;
@@ -111,31 +117,28 @@ template <class V>
     };
     const auto advect = [&](Index i, Work& work) {
         const V h = load<V>(here.h + i);
-        const V u = load<V>(here.u + i);
         const V v = load<V>(here.v + i);
-        const V c = load<V>(profiles.here.dh + i);
-        const auto low = difference(profiles.here, profiles.low, low_faces, g, i);
-        const auto high = difference(profiles.here, profiles.high, high_faces, g, i);
-        const auto upwind = [&](V speed, V sign) {
-            return ratio *
-                   select(speed > zero, low.brought(speed, sign), -high.brought(speed, sign));
-        };
-        const V forward = upwind(u + c, one);
-        const V backward = upwind(u - c, -one);
-        const V dc = constant<V>(0.25) * (forward - backward);
-        const auto wet = is_number(load<V>(here.bed + i)) & (c + dc > zero);
-        work.h = where(wet, positive_part(h + (dc * (c + c + dc) * per_g)));
-        work.v = v + (ratio * abs(u) * select(u > zero, low.v, high.v));
-        work.friction.u = u + (constant<V>(0.5) * (forward + backward));
+        const V low_mass = load<V>(low.mass + i);
+        const V high_mass = load<V>(high.mass + i);
+        const V per_depth = constant<V>(1) / max(h, dry);
+        // c changes by the share δh / 2h, and the new depth is c² / g.
+        const V gained = low_mass - high_mass;
+        const auto wet = is_number(load<V>(here.bed + i)) & (h + gained > zero);
+        work.h =
+            where(wet, h + (gained * (constant<V>(1) + (constant<V>(0.25) * gained * per_depth))));
+        work.v = v + (per_depth * ((low_mass * (load<V>(low.v + i) - v)) -
+                                   (high_mass * (load<V>(high.v + i) - v))));
+        work.friction.u =
+            load<V>(here.u + i) + (load<V>(low.high_momentum + i) - load<V>(high.low_momentum + i));
         if (here.push != nullptr) {
             work.friction.u += load<V>(here.push + i);
         }
         work.friction.depth = max(work.h, dry);
     };
     const auto keep = [&](Index i, const Work& work) {
-        store(here.h + i, work.h);
-        store(here.u + i, where(work.h > zero, work.friction.u));
-        store(here.v + i, where(work.h > zero, work.v));
+        put(here.h + i, work.h);
+        put(here.u + i, where(work.h > zero, work.friction.u));
+        put(here.v + i, where(work.h > zero, work.v));
     };
     with_friction<V, Work>(here, step.dt, span, keep, advect);
 }

@@ -83,16 +83,16 @@ template <class V>
             work.friction.u += constant<V>(0.5) * load<V>(here.push + i);
         }
         work.friction.depth = max(mid_h, dry);
-        store(out.h + i, mid_h);
-        store(out.v + i, load<V>(here.v + i) - (ratio * u * d.v));
-        store(out.dh + i, clamp(d.h, -mid_h, mid_h));
-        store(out.du + i, d.u);
-        store(out.dv + i, d.v);
-        store(out.dlevel + i, d.level);
-        store(out.old_u + i, u);
+        put(out.h + i, mid_h);
+        put(out.v + i, load<V>(here.v + i) - (ratio * u * d.v));
+        put(out.dh + i, clamp(d.h, -mid_h, mid_h));
+        put(out.du + i, d.u);
+        put(out.dv + i, d.v);
+        put(out.dlevel + i, d.level);
+        put(out.old_u + i, u);
     };
 
-    const auto keep = [&](Index i, const Work& work) { store(out.u + i, work.friction.u); };
+    const auto keep = [&](Index i, const Work& work) { put(out.u + i, work.friction.u); };
     with_friction<V, Work>(here, step.dt / 2, span, keep, sound, advance);
 }
 
@@ -180,12 +180,12 @@ template <class V>
         const V pressure_jump = half * g * (right.h - left.h) * (right.h + left.h);
         const V v_left = load<V>(low.v + i) + load<V>(low.dv + i);
         const V v_right = load<V>(high.v + i) - load<V>(high.dv + i);
-        store(out.mass + i, from_left - from_right);
-        store(out.low_momentum + i,
-              carried + ((g_ratio * left.pull) - (right_share * pressure_jump)));
-        store(out.high_momentum + i,
-              carried + ((g_ratio * right.pull) - (left_share * pressure_jump)));
-        store(out.v + i, select(from_left > from_right, v_left, v_right));
+        put(out.mass + i, from_left - from_right);
+        put(out.low_momentum + i,
+            carried + ((g_ratio * left.pull) - (right_share * pressure_jump)));
+        put(out.high_momentum + i,
+            carried + ((g_ratio * right.pull) - (left_share * pressure_jump)));
+        put(out.v + i, select(from_left > from_right, v_left, v_right));
     };
     in_stages<V, Riemann>(span, reconstruct, bound_waves, mix);
 }
@@ -195,10 +195,10 @@ template <class V>
 void hold_back(const Fluxes<Scalar<V>>& faces, Index i, Mask<V> giving, V share, V u) {
     const V mass = load<V>(faces.mass + i);
     const V allowed = select(giving, share * mass, mass);
-    store(faces.mass + i, allowed);
+    put(faces.mass + i, allowed);
     for (auto* momentum : {faces.low_momentum + i, faces.high_momentum + i}) {
         const V whole = load<V>(momentum);
-        store(momentum, select(giving, whole - ((mass - allowed) * u), whole));
+        put(momentum, select(giving, whole - ((mass - allowed) * u), whole));
     }
 }
 
@@ -303,10 +303,10 @@ template <class V>
     const auto keep = [&](Index i, const Work& work) {
         const auto wet = work.h > dry;
         const Jumps<V> mass{load<V>(low.mass + i), load<V>(high.mass + i)};
-        store(here.u + i, within_free_fall(where(wet, work.friction.u), load<V>(here.h + i), g,
-                                           push(i), profiles, mass, i));
-        store(here.h + i, work.h);
-        store(here.v + i, where(wet, work.v));
+        put(here.u + i, within_free_fall(where(wet, work.friction.u), load<V>(here.h + i), g,
+                                         push(i), profiles, mass, i));
+        put(here.h + i, work.h);
+        put(here.v + i, where(wet, work.v));
     };
     with_friction<V, Work>(here, step.dt, span, keep, conserve);
 }
