@@ -1,8 +1,8 @@
 """Values that change in time."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Self
 
@@ -11,9 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from thalweg import checks
 from thalweg.checks import Doubles
+from thalweg.io.paths import PathLike, as_path
 from thalweg.machine import require_memory
 from thalweg.scene.data import SceneData
 from thalweg.scene.dates import Duration, as_date, as_duration, require_start_date
+from thalweg.scene.table_origin import TableOrigin
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -28,8 +30,16 @@ class Series(SceneData):
     times: NDArray[Any]
     values: Doubles
     interpolation: str
+    _origin: TableOrigin | None = field(kw_only=True)
 
-    def __init__(self, times: ArrayLike, values: ArrayLike, interpolation: str = "linear") -> None:
+    def __init__(
+        self,
+        times: ArrayLike,
+        values: ArrayLike,
+        interpolation: str = "linear",
+        *,
+        _origin: TableOrigin | None = None,
+    ) -> None:
         moments = _as_times(times)
         samples = checks.in_range("values", checks.array("values", values))
         if samples.shape[:1] != moments.shape:
@@ -43,7 +53,94 @@ class Series(SceneData):
             times=checks.read_only(moments),
             values=checks.read_only(samples),
             interpolation=checks.choice("interpolation", interpolation, ("linear", "step")),
+            _origin=_origin,
         )
+
+    def __eq__(self, other: object) -> bool:
+        """Equal values make equal series, whichever files they came from."""
+        if not isinstance(other, Series):
+            return NotImplemented
+        return SceneData.__eq__(self._without_origin(), other._without_origin())
+
+    __hash__ = SceneData.__hash__
+
+    def __repr__(self) -> str:
+        return SceneData.__repr__(self._without_origin())
+
+    def _without_origin(self) -> Self:
+        return self if self._origin is None else self._replace(_origin=None)
+
+    @classmethod
+    def read(
+        cls,
+        path: PathLike,
+        column: str | int | Sequence[str | int] | None = None,
+        interpolation: str | None = None,
+        scale: float = 1,
+        totals: str | None = None,
+        *,
+        unit: str | None = None,
+        gaps: str | None = None,
+        missing: float | Sequence[float] | None = None,
+        decimal: str | None = None,
+        time_column: str | int | None = None,
+        time_unit: str | None = None,
+        date_format: str | None = None,
+        timezone: str | None = None,
+    ) -> Self:
+        """Reads a text table of times and values. What could be read in two ways is an error.
+
+        `column` is a heading or a place from 0, or a pair of them for a vector. `interpolation`
+        is by default "step" for rain and "linear" for the rest. `scale` multiplies the values.
+        `totals` marks amounts in the intervals "ending" or "starting" at each time, or a
+        "cumulative" count; depths become rates per hour, and volumes per second.
+
+        The rest settle what a file leaves open, and an error names the one that it needs. `unit`
+        and `time_unit` replace the header's. `gaps` is "bridge" or "zero". `missing` lists the
+        numbers that stand for no value. `decimal` is "." or ",". `date_format` is a `strptime`
+        pattern, "unix", "unix_ms" or "excel". `timezone` is that of dates which give none.
+        """
+        from thalweg.io.tables.gaps import close_gaps
+        from thalweg.io.tables.record import read_record
+        from thalweg.io.tables.totals import TOTALS, as_rates
+
+        factor = checks.number("scale", scale)
+        for name, value, options in (
+            ("interpolation", interpolation, ("linear", "step")),
+            ("totals", totals, TOTALS),
+            ("gaps", gaps, ("bridge", "zero")),
+        ):
+            if value is not None:
+                checks.choice(name, value, options)
+        if totals and interpolation == "linear":
+            raise ValueError("interpolation='linear' would change the totals; leave it out")
+        record = read_record(
+            path,
+            column,
+            unit=unit,
+            missing=missing,
+            decimal=decimal,
+            time_column=time_column,
+            time_unit=time_unit,
+            date_format=date_format,
+            timezone=timezone,
+        )
+        stepwise = interpolation == "step" if interpolation else bool(totals) or record.is_rain
+        if totals:
+            times, values = as_rates(record, totals, gaps)
+        else:
+            times, values = close_gaps(record, gaps, stepwise=stepwise, totals=False)
+        origin = TableOrigin(
+            file=as_path(path).name,
+            heading=record.columns[0].heading,
+            unit=record.unit.text if record.unit else None,
+            scale=factor,
+            totals=totals,
+            guessed=interpolation is None,
+            open_ended=not totals,
+        )
+        values = factor * (values[:, 0] if len(record.columns) == 1 else values)
+        return cls(times, values, "step" if stepwise else "linear", _origin=origin)
 
     @classmethod
     def from_function(cls, f: Callable[[float], Any], until: float, every: Duration) -> Self:
@@ -59,7 +156,36 @@ class Series(SceneData):
 
     def _used_as(self, title: str, units: str, *, stepwise: bool) -> "Series":
         """The series that `title`, a strength in `units`, should use."""
-        return self
+        origin = self._origin
+        if origin is None:
+            return self
+        origin.require(title, units)
+        series = self
+        if stepwise and origin.guessed and self.interpolation != "step":
+            series = self._replace(interpolation="step")
+        # A level holds its last value anyway.
+        if series.interpolation == "step" and origin.open_ended and units != "m":
+            return series._with_last_row_ended(origin)
+        return series
+
+    def _with_last_row_ended(self, origin: TableOrigin) -> "Series":
+        """In an even table of rates each row stands for an interval, the last one too."""
+        from thalweg.io.tables.gaps import are_even, intervals
+
+        times, values = self.times, self.values
+        if not values[-1].any() or (values == values[0]).all():
+            return self
+        if len(times) > 2 and are_even(intervals(times[-4:])):
+            times = np.append(times, times[-1] + (times[-1] - times[-2]))
+            values = np.concatenate([values, np.zeros_like(values[:1])])
+        elif (values[-1] != values[-2]).any():
+            raise ValueError(
+                f"{origin.file} does not say how long its last value, {values[-1]}, lasts; add a "
+                "row with the time at which it stops and the value 0"
+            )
+        else:
+            return self
+        return self._replace(times=times, values=values, _origin=origin._replace(open_ended=False))
 
     def _seconds(self, start_date: datetime | None) -> Doubles:
         """The times on the clock that starts at `start_date`."""

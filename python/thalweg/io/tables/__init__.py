@@ -1,0 +1,1 @@
+"""Records in time, from text tables as people save them."""

@@ -1,0 +1,68 @@
+"""What a table's cells look like, and a column of them that knows its place in the file."""
+
+import re
+from dataclasses import dataclass
+
+from thalweg.checks import brief
+from thalweg.io.tables.units import SECONDS_IN, name_in
+
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*\.?"
+_DAY = (
+    r"\d{1,4}[-/.]\d{1,2}[-/.](?:\d{4}|\d{1,2})"
+    rf"|\d{{1,4}}[-/. ]{{0,2}}{_MONTH}[-/ ,]{{0,2}}\d{{2,4}}"
+    rf"|{_MONTH}[- ]\d{{1,2}}[-, ]{{1,2}}\d{{4}}"
+    r"|(?:19|20)\d{6}(?=[T ]\d\d:|T)"
+)
+_CLOCK = (
+    r"(?P<hour>\d+)(?::(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?|(?= ?[AaPp]\.?[Mm]\b))"
+    r"(?: ?(?P<half>[AaPp])\.?[Mm]\b\.?)?"
+)
+ZONE = r"(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|Z|UTC|GMT|[A-Z]{1,3}[SDE]T"
+#: A date, a time of day, or both. An offset after a space has four digits: "-12" is a value.
+STAMP = re.compile(
+    rf"(?=\w)(?:(?:[A-Z][a-z]{{2,8}},? )??(?P<day>{_DAY}))?"
+    rf"(?:(?(day)(?:T|,? +|_)){_CLOCK}(?P<zone>(?: (?=[A-Z]|[-+]\d\d:?\d\d\b))?(?:{ZONE}))?)?"
+)
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,' ’]\d+)*\.?|[.,]\d+)(?:[eEdD][-+]?\d+)?")
+_TIME_WORDS = {"t", "time", "date", "datetime", "timestamp", "zeit", "datum", "temps", "fecha"}
+_TIME_WORDS |= {"elapsed", "year", "uhrzeit", "heure", "hora", "tiempo"}
+
+
+def is_stamp(cell: str) -> bool:
+    return STAMP.fullmatch(cell) is not None
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_datum(cell: str) -> bool:
+    return is_number(cell) or is_stamp(cell)
+
+
+def names_time(heading: str) -> bool:
+    """True for "Date/Time", "t (s)" and "minutes", but not for "time zone" or "h (m)"."""
+    words = set(re.findall(r"[^\W\d]+", name_in(heading)))
+    if words & {"zone", "step", "interval"}:
+        return False
+    spelled_out = len(words) == 1 and all(len(word) > 2 and word in SECONDS_IN for word in words)
+    return spelled_out or bool(words & _TIME_WORDS)
+
+
+@dataclass(frozen=True)
+class Column:
+    file: str
+    #: One for each row of the header that has something above this column.
+    labels: tuple[str, ...]
+    cells: list[str]
+    lines: list[int]
+
+    @property
+    def heading(self) -> str:
+        return " ".join(self.labels)
+
+    def place(self, row: int) -> str:
+        return f"{self.file}, line {self.lines[row]}"
+
+    def error(self, row: int, problem: str) -> ValueError:
+        return ValueError(f"{self.place(row)}: {brief(self.cells[row])} {problem}")

@@ -1,0 +1,75 @@
+"""Reads a column's numbers, with one decimal mark for the whole of it."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from thalweg.checks import Doubles, Mask
+from thalweg.io.tables.cells import Column
+from thalweg.io.tables.layout import Table
+
+_GROUPING = {".": ",", ",": "."}
+_PATTERNS = {
+    mark: re.compile(
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}' ’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eEdD][-+]?\d+)?"
+    )
+    for mark, group in _GROUPING.items()
+}
+_NO_VALUE = re.compile(r"(?i)[-—*?./]*|#?n/?a|[-+]?nan|null|none|m|missing|no ?data|#.*[!?]")
+
+
+def read_numbers(table: Table, column: Column, decimal: str | None) -> Doubles:
+    """NaN where a cell is empty, or says that it has no value."""
+    rows = [k for k, cell in enumerate(column.cells) if not _NO_VALUE.fullmatch(cell)]
+    mark = decimal or _decimal_mark(table, column)
+    plain = str.maketrans(f"{mark}dD", ".ee", f"{_GROUPING[mark]}' ’")
+    values = np.full(len(column.cells), np.nan)
+    for k in rows:
+        if not _PATTERNS[mark].fullmatch(column.cells[k]):
+            raise column.error(k, f"is not a number like 1{mark}5; correct it, or leave it empty")
+        values[k] = float(column.cells[k].translate(plain))
+    if np.isinf(values).any():
+        raise column.error(int(np.isinf(values).argmax()), "is too large; correct it")
+    return values
+
+
+def _marks(cell: str) -> list[str]:
+    return [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(cell)]
+
+
+def _decimal_mark(table: Table, column: Column) -> str:
+    """From the first cell that can be read in only one way: in this column, else in any."""
+    for cell in column.cells:
+        if len(marks := _marks(cell)) == 1:
+            return marks[0]
+    doubtful = [k for k, cell in enumerate(column.cells) if {*cell} & {*".,"} and _marks(cell)]
+    if not doubtful:
+        return "."
+    others = {marks[0] for c in table.columns for x in c.cells if len(marks := _marks(x)) == 1}
+    if len(others) == 1:
+        return others.pop()
+    cell = column.cells[doubtful[0]]
+    # A point is a decimal point, except where semicolons or 950 beside 1.050 hint otherwise.
+    has_hundreds = any(re.fullmatch(r"-?\d{3}", other) for other in column.cells)
+    if "." in cell and (table.separator == "," or not (table.separator == ";" or has_hundreds)):
+        return "."
+    mark = "." if "." in cell else ","
+    raise column.error(
+        doubtful[0],
+        f"is ambiguous; pass decimal={mark!r} if it is {cell.replace(mark, '.')}, or "
+        f"decimal={_GROUPING[mark]!r} if it is {cell.replace(mark, '')}",
+    )
+
+
+def find_markers(values: Doubles, missing: Collection[float] | None) -> Mask:
+    """Where `values` holds one of `missing`; by default, a customary stand-in such as -9999."""
+    if missing is not None:
+        return np.isin(values, list(missing))
+    sizes = np.abs(values)
+    nines = [10.0**whole - 10.0**-places for whole in range(2, 9) for places in range(5)]
+    customary = np.isin(np.round(sizes, 4), np.round([*nines, 8888, 32767, 32768], 4))
+    customary = (customary & (values != 99)) | (sizes >= 1e20)
+    # 999 m³/s is a discharge like any other in a river that also has 800.
+    return np.asarray(customary & (sizes > 2 * np.nanmax(sizes[~customary], initial=0)))

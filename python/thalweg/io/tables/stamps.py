@@ -1,0 +1,154 @@
+"""Reads a column of dates and times of day, with one order of day and month for all of it."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+from thalweg.checks import brief
+from thalweg.io.tables.cells import STAMP, ZONE, Column
+from thalweg.io.tables.units import plain
+
+_ORDERS = ("Ymd", "dmY", "mdY", "dmy", "mdy", "ymd", "dbY", "bdY", "Ybd", "dby")
+#: Hours east of Greenwich. Names that stand for several zones (CST, IST) are left out.
+_OFFSETS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2}
+_OFFSETS |= {"EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "EDT": -4}
+_OFFSETS |= {"EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+
+
+def as_zone(name: object) -> tzinfo:
+    try:
+        return (_fixed_zone(name) or ZoneInfo(name)) if isinstance(name, str) else ZoneInfo("")
+    except (KeyError, ValueError, OSError):
+        raise ValueError(
+            f"unknown timezone {brief(name)}: write it like 'Europe/Paris' or '+01:00'"
+        ) from None
+
+
+def _fixed_zone(name: str) -> tzinfo | None:
+    if name in _OFFSETS:
+        return timezone(timedelta(hours=_OFFSETS[name]))
+    match = re.fullmatch(r"(?:UTC|GMT)?([-+])(\d\d?)(?::?([0-5]\d))?", name)
+    if not match or int(match[2]) > 14:
+        return None
+    offset = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
+    return timezone(-offset if match[1] == "-" else offset)
+
+
+def read_clock_times(column: Column) -> list[float]:
+    """Seconds, from times like 01:30 that have no date."""
+    parts = _parts(column, dated=False)
+    in_minutes = re.search(r"(?<!:)(mm|min):s", plain(column.heading)) is not None
+    return [_seconds(column, k, part) / (60 if in_minutes else 1) for k, part in enumerate(parts)]
+
+
+def read_dates(column: Column, date_format: str | None, zone: tzinfo | None) -> list[datetime]:
+    """In UTC if a zone is known, otherwise as written."""
+    if date_format and (re.search("%[HI]", date_format) or not STAMP.fullmatch(column.cells[0])):
+        dates = [_formatted(column, k, cell, date_format) for k, cell in enumerate(column.cells)]
+        return in_utc(column, dates, zone, [""] * len(dates))
+    parts = _parts(column, dated=True)
+    days = _days(column, [part["day"] for part in parts], date_format)
+    dates = []
+    for k, part in enumerate(parts):
+        seconds = _seconds(column, k, part)
+        if seconds > 86400:
+            raise column.error(k, "is past 24:00; correct it")
+        dates.append(days[part["day"]] + timedelta(seconds=seconds))
+    return in_utc(column, dates, zone, [(part["zone"] or "").strip() for part in parts])
+
+
+def _parts(column: Column, *, dated: bool) -> list[re.Match[str]]:
+    parts = []
+    for k, cell in enumerate(column.cells):
+        part = STAMP.fullmatch(cell)
+        if part is None or bool(part["day"]) != dated:
+            raise column.error(k, "is not written like the first time; write all of them alike")
+        parts.append(part)
+    return parts
+
+
+def _seconds(column: Column, row: int, part: re.Match[str]) -> float:
+    hour, minute, second = (float(part[name] or 0) for name in ("hour", "minute", "second"))
+    if minute >= 60 or second >= 60 or (part["half"] and hour > 12):
+        raise column.error(row, "is not a time of day; correct it")
+    if part["half"]:
+        hour = hour % 12 + (12 if part["half"] in "Pp" else 0)
+    return 3600 * hour + 60 * minute + second
+
+
+def _formatted(column: Column, row: int, text: str, date_format: str) -> datetime:
+    try:
+        return datetime.strptime(text, date_format)
+    except (ValueError, re.error):
+        raise column.error(row, f"does not fit date_format={date_format!r}") from None
+
+
+def _days(column: Column, texts: list[str], date_format: str | None) -> dict[str, datetime]:
+    """The day that each text stands for."""
+    rows = dict(zip(reversed(texts), reversed(range(len(texts))), strict=True))
+    distinct = sorted(rows, key=rows.__getitem__)
+    if date_format:
+        return {text: _formatted(column, rows[text], text, date_format) for text in distinct}
+    # Where dates have points in them, the month never comes first.
+    barred = ("mdY", "mdy", "ymd") if "." in texts[0] else ()
+    readings = {order: _read_days(distinct, order) for order in _ORDERS if order not in barred}
+    whole = [order for order, days in readings.items() if len(days) == len(distinct)]
+    if not whole:
+        stuck = distinct[max(map(len, readings.values()))]
+        raise column.error(rows[stuck], "is no date, or is in another order than those above it")
+    for text in distinct:
+        if len({readings[order][text] for order in whole}) > 1:
+            joint = next(mark for mark in "/-" if mark in text)
+            cures = [
+                f"date_format={joint.join('%' + code for code in order)!r} if it is "
+                f"{readings[order][text]:%d %B %Y}"
+                for order in whole
+            ]
+            raise column.error(rows[text], "is ambiguous; pass " + ", or ".join(cures))
+    return readings[whole[0]]
+
+
+def _read_days(texts: list[str], order: str) -> dict[str, datetime]:
+    """As many of `texts`, from the first on, as can be read in this order."""
+    days = {}
+    for text in texts:
+        fields = [f[:3] if f.isalpha() else f for f in re.findall(r"\d+|[A-Za-z]+", text)]
+        pattern = (" " if len(fields) > 1 else "").join("%" + code for code in order)
+        try:
+            days[text] = datetime.strptime(" ".join(fields), pattern)
+        except ValueError:
+            break
+        if len(fields) == 1 and order != "Ymd":
+            return {}
+    return days
+
+
+def in_utc(
+    column: Column, dates: list[datetime], zone: tzinfo | None, names: list[str]
+) -> list[datetime]:
+    """Each date's own zone, in `names`, wins over `zone`, and that over the heading's."""
+    stated = re.search(rf"(?<![A-Z\d])(?=[A-Z]{{3}})({ZONE})(?![A-Z\d])", _shouted(column.heading))
+    if zone is None and stated:
+        zone = _fixed_zone(stated[1])
+    if zone is None and any(names) and not all(names):
+        raise column.error(names.index(""), "has no time zone, but others do; pass timezone=")
+    fixed = {name: _fixed_zone(name) for name in set(names)}
+    moments: list[datetime] = []
+    for k, (date, name) in enumerate(zip(dates, names, strict=True)):
+        own = date.tzinfo or fixed[name] or zone
+        if name and own is None:
+            raise column.error(k, "has an unclear zone; pass one like timezone='America/Chicago'")
+        moment = date
+        if own is not None:
+            # The hour that clocks go back comes twice, in order.
+            both = [date.replace(tzinfo=own, fold=fold).astimezone(UTC) for fold in (0, 1)]
+            if both[1] < both[0]:
+                raise column.error(k, f"is skipped by the clocks of {own}; pass a fixed timezone=")
+            first, second = (each.replace(tzinfo=None) for each in both)
+            moment = second if moments and first <= moments[-1] else first
+        moments.append(moment)
+    return moments
+
+
+def _shouted(heading: str) -> str:
+    return re.sub(r"(?i)(utc|gmt) ?(?=[-+]|\b)", lambda zone: zone[1].upper(), heading)

@@ -1,0 +1,74 @@
+"""What a table said about its values, kept until a forcing or a boundary says how it uses them."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from thalweg.io.tables.units import RATE_OF, Unit, as_unit, plain
+from thalweg.scene.data import SceneData
+
+_AMOUNT_WORDS = re.compile(r"\b(depth|totals?|amount|sum|cumul\w*|accum\w*|increment\w*)\b")
+_RATE_WORDS = re.compile(r"\b(rate|intensity)\b")
+_TOTALS_CURE = (
+    "pass totals='ending' to Series.read if each time ends its interval, as most gauges log "
+    "them, totals='starting' if it starts it, or totals='cumulative' for a running total"
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TableOrigin(SceneData):
+    file: str
+    heading: str
+    #: The unit in the file, before `scale` and `totals`.
+    unit: str | None
+    scale: float
+    totals: str | None
+    #: Whether the interpolation is a default, which rain replaces.
+    guessed: bool
+    #: Whether the last row is a value like the others, rather than the end of the series.
+    open_ended: bool
+
+    def require(self, title: str, units: str) -> None:
+        """Raises unless the values, as scaled, are in `units`."""
+        wanted, stated = as_unit(units), self._unit_of_values()
+        name = f"{self.heading!r} in {self.file}" if self.heading else self.file
+        start = f"{title} is in {units}, but {name}"
+        if stated is None:
+            words = plain(self.heading)
+            if units == "mm/h" and _AMOUNT_WORDS.search(words) and not _RATE_WORDS.search(words):
+                raise ValueError(f"{start} names amounts; {_TOTALS_CURE}; for rates, unit='mm/h'")
+            return
+        if self.unit is None:
+            if units != "mm/h":
+                raise ValueError(
+                    f"{start} was read as totals of mm; pass unit='m3' for volumes, or drop totals="
+                )
+            return
+        start += f" is in {self.unit}"
+        is_amount = RATE_OF.get(stated.kind) == wanted.kind and units != "m/s"
+        if is_amount:
+            factor = stated.size / (1e-3 if units == "mm/h" else 1)
+            scaled = "" if math.isclose(factor, 1) else f", with scale={factor:.10g}"
+            raise ValueError(f"{start}, an amount and not a rate; {_TOTALS_CURE}{scaled}")
+        if stated.kind != wanted.kind:
+            cure = "drop totals=" if self.totals else "pick another column="
+            raise ValueError(f"{start}; {cure}, or if the header is wrong, pass the right unit=")
+        factor = stated.size / wanted.size
+        # In the right unit any scale is a deliberate factor; in another, it must convert.
+        if math.isclose(factor, 1) or math.isclose(abs(self.scale), factor, rel_tol=2e-3):
+            return
+        cure = f"pass scale={factor:.10g} to Series.read"
+        if self.scale != 1:
+            same = units if not self.totals else "mm" if units == "mm/h" else "m3"
+            cure += f", or unit={same!r} if scale={self.scale:g} includes that factor"
+        raise ValueError(f"{start}; {cure}")
+
+    def _unit_of_values(self) -> Unit | None:
+        unit = as_unit(self.unit) if self.unit else None
+        if not self.totals:
+            return unit
+        unit = unit or as_unit("mm")
+        amount = unit.size * (unit.period or 1)
+        if unit.kind in ("volume", "discharge"):
+            return Unit(unit.text, "discharge", amount)
+        return Unit(unit.text, "speed", amount / 3600)
