@@ -1,16 +1,27 @@
 """Coordinate systems. rasterio is imported only when there is one."""
 
+import json
 import math
 from typing import Any
 
-from thalweg.checks import brief
+import numpy as np
+
+from thalweg.checks import Doubles, brief
 
 WGS84 = "EPSG:4326"
+#: For a file that must say "these are metres" without a place on the globe.
+LOCAL_WKT = 'LOCAL_CS["local",UNIT["metre",1]]'
+#: National equal-area projections stay within this share of true lengths.
+_MOST_STRETCH = 0.02
+
+
+def is_local(crs: Any) -> bool:
+    return isinstance(crs, str) and crs == "local"
 
 
 def parse_crs(crs: Any) -> Any:
     """A `rasterio.crs.CRS`, or None for None and "local"."""
-    if crs is None or (isinstance(crs, str) and crs == "local"):
+    if crs is None or is_local(crs):
         return None
     import rasterio
 
@@ -23,10 +34,18 @@ def parse_crs(crs: Any) -> Any:
         ) from error
 
 
+def in_metres(crs: Any) -> bool:
+    return not crs.is_geographic and crs.units_factor[1] == 1
+
+
+def on_globe(crs: Any) -> bool:
+    return crs is not None and bool(crs.is_geographic or crs.is_projected)
+
+
 def metric_crs(crs: Any) -> Any:
     """As `parse_crs`, but its units must be metres."""
     parsed = parse_crs(crs)
-    if parsed is not None and (parsed.is_geographic or parsed.units_factor[1] != 1):
+    if parsed is not None and not in_metres(parsed):
         raise ValueError(
             f"crs {brief(crs)} is in units of {parsed.units_factor[0]}, and a Terrain is in "
             "metres; Terrain.read reprojects a file that is not"
@@ -34,12 +53,75 @@ def metric_crs(crs: Any) -> Any:
     return parsed
 
 
-def from_lonlat(crs: Any, lon: float, lat: float) -> tuple[float, float]:
-    from rasterio.warp import transform
+def crs_name(crs: Any) -> str:
+    code = crs.to_epsg()
+    return f"EPSG:{code}" if code else repr(crs.to_wkt().split('"')[1])
 
+
+def move(points: Any, source: Any, target: Any) -> Doubles:
+    """Points, one a row, in another system; all NaN if it cannot hold one of them."""
+    import rasterio.warp
+    from rasterio._err import CPLE_BaseError
+
+    given = np.array(points, dtype=np.float64, ndmin=2)
+    if source is None or target is None or source == target:
+        return given
+    try:
+        moved = np.transpose(rasterio.warp.transform(source, target, *given.T))
+    except (CPLE_BaseError, rasterio.errors.RasterioError):
+        return np.full_like(given, np.nan)
+    return moved if np.isfinite(moved).all() else np.full_like(given, np.nan)
+
+
+def from_lonlat(crs: Any, lon: float, lat: float) -> tuple[float, float]:
     if abs(lat) > 90 or abs(lon) > 360:
         raise ValueError(f"({lon}, {lat}) is not a longitude and a latitude, in that order")
-    (x,), (y,) = transform(WGS84, crs, [lon], [lat])
+    x, y = move([lon, lat], parse_crs(WGS84), crs)[0].tolist()
     if not math.isfinite(x + y):
         raise ValueError(f"({lon}, {lat}) is outside the area that the terrain's crs covers")
     return x, y
+
+
+def centred_on(point: Any, crs: Any) -> Any:
+    """A transverse Mercator system, true in scale and north at `point`; None if off the globe."""
+    lon, lat = move(point, crs, parse_crs(WGS84))[0]
+    if not abs(lat) <= 90:
+        return None
+    lon = (lon + 180) % 360 - 180
+    return parse_crs(f"+proj=tmerc +lat_0={lat:.6f} +lon_0={lon:.6f} +k=1 +datum=WGS84 +units=m")
+
+
+def distorts(crs: Any, point: Any) -> bool:
+    """Whether lengths near `point`, in the system's own unit, are not those on the ground."""
+    if not crs.is_projected:
+        return bool(crs.is_geographic)
+    true = centred_on(point, crs)
+    if true is None:
+        return False
+    if crs.to_dict().get("proj") in ("merc", "webmerc", "eqc"):
+        return True
+    centre, *steps = move(np.add(point, [(0, 0), (1, 0), (0, 1)]), crs, true)
+    stretches = np.linalg.svd(np.nan_to_num(steps - centre), compute_uv=False)
+    return bool(np.abs(stretches / crs.units_factor[1] - 1).max() > _MOST_STRETCH)
+
+
+def with_metres(crs: Any) -> Any:
+    """The same projection, counted in metres."""
+    description = crs.to_dict(projjson=True)
+    projected = description.get("source_crs", description)
+    projected.pop("id", None)
+    projected["name"] += ", in metres"
+    for axis in projected["coordinate_system"]["axis"]:
+        axis["unit"] = "metre"
+    return parse_crs(json.dumps(description))
+
+
+def split_vertical(crs: Any) -> tuple[Any, float | None]:
+    """The horizontal system, and the metres upward in one vertical unit if there is one."""
+    description = crs.to_dict(projjson=True) if crs else {}
+    if description.get("type") != "CompoundCRS":
+        return crs or None, None
+    horizontal, vertical = description["components"][:2]
+    axis = vertical.get("source_crs", vertical)["coordinate_system"]["axis"][0]
+    metres = axis["unit"]["conversion_factor"] if isinstance(axis["unit"], dict) else 1.0
+    return parse_crs(json.dumps(horizontal)), -metres if axis["direction"] == "down" else metres

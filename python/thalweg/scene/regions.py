@@ -4,15 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg import checks
 from thalweg.checks import Doubles, Mask
+from thalweg.io import geojson, projections
+from thalweg.io.paths import PathLike
 from thalweg.scene.data import SceneData
 from thalweg.scene.lattice import Lattice
+
+if TYPE_CHECKING:
+    from thalweg.scene.terrain import Terrain
 
 
 class Region(SceneData, ABC):
@@ -65,12 +70,14 @@ class Polygon(Region):
     """The cells whose centres are inside the outline through `points`, each `(x, y)`.
 
     `holes` are outlines to leave out, and `others` are more polygons to take in. A polygon too
-    thin to hold any centre takes the cells under its outline.
+    thin to hold any centre takes the cells under its outline. With a `crs`, the points are in that
+    system, and are brought to the terrain's wherever the polygon is used.
     """
 
     points: Doubles
     holes: tuple[Doubles, ...]
     others: tuple["Polygon", ...]
+    crs: Any
 
     def __init__(
         self,
@@ -78,6 +85,7 @@ class Polygon(Region):
         *,
         holes: Sequence[ArrayLike] = (),
         others: Sequence["Polygon"] = (),
+        crs: Any = None,
     ) -> None:
         if not all(isinstance(other, Polygon) for other in others):
             raise TypeError(f"others must be Polygons, not {checks.brief(others)}")
@@ -85,18 +93,43 @@ class Polygon(Region):
             points=_as_points("a Polygon", points, least=3),
             holes=tuple(_as_points("a hole", hole, least=3) for hole in holes),
             others=tuple(others),
+            crs=projections.parse_crs(crs),
         )
 
-    def _parts(self) -> list[list[Doubles]]:
-        """For each part, its closed outline and then its holes."""
-        rings = [np.vstack([ring, ring[:1]]) for ring in (self.points, *self.holes)]
-        return [rings] + [part for other in self.others for part in other._parts()]
+    @classmethod
+    def read(
+        cls, path: PathLike, terrain: "Terrain | None" = None, *, crs: Any = None
+    ) -> "Polygon":
+        """All the polygons in a GeoJSON file, as one region that lands in any terrain's system.
+
+        The file is in longitude and latitude unless it names another system or `crs` does;
+        "local" means the terrain's own coordinates. With `terrain`, `points` are in its metres.
+        """
+        if terrain is not None and not hasattr(terrain, "_lattice"):
+            raise TypeError(f"terrain must be a Terrain, not {checks.brief(terrain)}")
+        polygon = cls._from_parts(*geojson.read_polygons(path, crs))
+        if terrain is None:
+            return polygon
+        _require_plane("a Polygon", terrain._lattice)
+        return cls._from_parts(polygon._parts(terrain.crs), terrain.crs)
+
+    @classmethod
+    def _from_parts(cls, parts: geojson.Parts, crs: Any) -> "Polygon":
+        (outline, *holes), *rest = parts
+        others = [cls(part[0], holes=part[1:]) for part in rest]
+        return cls(outline, holes=holes, others=others, crs=crs)
+
+    def _parts(self, target: Any, inherited: Any = None) -> geojson.Parts:
+        """For each part, its outline and then its holes, in the system `target`."""
+        crs = self.crs or inherited
+        rings = [_ring_in(target, ring, crs) for ring in (self.points, *self.holes)]
+        return [rings] + [part for other in self.others for part in other._parts(target, crs)]
 
     def _cover(self, lattice: Lattice) -> Mask:
         from rasterio.features import rasterize
 
         _require_plane("a Polygon", lattice)
-        parts = self._parts()
+        parts = [[_closed(ring) for ring in part] for part in self._parts(lattice.crs)]
         shapes = [
             {"type": "Polygon", "coordinates": [lattice.in_cells(ring).tolist() for ring in part]}
             for part in parts
@@ -106,6 +139,33 @@ class Polygon(Region):
             for part in parts:
                 mask |= _cells_under(part[0], lattice)
         return mask
+
+
+def _closed(ring: Doubles) -> Doubles:
+    return np.vstack([ring, ring[:1]])
+
+
+def _ring_in(target: Any, ring: Doubles, crs: Any) -> Doubles:
+    if crs is None or crs == target or (target is None and projections.in_metres(crs)):
+        return ring
+    if target is None:
+        raise ValueError(
+            f"the Polygon is in {projections.crs_name(crs)}, but the terrain has no crs; give the "
+            "terrain its crs=, or pass crs='local' to Polygon.read if the points are its metres"
+        )
+    # A straight side bends in another projection, so cut it into pieces of about a kilometre.
+    piece = 0.01 if crs.is_geographic else 1000 / crs.units_factor[1]
+    closed = _closed(ring)
+    cuts = np.clip(np.ceil(np.abs(np.diff(closed, axis=0)).max(axis=1) / piece), 1, 1000)
+    corners = np.append(0, np.cumsum(cuts))
+    points = [np.interp(np.arange(corners[-1]), corners, axis) for axis in closed.T]
+    moved = projections.move(np.transpose(points), crs, target)
+    if np.isnan(moved).any():
+        raise ValueError(
+            f"the Polygon, in {projections.crs_name(crs)}, is outside the area that the terrain's "
+            "crs covers; check its crs, and that x or longitude comes first"
+        )
+    return moved
 
 
 def _as_points(what: str, points: Any, least: int) -> Doubles:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,13 @@ from numpy.typing import ArrayLike
 from thalweg import checks
 from thalweg.checks import Doubles, Mask
 from thalweg.io import projections
+from thalweg.io.paths import PathLike
 from thalweg.scene.data import SceneData
 from thalweg.scene.lattice import Lattice
 from thalweg.scene.regions import Region
+
+if TYPE_CHECKING:
+    from thalweg.io.rasters.grid import Grid
 
 Point = float | tuple[float, float]
 
@@ -58,6 +62,118 @@ class Terrain(SceneData):
             crs=projections.metric_crs(crs),
         )
 
+    @classmethod
+    def read(
+        cls,
+        path: PathLike,
+        cell_size: Point | None = None,
+        bounds: tuple[float, float, float, float] | None = None,
+        crs: Any = None,
+        *,
+        height_range: tuple[float, float] | None = None,
+        height_units: str | None = None,
+        nodata: float | None = None,
+        band: int | None = None,
+        shape: tuple[int, int] | None = None,
+        byte_order: str | None = None,
+    ) -> Self:
+        """The ground in a GeoTIFF, ASCII grid, SRTM tile, XYZ table, PNG or RAW heightmap.
+
+        `cell_size`, in metres, resamples. `bounds` crops to `(west, south, east, north)` in the
+        file's coordinates. Degrees, feet and Web Mercator become true metres, with one warning.
+
+        `crs` names the system of a file that has none, and "local" vouches that its coordinates
+        are metres. A file that has a system of its own is reprojected to `crs`.
+
+        A heightmap needs `cell_size`, the size of a pixel, and `height_range`, the heights of black
+        and of white. A RAW one may need `shape=(rows, columns)` and `byte_order="big"`.
+
+        `height_units` ("m", "ft", "us-ft", "dm", "cm" or "mm") overrules the file. `nodata` is one
+        more stored number that marks a gap. `band` counts from 1.
+        """
+        from thalweg.io.rasters.elevation import read_elevation
+        from thalweg.io.rasters.formats import open_raster
+
+        spacing = None
+        if cell_size is not None:
+            dx, dy = _per_axis("cell_size", cell_size, 2)
+            spacing = checks.positive("cell_size", dx), checks.positive("cell_size", dy)
+        with open_raster(path, band, nodata, shape, byte_order) as source:
+            bed, grid, notes = read_elevation(
+                source, spacing, bounds, crs, height_range, height_units
+            )
+        if np.isnan(bed).all():
+            raise ValueError(
+                f"{path} has only nodata in {grid.describe()}; check bounds and nodata"
+            )
+        terrain = cls(bed, grid.spacing, grid.corner, grid.crs)
+        if notes:
+            checks.warn(f"{path}: {'; '.join(notes)}")
+        return terrain
+
+    def sample(
+        self,
+        path: PathLike,
+        method: str | None = None,
+        *,
+        fill: float | None = None,
+        crs: Any = None,
+        nodata: float | None = None,
+        band: int | None = None,
+    ) -> Doubles:
+        """Another raster, such as friction or rain, as a map on this grid; NaN outside the domain.
+
+        `method` is "nearest", "mode", "bilinear" or "average". By default integers are classes,
+        which never blend, and other values are interpolated, or averaged onto larger cells.
+        A valid cell for which the raster has no value is an error, unless `fill` gives it one.
+        `crs` overrules the raster's system; with neither, it is taken to share the terrain's.
+        """
+        from thalweg.io.rasters.formats import open_raster
+        from thalweg.io.rasters.sample import sample
+
+        if fill is not None and not checks.is_number(fill):
+            raise TypeError(f"fill must be a number, not {checks.brief(fill)}")
+        grid, inside = self._raster_grid("sample"), self._inside
+        with open_raster(path, band, nodata) as source:
+            values = sample(source, grid, method, crs)
+        missing = np.isnan(values) & inside
+        placed = f"it has {source.grid.describe()}, and the terrain has {grid.describe()}"
+        if missing.any() and fill is None:
+            raise ValueError(
+                f"{path} does not cover {missing.sum():,} of the terrain's {inside.sum():,} valid "
+                f"cells, or has nodata there: {placed}. Pass fill= for them, or the raster's crs="
+            )
+        if np.array_equal(missing, inside):
+            checks.warn(f"{path} has no value on the terrain, so all is fill: {placed}")
+        values[missing] = fill
+        values[~inside] = np.nan
+        return values
+
+    def write(
+        self,
+        path: PathLike,
+        values: ArrayLike | None = None,
+        *,
+        height_range: tuple[float, float] | None = None,
+    ) -> None:
+        """Saves a map, by default the elevation, as .tif, .asc, .asc.gz or 16-bit .png.
+
+        NaN, infinity, masked entries and cells outside the domain become nodata. A GeoTIFF also
+        takes a map of vectors, as two bands. In a PNG, black and white stand for `height_range`,
+        by default the map's own, which the file records. An old file is replaced once the new one
+        is whole.
+        """
+        from thalweg.io.rasters.write import write_raster
+
+        grid = self._raster_grid("write")
+        given: Any = self.elevation if values is None else values
+        bands = checks.array("values", given)
+        if bands.shape != (2, *self.shape):
+            self._require_shape("values", bands)
+        bands = bands.reshape(-1, *self.shape)
+        bands[:, ~self._inside] = np.nan
+        write_raster(path, bands, np.asarray(given).dtype, grid, height_range)
+
     @property
     def shape(self) -> tuple[int, ...]:
         """The number of cells: `(nx,)` or `(ny, nx)`."""
@@ -101,6 +217,20 @@ class Terrain(SceneData):
     def _inside(self) -> Mask:
         return ~np.isnan(self.elevation)
 
+    def _raster_grid(self, method: str) -> "Grid":
+        from thalweg.io.rasters.grid import Grid
+
+        if len(self.shape) != 2:
+            raise ValueError(f"{method} needs a 2-D terrain; in 1-D use arrays along terrain.x")
+        return Grid.from_corner(self.shape, self.origin, self.cell_size, self.crs)
+
+    def _require_shape(self, name: str, values: Doubles) -> None:
+        if values.shape != self.shape:
+            flipped = "; arrays are [y, x], so transpose it" * (values.shape == self.shape[::-1])
+            raise ValueError(
+                f"{name} has shape {values.shape}, but the terrain has {self.shape}{flipped}"
+            )
+
     def _as_map(self, name: str, value: Any, least: float = -math.inf) -> Doubles:
         """A number, as a 0-D array, or a map with a finite value in every cell of the domain."""
         if isinstance(value, tuple):
@@ -111,11 +241,7 @@ class Terrain(SceneData):
         if checks.is_number(value) or isinstance(value, bool):
             return np.array(checks.number(name, value, least=least))
         values = checks.array(name, value)
-        if values.shape != self.shape:
-            flipped = "; arrays are [y, x], so transpose it" * (values.shape == self.shape[::-1])
-            raise ValueError(
-                f"{name} has shape {values.shape}, but the terrain has {self.shape}{flipped}"
-            )
+        self._require_shape(name, values)
         inside = self._inside
         values[~inside] = np.nan
         checks.refuse(name, values, np.isnan(values) & inside, "every valid cell needs a number")

@@ -1,0 +1,143 @@
+"""Reads a raster as ground: heights in metres, on an upright grid in true metres."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from thalweg.checks import Doubles
+from thalweg.io import projections
+from thalweg.io.rasters import footprint, heights
+from thalweg.io.rasters.grid import Bounds, Grid
+from thalweg.io.rasters.resample import is_coarser, resample
+from thalweg.io.rasters.source import Source
+
+Spacing = tuple[float, float]
+
+
+def _place_heightmap(source: Source, spacing: Spacing | None) -> Source:
+    if spacing is None:
+        heights_too = " and height_range=(lowest, highest)" * bool(
+            source.white and not source.scaling
+        )
+        raise ValueError(
+            f"{source.path} does not say how large its cells are; pass cell_size= in metres"
+            f"{heights_too}"
+        )
+    (dx, dy), shape = spacing, source.grid.shape
+    return replace(source, grid=Grid.from_corner(shape, (0, shape[0] * dy), (dx, -dy), None))
+
+
+def _systems(source: Source, crs: Any) -> tuple[Any, Any]:
+    """The system that the file is in, and the one that the caller wants, if any."""
+    own, given = source.grid.crs, projections.parse_crs(crs)
+    degrees = source.placed and source.grid.looks_like_degrees
+    if projections.is_local(crs):
+        if degrees and own is not None and own.is_geographic:
+            raise ValueError(f"crs is 'local', but {source.path} is in degrees; omit crs")
+        return None, None
+    if own is None and given is None and degrees:
+        raise ValueError(
+            f"{source.path} has no coordinate system and looks like degrees: it has "
+            f"{source.grid.describe()}. Pass crs='EPSG:4326' if these are longitudes and "
+            "latitudes, or crs='local' if they are metres"
+        )
+    if given is not None and given.is_geographic and not source.placed:
+        raise ValueError(
+            f"crs is in degrees, but {source.path} has no place on the globe; omit crs"
+        )
+    if given is None:
+        return own, None
+    same = projections.split_vertical(own)[0] == projections.split_vertical(given)[0]
+    if same or not projections.on_globe(own):
+        return (own if own == given or projections.split_vertical(own)[1] else given), None
+    return own, projections.split_vertical(given)[0]
+
+
+def _flat_system(source: Source, area: Bounds, wanted: Any) -> Any:
+    """The system to reproject to, or None if the file's own has true lengths."""
+    own, middle = source.grid.crs, footprint.middle(area)
+    if wanted is not None:
+        there = projections.move(middle, own, wanted)[0]
+        if (
+            np.isnan(there).any()
+            or not projections.in_metres(wanted)
+            or projections.distorts(wanted, there)
+        ):
+            raise ValueError(
+                f"{source.path} is in {projections.crs_name(own)}, and cannot be reprojected to "
+                f"crs {projections.crs_name(wanted)}, which is not in true metres there; omit crs"
+            )
+        return wanted
+    if own is None or not projections.distorts(own, middle):
+        return None
+    if (centred := projections.centred_on(middle, own)) is None:
+        raise ValueError(
+            f"{source.path} has {source.grid.describe()}, which is not on Earth in "
+            f"{projections.crs_name(own)}; pass its true crs=, or crs='local' for plain metres"
+        )
+    return centred
+
+
+def _counted_in_metres(source: Source, area: Bounds, notes: list[str]) -> tuple[Source, Bounds]:
+    """Converts feet by scaling the coordinates, which leaves every cell as it is."""
+    crs, factor = source.grid.crs, 1.0
+    if crs is not None and not projections.in_metres(crs):
+        unit, factor = crs.units_factor
+        notes.insert(0, f"its x and y were converted from {unit} to metres")
+        crs = projections.with_metres(crs) if crs.is_projected else None
+    grid = source.grid.scaled(factor, crs if projections.on_globe(crs) else None)
+    west, south, east, north = (side * factor for side in area)
+    scaled = grid.bounds if area == source.grid.bounds else (west, south, east, north)
+    return replace(source, grid=grid), scaled
+
+
+def _own_cells(source: Source, area: Bounds) -> tuple[Doubles, Grid]:
+    rows, columns = footprint.window(source.grid, area)
+    part = source.grid.part(rows, columns)
+    values = source.read(rows, columns)
+    values = values[:: 1 if part.transform.e > 0 else -1, :: 1 if part.transform.a > 0 else -1]
+    return values, Grid.from_corner(part.shape, part.bounds[:2], part.spacing, part.crs)
+
+
+def read_elevation(
+    source: Source,
+    spacing: Spacing | None,
+    bounds: Any,
+    crs: Any,
+    height_range: Any,
+    height_units: str | None,
+) -> tuple[Doubles, Grid, list[str]]:
+    """Heights with row 0 in the south, their grid, and what was done that the user should know."""
+    notes: list[str] = []
+    if not source.placed:
+        source = _place_heightmap(source, spacing)
+    own, wanted = _systems(source, crs)
+    own, vertical = projections.split_vertical(own)
+    source = replace(source, grid=replace(source.grid, crs=own))
+    source = heights.in_metres(source, height_range, height_units, vertical, notes)
+    area = footprint.crop(source, bounds)
+    flat = _flat_system(source, area, wanted)
+    if flat is None:
+        source, area = _counted_in_metres(source, area, notes)
+    grid = source.grid
+    if flat is not None or grid.is_rotated:
+        system = flat or grid.crs
+        inner = footprint.inner_area(source, area, system)
+        target = footprint.fill(
+            inner, spacing or footprint.native_spacing(grid, area, system), system
+        )
+        change = (
+            f"reprojected from {projections.crs_name(own)} to" if flat else "turned upright, in"
+        )
+        notes.insert(
+            0,
+            f"it was {change} true metres (see terrain.crs), as the {target.shape[0]} × "
+            f"{target.shape[1]} cells of {target.spacing[0]:g} m that fit within it",
+        )
+    elif spacing is None or np.allclose(spacing, grid.spacing, rtol=1e-9, atol=0):
+        return *_own_cells(source, area), notes
+    else:
+        target = footprint.fill(area, spacing, grid.crs)
+    method = "average" if is_coarser(source, target) else "bilinear"
+    return resample(source, target, method), target, notes

@@ -1,0 +1,62 @@
+"""Reads a raster as a map on a terrain's grid."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from thalweg import checks
+from thalweg.checks import Doubles
+from thalweg.io import projections
+from thalweg.io.rasters.grid import Grid
+from thalweg.io.rasters.resample import METHODS, is_coarser, resample
+from thalweg.io.rasters.source import Source
+
+
+def _system(source: Source, target: Grid, crs: Any) -> Any:
+    """The raster's system, or None if it shares the target's coordinates."""
+    own = source.grid.crs if crs is None else projections.parse_crs(crs)
+    own = projections.split_vertical(own)[0]
+    if own is None or (projections.on_globe(own) and target.crs is not None):
+        return own
+    if not projections.in_metres(own):
+        raise ValueError(
+            f"{source.path} is in {projections.crs_name(own)}, and cannot be placed on the terrain "
+            "unless both have a crs on the globe; give the terrain its crs="
+        )
+    return None
+
+
+def _method(source: Source, target: Grid, method: str | None) -> str:
+    if method is not None:
+        if (
+            checks.choice("method", method, METHODS) in ("bilinear", "average")
+            and source.has_palette
+        ):
+            raise ValueError(
+                f"{method!r} would blend the classes in {source.path}; use 'nearest' or 'mode'"
+            )
+        return method
+    if source.dtype.kind in "iu" and not source.scaling:
+        return "mode" if is_coarser(source, target) else "nearest"
+    return "average" if is_coarser(source, target) else "bilinear"
+
+
+def sample(source: Source, target: Grid, method: str | None, crs: Any) -> Doubles:
+    """The raster's values in the target's cells, with NaN where it has none."""
+    if not source.placed:
+        if source.grid.shape != target.shape:
+            raise ValueError(
+                f"{source.path} has no georeferencing, so it must have the terrain's shape "
+                f"{target.shape}, not {source.grid.shape}"
+            )
+        return source.read(*map(range, target.shape))[::-1].copy()
+    source = replace(source, grid=replace(source.grid, crs=_system(source, target, crs)))
+    method = _method(source, target, method)
+    if source.grid.crs in (None, target.crs):
+        cells = source.grid.cells(target.places([(0, 0), (1, 0), (0, 1), target.shape[::-1]]))
+        whole = np.rint(cells)
+        if np.abs(cells - whole).max() < 1e-6 and np.abs(whole[1:3] - whole[0]).sum() == 2:
+            # The cells are the same ones, so keep their values to the last bit.
+            method = "nearest"
+    return resample(source, target, method)
