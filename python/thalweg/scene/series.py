@@ -161,8 +161,15 @@ class Series(SceneData):
             return self
         origin.require(title, units)
         series = self
+        if stepwise and self.times.dtype.kind == "M" and origin.is_unitless:
+            checks.warn(
+                f"{origin.file} states no unit, so its values are taken as {units}, though gauges "
+                f"mostly log amounts; pass unit={units!r} or totals='ending' to Series.read"
+            )
+            origin = origin._replace(unit=units)
+            series = self._replace(_origin=origin)
         if stepwise and origin.guessed and self.interpolation != "step":
-            series = self._replace(interpolation="step")
+            series = series._replace(interpolation="step")
         # A level holds its last value anyway.
         if series.interpolation == "step" and origin.open_ended and units != "m":
             return series._with_last_row_ended(origin)

@@ -28,6 +28,11 @@ class TableOrigin(SceneData):
     #: Whether the last row is a value like the others, rather than the end of the series.
     open_ended: bool
 
+    @property
+    def is_unitless(self) -> bool:
+        """Whether nothing, in the file or the call, shows that the unit was thought of."""
+        return self.unit is None and not self.totals and self.scale == 1
+
     def require(self, title: str, units: str) -> None:
         """Raises unless the values, as scaled, are in `units`."""
         wanted, stated = as_unit(units), self._unit_of_values()

@@ -14,7 +14,7 @@ _DAY = (
     r"|(?:19|20)\d{6}(?=[T ]\d\d:|T)"
 )
 _CLOCK = (
-    r"(?P<hour>\d+)(?::(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?|(?= ?[AaPp]\.?[Mm]\b))"
+    r"(?P<hour>\d+)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?|(?= ?[AaPp]\.?[Mm]\b))"
     r"(?: ?(?P<half>[AaPp])\.?[Mm]\b\.?)?"
 )
 ZONE = r"(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|Z|UTC|GMT|[A-Z]{1,3}[SDE]T"
@@ -25,7 +25,7 @@ STAMP = re.compile(
 )
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,' ’]\d+)*\.?|[.,]\d+)(?:[eEdD][-+]?\d+)?")
 _TIME_WORDS = {"t", "time", "date", "datetime", "timestamp", "zeit", "datum", "temps", "fecha"}
-_TIME_WORDS |= {"elapsed", "year", "uhrzeit", "heure", "hora", "tiempo"}
+_TIME_WORDS |= {"elapsed", "year", "yy", "uhrzeit", "heure", "hora", "tiempo"}
 
 
 def is_stamp(cell: str) -> bool:

@@ -8,10 +8,19 @@ from pathlib import Path
 from thalweg.checks import brief
 from thalweg.io.tables.cells import Column, is_datum, is_stamp, names_time
 from thalweg.io.tables.text import SPACES, Row, read_rows
-from thalweg.io.tables.units import SECONDS_IN, bracketed, name_in, plain, unit_in
+from thalweg.io.tables.units import (
+    SECONDS_IN,
+    bracketed,
+    is_about_rain,
+    is_unit,
+    name_in,
+    plain,
+    unit_in,
+)
 
 _SUMMARY = re.compile(r"(?i)\W*(grand|total|sum|mean|average|avg|min|max|peak|count|gesamt)")
 _UNIT_NOTE = re.compile(r"(?i)\W*units?\b[\s:=,;\"]+([^,;\"\t]+)")
+_TIME_NOTE = re.compile(r"\b(?:times?|t)\W+(?:(?:units?|are|is|in)\W+)*(\w{2,}|h(?=[)\]]))")
 
 
 @dataclass(frozen=True)
@@ -19,8 +28,9 @@ class Table:
     file: str
     columns: list[Column]
     separator: str
-    #: A unit stated above the header, or in a title where there is no header.
+    #: What the lines above the header say of the values' unit, and of the times'.
     noted_unit: str
+    noted_time_unit: str
 
 
 def read_table(path: Path) -> Table:
@@ -50,8 +60,15 @@ def read_table(path: Path) -> Table:
         Column(file, _labels(header, k), [row.cell(k) for row in body], lines) for k in range(width)
     ]
     notes = [f"({note[1]})" for row in above if (note := _UNIT_NOTE.match(row.text))]
-    titles = [] if header else [row.text for row in above]
-    return Table(file, columns, separator, next(filter(unit_in, notes + titles), ""))
+    notes += [row.text for row in above if not header or is_about_rain(row.text)]
+    words = [word for row in above for word in _TIME_NOTE.findall(plain(row.text))]
+    return Table(
+        file,
+        columns,
+        separator,
+        noted_unit=next(filter(unit_in, notes), ""),
+        noted_time_unit=next((word for word in words if word in SECONDS_IN), ""),
+    )
 
 
 def _key_column(file: str, rows: list[Row]) -> int:
@@ -118,7 +135,7 @@ def _header(file: str, above: list[Row], key: int, width: int, separator: str) -
         and (len(cells) == width or not row.is_comment)
     ]
     if named:
-        top = named[-1]
+        top = max(named, key=lambda k: (not near[k][0].is_comment, k))
     else:
         fitting = [k for k, (_, cells) in enumerate(near) if len(cells) >= width]
         if not fitting:
@@ -137,7 +154,9 @@ def _header(file: str, above: list[Row], key: int, width: int, separator: str) -
             f"{file}, line {near[top][0].line}: the headings {brief(near[top][0].text)} do not "
             f"match the table's {width} columns; put two spaces or a tab between headings"
         )
-    header += [cells for row, cells in near[top + 1 :] if not row.is_comment or _is_units(cells)]
+    for row, cells in near[top + 1 :]:
+        if not row.is_comment or (len(cells) == width and any(_is_units([c]) for c in cells)):
+            header.append(cells)
     if top and not near[top - 1][1][0]:
         header.insert(0, near[top - 1][1])
     return header
@@ -149,7 +168,7 @@ def _headings(row: Row, width: int, separator: str) -> list[str]:
         return row.cells
     text = row.text.strip()
     words = re.findall(r"[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]])?|[(\[][^)\]]*[)\]]", text)
-    if len(words) > width and names_time(words[0]) and names_time(words[1]):
+    if len(words) > width and all(names_time(w) or _is_pattern(w) for w in words[:2]):
         words[:2] = [" ".join(words[:2])]
     readings = [re.split(r"\s*\t\s*|\s{2,}", text), words, re.split(r"(?<=[)\]])\s+", text)]
     readings.insert(0 if '"' in text else 2, row.cells)
@@ -160,12 +179,12 @@ def _headings(row: Row, width: int, separator: str) -> list[str]:
 
 
 def _is_units(cells: list[str]) -> bool:
-    def is_unit(cell: str) -> bool:
-        word = name_in(cell)
-        is_pattern = re.fullmatch(r"[-ymdhs: ]*|utc|gmt", word) is not None
-        return is_pattern or word in SECONDS_IN or unit_in(f"({cell})") is not None
+    return all(_is_pattern(cell) or name_in(cell) in SECONDS_IN or is_unit(cell) for cell in cells)
 
-    return all(map(is_unit, cells))
+
+def _is_pattern(cell: str) -> bool:
+    """True for "yyyy-mm-dd", "hh:mm" and what is all in brackets."""
+    return re.fullmatch(r"[-ymdhs: ]*|utc|gmt", name_in(cell)) is not None
 
 
 def _labels(header: list[list[str]], index: int) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ from thalweg.io.tables.units import (
 
 #: A heading, or a place counted from 0.
 ColumnKey = str | int
-_BOOKKEEPING = re.compile(r"\b(id|index|station|site|flag|quality|code|status|record)( no)?$")
+_BOOKKEEPING = re.compile(r"\b(id|index|station|site|flag|quality|code|status|record|no|number)$")
 
 
 @dataclass(frozen=True)
@@ -81,17 +81,18 @@ def read_record(
     )
     numbers = [read_numbers(table, each, decimal) for each in columns]
     values = np.column_stack([np.where(find_markers(v, markers), np.nan, v) for v in numbers])
-    return Record(times, values, _unit(table, columns, unit), clock, columns)
+    # With several columns of values, a title does not show which one it speaks of.
+    note = table.noted_unit if len(_candidates(table, used)) == 1 else ""
+    stated = as_unit(unit) if unit is not None else _headings_unit(columns) or unit_in(note)
+    return Record(times, values, stated, clock, columns)
 
 
-def _unit(table: Table, columns: list[Column], given: str | None) -> Unit | None:
-    if given is not None:
-        return as_unit(given)
+def _headings_unit(columns: list[Column]) -> Unit | None:
     units = [unit for column in columns if (unit := unit_in(column.heading))]
     if len({(unit.kind, unit.size) for unit in units}) > 1:
         listed = " and ".join(repr(column.heading) for column in columns)
-        raise ValueError(f"{table.file}: {listed} differ in unit; pick a vector's x and y parts")
-    return units[0] if units else unit_in(table.noted_unit)
+        raise ValueError(f"{listed} differ in unit; a pair of columns is a vector's x and y")
+    return units[0] if units else None
 
 
 def _value_columns(table: Table, wanted: object, times: set[int]) -> list[int]:
@@ -104,11 +105,15 @@ def _value_columns(table: Table, wanted: object, times: set[int]) -> list[int]:
     return places
 
 
-def _only_values(table: Table, times: set[int]) -> int:
+def _candidates(table: Table, times: set[int]) -> list[int]:
     others = [k for k in range(len(table.columns)) if k not in times]
     numeric = [k for k in others if _may_hold_values(table.columns[k])]
     measured = [k for k in numeric if not _is_bookkeeping(table.columns[k], k < min(times))]
-    found = measured or numeric
+    return measured or numeric
+
+
+def _only_values(table: Table, times: set[int]) -> int:
+    found = _candidates(table, times)
     if len(found) != 1:
         amount = "several columns" if found else "no column"
         cure = _offer(table, found) if found else "add one beside the times"
@@ -125,7 +130,7 @@ def _is_bookkeeping(column: Column, before_times: bool) -> bool:
     """True for row numbers, station numbers and quality codes."""
     if not column.heading:
         return before_times
-    return unit_in(column.heading) is None and bool(_BOOKKEEPING.search(name_in(column.heading)))
+    return unit_in(column.heading) is None and bool(_BOOKKEEPING.search(name_in(column.labels[0])))
 
 
 def _find(table: Table, name: str, key: object) -> int:

@@ -115,11 +115,12 @@ def _read_days(texts: list[str], order: str) -> dict[str, datetime]:
         fields = [f[:3] if f.isalpha() else f for f in re.findall(r"\d+|[A-Za-z]+", text)]
         pattern = (" " if len(fields) > 1 else "").join("%" + code for code in order)
         try:
-            days[text] = datetime.strptime(" ".join(fields), pattern)
+            day = datetime.strptime(" ".join(fields), pattern)
         except ValueError:
             break
-        if len(fields) == 1 and order != "Ymd":
-            return {}
+        if day.year < 1000 or (len(fields) == 1 and order != "Ymd"):
+            break
+        days[text] = day
     return days
 
 

@@ -28,31 +28,48 @@ _COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
 
 def find_times(table: Table, chosen: int | None) -> tuple[Column, set[int]]:
-    """The times gathered into one column, and the places of the columns that they came from."""
+    """The times gathered into one column, and the places of the columns that hold any."""
     columns = table.columns
+    fields = _date_fields(columns)
+    if fields and (chosen is None or chosen in fields):
+        return _from_fields([columns[k] for k in fields]), set(fields)
     stamped = [k for k, column in enumerate(columns) if is_stamp(column.cells[0])]
+    filled = [k for k, column in enumerate(columns) if is_datum(column.cells[0])]
+    named = [k for k in filled if names_time(columns[k].heading)]
+    days = [k for k in stamped if _has(columns[k], "day")]
+    clocks = [k for k in stamped if k not in days]
     if chosen is None:
-        fields = _date_fields(columns)
-        if fields:
-            return _from_fields([columns[k] for k in fields]), set(fields)
-        filled = [k for k, column in enumerate(columns) if is_datum(column.cells[0])]
-        named = [k for k in filled if names_time(columns[k].heading)]
-        dated = [k for k in stamped if _has(columns[k], "day")]
-        if len(dated) > 1 and all(_has(columns[k], "hour") for k in dated):
-            listed = " or ".join(f"time_column={columns[k].heading or k!r}" for k in dated)
+        rivals = [k for k in days if _has(columns[k], "hour")] or clocks or days
+        if len(rivals) > 1:
+            listed = " or ".join(f"time_column={columns[k].heading or k!r}" for k in rivals)
             raise ValueError(f"{table.file} has several columns of times; pass {listed}")
-        chosen = (dated or stamped or named or filled)[0]
-    times, used = columns[chosen], [chosen]
-    if _has(times, "day") and not _has(times, "hour"):
-        clocks = [k for k in stamped if not _has(columns[k], "day")]
-        used += sorted(clocks, key=lambda k: k < chosen)[:1]
+        chosen = (rivals or named or filled)[0]
+    used = [chosen]
+    if chosen in clocks and days:
+        used.insert(0, max([k for k in days if k < chosen], default=days[0]))
+    parts = [columns[k] for k in used]
+    if chosen in days and not _has(columns[chosen], "hour") and chosen + 1 in clocks + named:
+        used.append(chosen + 1)
+        parts.append(_as_clock(columns[chosen + 1]))
     for k in range(used[-1] + 1, len(columns)):
-        if not is_stamp(times.cells[0]) or not re.fullmatch(_SUFFIX, columns[k].cells[0]):
+        if chosen not in stamped or not re.fullmatch(_SUFFIX, columns[k].cells[0]):
             break
         used.append(k)
-    cells = [" ".join(row).strip() for row in zip(*(columns[k].cells for k in used), strict=True)]
-    labels = tuple(label for k in used for label in columns[k].labels)
-    return replace(times, cells=cells, labels=labels), {*used, *stamped}
+        parts.append(columns[k])
+    cells = [" ".join(row).strip() for row in zip(*(part.cells for part in parts), strict=True)]
+    labels = tuple(label for part in parts for label in part.labels)
+    return replace(parts[0], cells=cells, labels=labels), {*used, *stamped}
+
+
+def _as_clock(column: Column) -> Column:
+    """Times of day, from whole hours or from the likes of 0930."""
+    if not all(cell.isdigit() for cell in column.cells):
+        return column
+    if max(map(len, column.cells)) > 2:
+        return replace(column, cells=[f"{cell[:-2] or 0}:{cell[-2:]:0>2}" for cell in column.cells])
+    if {SECONDS_IN.get(word) for word in plain(column.heading).split()} & {1.0, 60.0}:
+        return column
+    return replace(column, cells=[f"{cell}:00" for cell in column.cells])
 
 
 def _has(column: Column, field: str) -> bool:
@@ -62,12 +79,14 @@ def _has(column: Column, field: str) -> bool:
 
 def _date_fields(columns: list[Column]) -> list[int]:
     """The columns of the year, month, day and perhaps hour and minute, if it has them."""
-    names = [name_in(column.heading) for column in columns]
+    names = [name_in(column.labels[0]) if column.labels else "" for column in columns]
     found: list[int] = []
     for spellings in _FIELDS:
         fits = [k for k, name in enumerate(names) if name in spellings.split("|")]
         fits = [k for k in fits if k not in found and columns[k].cells[0].isdigit()]
-        if not fits or len(found) == len(columns) - 1:
+        if len(found) == 4 and names[found[-1]] != "hh":
+            fits = [k for k in fits if names[k] != "mm"]  # millimetres
+        if not fits:
             break
         found.append(fits[0])
     return found if len(found) >= 3 else []
@@ -101,12 +120,13 @@ def read_times(
         counts = read_numbers(table, column, decimal)
         if np.isnan(counts).any():
             raise column.error(int(np.isnan(counts).argmax()), "is not a time; fill it in")
-        times = _from_counts(column, counts, time_unit, date_format, zone)
+        times = _from_counts(table, column, counts, time_unit, date_format, zone)
     _require_rising(column, times)
     return times
 
 
 def _from_counts(
+    table: Table,
     column: Column,
     counts: Doubles,
     time_unit: str | None,
@@ -116,7 +136,7 @@ def _from_counts(
     if date_format:
         start, size = COUNTED_DATES[date_format]
     else:
-        size = SECONDS_IN[time_unit] if time_unit else _stated_unit(column, counts)
+        size = SECONDS_IN[time_unit] if time_unit else _stated_unit(table, column, counts)
         since = re.search(r"since (\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:]+)?)", column.heading)
         if not since:
             return counts * size
@@ -131,8 +151,8 @@ def _from_counts(
     return np.array(dates, "datetime64[ms]")
 
 
-def _stated_unit(column: Column, counts: Doubles) -> float:
-    """The seconds in each unit of a column of numbers; 1 if the heading does not say."""
+def _stated_unit(table: Table, column: Column, counts: Doubles) -> float:
+    """The seconds in each unit of a column of numbers; 1 if the file does not say."""
     words = re.findall(r"[^\W\d]+", plain(column.heading))
     sizes = {SECONDS_IN[word] for word in words if word in SECONDS_IN}
     is_serial = 2e4 < counts[0] < 8e4 and counts[-1] - counts[0] <= len(counts)
@@ -141,6 +161,9 @@ def _stated_unit(column: Column, counts: Doubles) -> float:
         raise column.error(
             0, f"looks like a date; pass date_format={form!r}, or time_unit='s' if it is seconds"
         )
+    padded = [k for k, cell in enumerate(column.cells) if re.fullmatch(r"0\d[0-5]\d", cell)]
+    if padded and not sizes:
+        raise column.error(padded[0], "looks like hhmm; write it as hh:mm, or pass time_unit='s'")
     notes = [note for note in bracketed(column.heading) if note.strip(" -")]
     unclear = {"year", "years", "yr", "month", "months", "week", "weeks", "hhmm", "date"}
     if len(sizes) > 1 or (not sizes and (notes or unclear & {*words})):
@@ -148,7 +171,7 @@ def _stated_unit(column: Column, counts: Doubles) -> float:
             f"{column.file}: the unit of the times under {column.heading!r} is unclear; pass "
             "time_unit='s', 'min', 'h' or 'd'"
         )
-    return sizes.pop() if sizes else 1.0
+    return sizes.pop() if sizes else SECONDS_IN[table.noted_time_unit or "s"]
 
 
 def _require_rising(column: Column, times: NDArray[Any]) -> None:

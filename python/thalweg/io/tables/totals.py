@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from thalweg import checks
 from thalweg.checks import Doubles
 from thalweg.io.tables.gaps import close_gaps, intervals
 from thalweg.io.tables.record import Record
@@ -32,6 +33,12 @@ def as_rates(record: Record, totals: str, gaps: str | None) -> tuple[NDArray[Any
         amounts = amounts[1:]
     elif totals == "ending":
         times = np.append(times[0] - (times[1] - times[0]), times)
+        if times.dtype.kind != "M" and times[0] < 0 <= times[1] and amounts[0].any():
+            checks.warn(
+                f"{record.time_column.place(0)}: this amount's interval starts at {times[0]:g} s, "
+                "before a model's clock does; if each time starts its interval, pass "
+                "totals='starting'"
+            )
     else:
         times = np.append(times, times[-1] + (times[-1] - times[-2]))
     rates = amounts * ((1 if kind == "volume" else 3600) / intervals(times))[:, np.newaxis]

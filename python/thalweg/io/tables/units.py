@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -68,13 +68,16 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 _UNIT = (
-    rf"(?P<amount>{_any_of(_AMOUNTS)})"
-    rf"(?: ?(?:per )?(?P<count>\d+)?[ -]?(?P<period>{_any_of(SECONDS_IN)})(?P<power> ?-?[12])?)?"
+    rf"(?P<unit>(?P<amount>{_any_of(_AMOUNTS)})"
+    rf"(?: ?(?:per )?(?P<count>\d+)?[ -]?(?P<period>{_any_of(SECONDS_IN)})(?P<power> ?-?[12])?)?)"
 )
 _DATUM = r"(?: (?:above .*|a?msl|asl|aod|od|ahd|cd|nap|nhn|mllw|navd ?\d*|ngvd ?\d*|tot|total))?"
-_IN_BRACKETS = re.compile(rf"(?:in )?(?:x ?)?(?P<times>\d[\d.]*)? ?{_UNIT}(?:[ ,].*)?")
+_IN_BRACKETS = re.compile(rf"(?:in )?(?:x ?)?(?P<times>\d[\d.]*)? ?{_UNIT}(?:(?<!\bin)[ ,].*)?")
 _AT_THE_END = re.compile(rf"(?:^|[ ,:-]){_UNIT}{_DATUM}$")
+_ANYWHERE = re.compile(rf"\b{_UNIT}\b")
 _BRACKETS = re.compile(r"[(\[{]([^)\]}]*)[)\]}]")
+#: These hold no inches or millimetres.
+_ABOUT_TIME = re.compile(r"(?i)\bin (?:second|minute|hour|day)s\b|hh?:mm|mm:ss|dd.mm|mm.dd")
 _RAIN = re.compile(r"rain|precip|prcp|niederschlag|pluie|lluvia")
 
 
@@ -109,33 +112,48 @@ def is_about_rain(heading: str) -> bool:
     return _RAIN.search(plain(heading)) is not None
 
 
+def is_unit(text: str) -> bool:
+    return _IN_BRACKETS.fullmatch(plain(text)) is not None
+
+
 def unit_in(heading: str) -> Unit | None:
     """The unit of headings like "Q (m³/s)", "rain_mm_per_hour" and "level, cm"."""
-    notes, name = bracketed(heading), name_in(heading)
-    found = [(_IN_BRACKETS.fullmatch(plain(note)), note) for note in reversed(notes)]
+    return next(_readings(_ABOUT_TIME.sub(" ", heading)), None)
+
+
+def _readings(heading: str) -> Iterator[Unit]:
+    """The likeliest first: "(10 m)" is a mast's height if anything else is a unit."""
+    notes, name = bracketed(heading)[::-1], name_in(heading)
+    noted = [(match, note) for note in notes if (match := _IN_BRACKETS.fullmatch(plain(note)))]
+    yield from (_as_unit(match, note) for match, note in noted if not match["times"])
     last = _AT_THE_END.search(name)
     if last and not _is_part_of_the_name(last, name):
-        found.append((last, re.sub(r"(?<!per) (?!per)", "/", last[0].strip(" ,:-"), count=1)))
-    # "(10 m)" is more likely a mast's height than a unit, so any other reading comes first.
-    for match, text in sorted(found, key=lambda f: bool(f[0] and f[0].groupdict().get("times"))):
-        if match:
-            return _as_unit(match, text.strip())
-    ratios = [note for note in notes if re.fullmatch(r"[^\W\d]\w*/\w+", note.strip())]
-    return Unit(ratios[0].strip(), "unknown", 1.0) if ratios else None
+        yield _as_unit(last, _slashed(last["unit"]))
+    yield from (_as_unit(match, note) for match, note in noted)
+    for note in notes:
+        if re.fullmatch(r"[^\W\d]\w*/\w+", note.strip()):
+            yield Unit(note.strip(), "unknown", 1.0)
+    for match in _ANYWHERE.finditer(plain(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading))):
+        if match["period"] or match["amount"] in ("mm", "cm", "ft", "inches", "cfs", "hpa"):
+            yield _as_unit(match, _slashed(match["unit"]))
+
+
+def _slashed(words: str) -> str:
+    return words if re.search(" per |-", words) else words.replace(" ", "/", 1)
 
 
 def _is_part_of_the_name(match: re.Match[str], name: str) -> bool:
     """True for "flow in" and "wind at 10 m"."""
-    word = match[0].strip(" ,:-")
-    if word == "in":
-        return name != word and not is_about_rain(name)
-    return word in ("m", "l") and re.search(r"at \d+$", name[: match.start()]) is not None
+    if match["unit"] == "in":
+        return name != "in" and not is_about_rain(name)
+    return match["unit"] == "m" and re.search(r"at \d+$", name[: match.start()]) is not None
 
 
 def _as_unit(match: re.Match[str], text: str) -> Unit:
     kind, size = _AMOUNTS[match["amount"]]
     times = match.groupdict().get("times") or "1"
-    if times.count(".") > 1 or not float(times):
+    text = text.strip()
+    if not re.fullmatch(r"0\.0*1|10*", times):
         return Unit(text, "unknown", 1.0)
     size *= float(times)
     if not match["period"] or kind not in RATE_OF:
