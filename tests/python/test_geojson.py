@@ -86,6 +86,12 @@ def test_a_long_side_follows_its_parallel():
     np.testing.assert_array_equal(terrain.mask(polygon)[:, 0], terrain.y < parallel)
 
 
+def test_across_the_antimeridian():
+    terrain = tw.Terrain(np.zeros((1, 4)), 1e5, (-2e5, -5e4), "+proj=tmerc +lon_0=180 +datum=WGS84")
+    polygon = tw.Polygon([(179, -1), (-179, -1), (-179, 1), (179, 1)], crs="EPSG:4326")
+    assert terrain.mask(polygon).tolist() == [[False, True, True, False]]
+
+
 def test_a_terrain_with_no_crs(save):
     flume = tw.Terrain(np.zeros((4, 4)))
     path = save({"type": "Polygon", "coordinates": [[[0, 0], [2, 0], [2, 3], [0, 3], [0, 0]]]})

@@ -170,6 +170,24 @@ def test_feet(raster, crs, attributes, options, metres):
     assert first_cell == pytest.approx((1e6 + 5, 2e5 - 5), abs=1e-4)
 
 
+def test_a_file_that_names_the_wrong_crs(raster):
+    metres = raster(RAMP, crs="EPSG:4326", name="metres.tif")
+    degrees = raster(RAMP, Affine(0.001, 0, 7, 0, -0.001, 45), UTM)
+    for path in (metres, degrees):
+        with pytest.raises(ValueError, match="claims to be in.*true crs="):
+            tw.Terrain.read(path)
+    assert tw.Terrain.read(metres, crs=UTM) == tw.Terrain(RAMP[::-1], 10, (1000, 2000), UTM)
+    assert 80 < read_with_one_warning("reprojected", degrees, crs="EPSG:4326").cell_size[0] < 111
+
+
+@pytest.mark.parametrize("where", [Affine(8, 6, 5e5, 6, -8, 4e6), Affine(7, 7, 5e5, 7, -7, 4e6)])
+def test_coarsening_a_rotated_grid(raster, where):
+    x, y = centres(where, (100, 100))
+    terrain = read_with_one_warning("upright", raster(x - 5e5 + y - 4e6, where), 50)
+    expected = terrain.x - 5e5 + terrain.y[:, None] - 4e6
+    np.testing.assert_allclose(terrain.elevation, expected, rtol=0, atol=2)
+
+
 def test_heights_in_other_units(raster):
     feet = read_with_one_warning("0.3048", raster(RAMP, units=["ft"]))
     np.testing.assert_allclose(feet.elevation, RAMP[::-1] * 0.3048)

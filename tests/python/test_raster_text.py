@@ -114,6 +114,7 @@ def test_xyz_with_a_whole_row_missing(read):
     [
         (table("{} {} {}") + "1005 2005 3\n", "two values at .1005, 2005"),
         (table("{} {} {}") + "1005 2015\n", "line 6"),
+        ("x,y,z\n#REF!,2015,1\n" + table("{},{},{}"), "line 2"),
         (table("{} {} {}") + "1032 2015 1\n", "not a regular grid"),
         (table("{} {} {}", np.random.default_rng(0).random((50, 3))), "not a regular grid"),
         ("x y depth\n" + table("{} {} {}"), "depths"),

@@ -41,7 +41,9 @@ def _polygons(node: Any) -> Iterator[Any]:
             children = []
             yield from node["coordinates"]
         case other:
-            raise ValueError(f"it has a {other}, which is not an area; keep only the polygons")
+            raise ValueError(
+                f"it has the type {other!r}, which is not an area; keep only the polygons"
+            )
     for child in children:
         yield from _polygons(child)
 

@@ -156,6 +156,9 @@ def _ring_in(target: Any, ring: Doubles, crs: Any) -> Doubles:
     # A straight side bends in another projection, so cut it into pieces of about a kilometre.
     piece = 0.01 if crs.is_geographic else 1000 / crs.units_factor[1]
     closed = _closed(ring)
+    if crs.is_geographic and 0 < np.ptp(across := np.unwrap(closed[:, 0], period=360)) < 90:
+        # A side from 179° to −179° goes the short way.
+        closed[:, 0] = across
     cuts = np.clip(np.ceil(np.abs(np.diff(closed, axis=0)).max(axis=1) / piece), 1, 1000)
     corners = np.append(0, np.cumsum(cuts))
     points = [np.interp(np.arange(corners[-1]), corners, axis) for axis in closed.T]

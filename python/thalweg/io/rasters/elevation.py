@@ -13,6 +13,8 @@ from thalweg.io.rasters.resample import is_coarser, resample
 from thalweg.io.rasters.source import Source
 
 Spacing = tuple[float, float]
+#: In metres: no map of real ground has finer cells than this, but most maps in degrees do.
+_FINEST_SURVEY = 0.005
 
 
 def _place_heightmap(source: Source, spacing: Spacing | None) -> Source:
@@ -28,6 +30,15 @@ def _place_heightmap(source: Source, spacing: Spacing | None) -> Source:
     return replace(source, grid=Grid.from_corner(shape, (0, shape[0] * dy), (dx, -dy), None))
 
 
+def _is_mislabelled(grid: Grid) -> bool:
+    """Whether the coordinates are plainly not in the system that the file names."""
+    if not projections.on_globe(grid.crs):
+        return False
+    if grid.crs.is_geographic:
+        return bool(abs(footprint.middle(grid.bounds)[1]) > 90)
+    return grid.looks_like_degrees and max(grid.spacing) < _FINEST_SURVEY
+
+
 def _systems(source: Source, crs: Any) -> tuple[Any, Any]:
     """The system that the file is in, and the one that the caller wants, if any."""
     own, given = source.grid.crs, projections.parse_crs(crs)
@@ -36,6 +47,13 @@ def _systems(source: Source, crs: Any) -> tuple[Any, Any]:
         if degrees and own is not None and own.is_geographic:
             raise ValueError(f"crs is 'local', but {source.path} is in degrees; omit crs")
         return None, None
+    if _is_mislabelled(source.grid):
+        if given is None:
+            raise ValueError(
+                f"{source.path} claims to be in {projections.crs_name(own)}, but it has "
+                f"{source.grid.describe()}; pass its true crs=, or crs='local' for plain metres"
+            )
+        own = None
     if own is None and given is None and degrees:
         raise ValueError(
             f"{source.path} has no coordinate system and looks like degrees: it has "
@@ -74,7 +92,7 @@ def _flat_system(source: Source, area: Bounds, wanted: Any) -> Any:
     if (centred := projections.centred_on(middle, own)) is None:
         raise ValueError(
             f"{source.path} has {source.grid.describe()}, which is not on Earth in "
-            f"{projections.crs_name(own)}; pass its true crs=, or crs='local' for plain metres"
+            f"{projections.crs_name(own)}; check crs, or reproject the file to metres first"
         )
     return centred
 

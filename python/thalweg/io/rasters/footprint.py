@@ -123,8 +123,8 @@ def inner_area(source: Source, area: Bounds, crs: Any) -> Bounds:
         inner = _widest_rectangle(outline)
     if inner is None or inner[0] >= inner[2]:
         raise ValueError(
-            f"{source.path} covers too large a part of the globe to flatten, or circles a pole: it "
-            f"has {grid.describe()}. Pass bounds=(west, south, east, north) in those coordinates, "
-            f"less than {_WIDEST / 1e3:,.0f} km across"
+            f"the area ({', '.join(f'{side:g}' for side in area)}) of {source.path} is too large "
+            "to flatten, or circles a pole; pass bounds=(west, south, east, north) in the file's "
+            f"coordinates, less than {_WIDEST / 1e3:,.0f} km across"
         )
     return inner

@@ -47,10 +47,10 @@ def is_coarser(source: Source, target: Grid) -> bool:
 def _warp(values: Doubles, grid: Grid, target: Grid, method: str) -> Doubles:
     moved = grid.crs is not None and target.crs is not None and grid.crs != target.crs
     crs, target_crs = (grid.crs, target.crs) if moved else (_ANY_CRS, _ANY_CRS)
-    if moved and crs.is_geographic and max(np.abs(grid.bounds[::2])) > 180:
+    if moved and grid.crs.is_geographic and max(np.abs(grid.bounds[::2])) > 180:
         # Longitudes must come out on the tile's side of the antimeridian.
         middle = sum(grid.bounds[::2]) / 2
-        crs = projections.parse_crs(crs.to_dict() | {"lon_wrap": middle})
+        crs = projections.parse_crs(grid.crs.to_dict() | {"lon_wrap": middle})
     (rows, columns), (height, width) = values.shape, target.shape
     with rasterio.MemoryFile() as memory:
         with memory.open(

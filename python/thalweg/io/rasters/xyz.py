@@ -16,7 +16,7 @@ from thalweg.io.rasters.source import Source
 from thalweg.io.text_lines import text_lines
 from thalweg.machine import require_memory
 
-_STARTS_WITH_NUMBERS = re.compile(r"""["']?[-+−]?[.,]?\d[-+−\d.eE"']*[\s,;|]+["']?[-+−]?[.,]?\d""")
+_NUMBER = re.compile(r"[-+]?[.,]?\d[-+\d.,eE]*")
 _AXIS_NAMES = (r"x|lon\w*|lng|east\w*", r"y|lat\w*|north\w*", r"z|elev\w*|height|alt\w*")
 _GAPS = {"", "na", "n/a", "#n/a", "null"}
 #: How far, in cells, rounding may have moved a point.
@@ -33,6 +33,13 @@ def _separator(line: str) -> str | None:
             return mark
     spaced = len(line.split()) >= 3 and not re.search(r",\s", line)
     return None if spaced else ","
+
+
+def _is_row(line: str) -> bool:
+    """Whether a line is mostly numbers: a faulty first row must not pass for a title."""
+    fields = [field for field in _fields(line, _separator(line)) if field]
+    numbers = sum(bool(_NUMBER.fullmatch(field)) for field in fields)
+    return numbers >= 2 and 2 * numbers >= len(fields) and not line.startswith(("# ", "//"))
 
 
 def _axis_columns(path: Path, heading: str, separator: str | None) -> list[int]:
@@ -55,7 +62,7 @@ def _axis_columns(path: Path, heading: str, separator: str | None) -> list[int]:
 def _numbers(path: Path) -> Iterator[float]:
     lines, heading = text_lines(path), ""
     for first in islice(lines, 100):
-        if _STARTS_WITH_NUMBERS.match(first[1]):
+        if _is_row(first[1]):
             break
         heading = first[1] if re.search(r"\w", first[1]) else heading
     else:
@@ -64,7 +71,7 @@ def _numbers(path: Path) -> Iterator[float]:
     columns, width = _axis_columns(path, heading, separator), len(_fields(first[1], separator))
     for number, line in chain([first], lines):
         fields = _fields(line, separator)
-        if line.startswith("#") or not any(fields):
+        if line.startswith(("# ", "//")) or not any(fields):
             continue
         try:
             if any(fields[width:]) or (separator is None and len(fields) < width):
@@ -73,7 +80,7 @@ def _numbers(path: Path) -> Iterator[float]:
             yield from (float(x), float(y), np.nan if z.lower() in _GAPS else float(z))
         except (ValueError, IndexError):
             raise ValueError(
-                f"{path}, line {number}: needs x, y and z as in line {first[0]}: {line[:80]!r}"
+                f"{path}, line {number}: {line[:80]!r} is not a row of numbers for x, y and z"
             ) from None
 
 
