@@ -17,7 +17,7 @@ namespace thalweg::muscl {
 
 /// Limits the slopes and moves each cell half a step by its own:
 ///
-///     h_t = −u h_x − h u_x,   u_t = −u u_x − g η_x + a − friction,   v_t = −u v_x
+///     h_t = −(h u)_x,   u_t = −u u_x − g η_x + a − friction,   v_t = −u v_x
 template <class V>
 [[gnu::flatten]] void predict(const SweepStep& step, const Neighbours<Cells<Scalar<V>>>& cells,
                               OpenFlags<Scalar<V>> open, const Profiles<Scalar<V>>& profiles,
@@ -28,6 +28,7 @@ template <class V>
     const auto out = profiles;
     const V ratio = constant<V>(step.dt_over_dx);
     const V g = constant<V>(step.gravity);
+    const V per_g = constant<V>(1 / step.gravity);
     const V per_2g = constant<V>(0.5 / step.gravity);
     const V dry = constant<V>(step.dry_depth);
     struct Work {
@@ -43,7 +44,7 @@ template <class V>
         const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
         work.submerged = min(min(load<V>(low.h + i), load<V>(high.h + i)), h) >
                          abs(bed.low) + abs(bed.high) + dry;
-        work.c = sqrt(g * h);
+        work.c = sqrt(g * max(h, dry));
         work.g_over_c = g / work.c;
     };
 
@@ -77,7 +78,10 @@ template <class V>
         const Slopes<V> d = limit(i, work);
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
-        const V mid_h = where(h > dry, positive_part(h - (ratio * ((u * d.h) + (h * d.u)))));
+        const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
+        const V outflow = half_outflow(h, u, d, bed, jumps(low.u + i, u, high.u + i),
+                                       per_g * work.g_over_c * work.g_over_c);
+        const V mid_h = where(h > dry, positive_part(h - (ratio * outflow)));
         work.friction.u = u - (ratio * ((u * d.u) + (g * d.level)));
         if (here.push != nullptr) {
             work.friction.u += constant<V>(0.5) * load<V>(here.push + i);
@@ -102,11 +106,13 @@ struct Side {
     V h;  ///< the depth above the higher of the two beds
     V u;
     V c;
-    V pull;  ///< what a drop beyond the face adds to the momentum flux, over g
+    V pull;  ///< what a step in the bed adds to the momentum flux, over g
 };
 
 /// The HLL flux through each face. Only water above the higher bed crosses. Where one side's
 /// surface is below the other's bed, the upper water is pulled down the drop, by g h × its height.
+/// Where a step blocks a depth b, the water that piles against it pushes back, by g b² u dt/dx;
+/// without that, the sweeps feed eddies on a rough bed.
 template <class V>
 [[gnu::flatten]] void cross(const SweepStep& step, const Profiles<Scalar<V>>& low_cells,
                             const Profiles<Scalar<V>>& high_cells, const Fluxes<Scalar<V>>& fluxes,
@@ -149,12 +155,15 @@ template <class V>
         }
         const V over_left = h_right - rise;
         const V over_right = h_left + rise;
-        const auto side = [&](V h, V u, V over, V other_over) {
+        const auto side = [&](V h, V u, V towards_face, V over, V other_over) {
             const V crossing = clamp(over, zero, h);
-            return Side<V>{crossing, u, sqrt(g * crossing), h * negative_part(other_over)};
+            const V blocked = h - crossing;
+            return Side<V>{
+                crossing, u, sqrt(g * crossing),
+                (h * negative_part(other_over)) + (ratio * blocked * blocked * towards_face)};
         };
-        face.left = side(h_left, u_left, over_left, over_right);
-        face.right = side(h_right, u_right, over_right, over_left);
+        face.left = side(h_left, u_left, u_left, over_left, over_right);
+        face.right = side(h_right, u_right, -u_right, over_right, over_left);
     };
 
     // Einfeldt's bounds on the wave speeds. A dry side has no say in them.

@@ -81,4 +81,30 @@ struct Surroundings {
     }
 };
 
+/// Half the change in h u across a cell, for the predictor.
+///
+/// In a steady eddy, each sweep heaps up water that the other takes away. That costs no energy only
+/// if the predictor foresees the heap, and over a sloping bed the limited slopes fall short of it:
+/// still water would begin to swirl. There it takes the depth and velocity midway to each neighbour
+/// instead. Flat beds, where bores must stay sharp, and films that follow the bed keep the slopes.
+template <class V>
+V half_outflow(V h, V u, const Slopes<V>& d, const Jumps<V>& bed, const Jumps<V>& du, V per_depth) {
+    const V by_slopes = (u * d.h) + (h * d.u);
+    const V sixteen = constant<V>(16);
+    const V relief = abs(bed.low) + abs(bed.high);
+    const auto pooled = (relief > constant<V>(0)) & (h > sixteen * abs(d.level));
+    if (!any(pooled)) {
+        return by_slopes;
+    }
+    const V half = constant<V>(0.5);
+    const auto midway = [&](V rise, V dlevel, V jump) {
+        const V depth = clamp((h + dlevel) - (half * rise), constant<V>(0), h + h);
+        return where(h > rise, depth * (u + (half * jump)));
+    };
+    const V by_faces =
+        half * (midway(bed.high, d.level, du.high) - midway(-bed.low, -d.level, -du.low));
+    const V share = min(sixteen * relief * per_depth, constant<V>(1));
+    return select(pooled, by_slopes + (share * (by_faces - by_slopes)), by_slopes);
+}
+
 }  // namespace thalweg::muscl
