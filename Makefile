@@ -43,8 +43,8 @@ lint: setup .venv/.lint ## ruff, mypy, clang-format and clang-tidy
 
 format: .venv/.lint ## Reformat all code
 	clang-format -i $(CPP_SOURCE) $(CPP_TESTS)
+	ruff check --fix-only
 	ruff format
-	ruff check --fix
 
 validate: setup .venv/.test ## The slow checks: measured data, ParaView, NEON under emulation
 	pytest -m slow -s

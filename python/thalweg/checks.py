@@ -76,7 +76,8 @@ def pair(name: str, value: Any) -> tuple[float, float]:
 
 
 def suggest(value: object, options: Collection[str]) -> str:
-    close = difflib.get_close_matches(str(value).lower(), options, n=1)
+    lowered = {option.lower(): option for option in options}
+    close = [lowered[match] for match in difflib.get_close_matches(str(value).lower(), lowered, 1)]
     listed = "choose from " + ", ".join(map(repr, options))
     return f"did you mean {close[0]!r}? Otherwise {listed}" if close else listed
 
@@ -114,6 +115,13 @@ def in_range(name: str, values: Doubles, least: float = -math.inf) -> Doubles:
     """Refuses infinities and values below `least`; NaN passes."""
     refuse(name, values, np.isinf(values), "it must be finite")
     refuse(name, values, values < least, f"it must be {least:g} or more")
+    return values
+
+
+def plausible(name: str, values: Doubles) -> Doubles:
+    """Refuses what nothing on Earth comes near in SI units, such as a nodata value of -3.4e38."""
+    cure = "that is too large to be real; if it marks missing data, use NaN"
+    refuse(name, values, (values > 1e9) | (values < -1e9), cure)
     return values
 
 

@@ -37,7 +37,7 @@ def jacksboro() -> Terrain:
 
 
 def storm(**options: Any) -> ShallowWater:
-    """An hour of rain at 50 mm/h on `jacksboro()`, free to run off the edges. Run it for 2 h."""
+    """An hour of rain at 50 mm/h on `jacksboro()`, free to run off the edges."""
     scene: dict[str, Any] = {
         "manning": 0.05,
         "boundaries": Outflow(),

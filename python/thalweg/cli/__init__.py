@@ -2,23 +2,30 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Sequence
 
 import thalweg
-from thalweg.cli import demo
+from thalweg.cli import demo, info, resume, run
 
 _INTERRUPTED = 130
+
+
+def _show_warning(message: Warning | str, *where: object, **more: object) -> None:
+    print(f"thalweg: note: {message}", file=sys.stderr)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="thalweg", description="Water on terrain.")
     parser.add_argument("--version", action="version", version=thalweg.__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (demo,):
+    for command in (demo, run, resume, info):
         command.register(commands)
     options = parser.parse_args(arguments)
     try:
-        options.execute(options)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            options.execute(options)
     except (ValueError, TypeError, OSError, ImportError, thalweg.SimulationError) as error:
         print(f"thalweg: {error}", file=sys.stderr)
         return 1

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from thalweg import examples
-from thalweg.cli.report import run_and_report, save_picture
+from thalweg.cli.report import add_threads_option, run_and_report, save_picture
 
 
 def register(commands: Any) -> None:
@@ -15,7 +15,7 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--output", type=Path, default=Path(), metavar="FOLDER", help="by default, this one"
     )
-    parser.add_argument("--threads", type=int, help="by default, one for each core")
+    add_threads_option(parser)
     parser.set_defaults(execute=execute)
 
 
@@ -23,6 +23,6 @@ def execute(options: argparse.Namespace) -> None:
     options.output.mkdir(parents=True, exist_ok=True)
     run_file, picture = (options.output / f"thalweg-demo.{end}" for end in ("vtkhdf", "png"))
     sim = examples.storm(threads=options.threads)
-    print("An hour of rain at 50 mm/h on the Jacksboro fault, Tennessee, and an hour of runoff.")
-    run_and_report(sim, until=7200, output=run_file, every=120, overwrite=True)
+    print("An hour of rain at 50 mm/h on the Jacksboro fault, Tennessee.")
+    run_and_report(sim, until=3600, output=run_file, every=120, overwrite=True)
     save_picture(sim, picture)

@@ -1,10 +1,15 @@
-"""What the commands print and draw."""
+"""What the commands that run a model share."""
 
+import argparse
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from thalweg.models.shallow_water import ShallowWater
+
+
+def add_threads_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--threads", type=int, metavar="N", help="by default, one for each core")
 
 
 def run_and_report(sim: ShallowWater, output: Path, **options: Any) -> None:
@@ -20,10 +25,10 @@ def run_and_report(sim: ShallowWater, output: Path, **options: Any) -> None:
     print(f"Wrote {output}, for ParaView, xarray or tw.load")
 
 
-def save_picture(sim: ShallowWater, path: Path) -> None:
+def save_picture(sim: ShallowWater, path: Path, field: str | None = None) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 7.6), layout="constrained")
-    sim.plot(ax=figure.subplots())
+    sim.plot(field, ax=figure.subplots())
     figure.savefig(path, dpi=130, bbox_inches="tight")
     print(f"Wrote {path}")

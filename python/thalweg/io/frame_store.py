@@ -19,9 +19,7 @@ _CHUNK_CELLS = 1 << 20
 def label(node: h5py.HLObject, attributes: Mapping[str, str]) -> None:
     """Sets fixed-length string attributes, which every reader accepts."""
     for key, value in attributes.items():
-        text = value.encode()
-        encoding = "ascii" if value.isascii() else "utf-8"
-        node.attrs.create(key, text, dtype=h5py.string_dtype(encoding, len(text)))
+        node.attrs[key] = np.bytes_(value.encode())
 
 
 def _growing(group: h5py.Group, name: str, dtype: str) -> h5py.Dataset:

@@ -19,6 +19,11 @@ class Quantity:
     def attributes(self) -> dict[str, str]:
         return {"long_name": self.label, "units": self.units}
 
+    @property
+    def caption(self) -> str:
+        units = self.units.replace(" s-1", "/s").replace("2", "²").replace("3", "³")
+        return f"{self.label} ({units})"
+
 
 QUANTITIES = {
     "depth": Quantity("water depth", "m"),
@@ -28,10 +33,11 @@ QUANTITIES = {
     "v": Quantity("northward velocity", "m s-1"),
     "velocity": Quantity("velocity", "m s-1"),
     "speed": Quantity("speed", "m s-1"),
+    "discharge": Quantity("discharge", "m3 s-1"),
     "max_depth": Quantity("greatest depth", "m"),
     "max_level": Quantity("highest level", "m"),
     "max_speed": Quantity("greatest speed", "m s-1"),
-    "max_depth_speed": Quantity("greatest depth × speed", "m2 s-1"),
+    "max_depth_speed": Quantity("greatest depth times speed", "m2 s-1"),
     "arrival_time": Quantity("arrival time", "s"),
 }
 

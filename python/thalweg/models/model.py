@@ -140,7 +140,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
             if output is not None:
                 from thalweg.models.recording import recording
 
-                record = stack.enter_context(recording(self, output, overwrite=overwrite))
+                record = stack.enter_context(recording(self, output, interval, overwrite=overwrite))
             show = stack.enter_context(progress_bar(self.time, end, wanted))
             times = frame_times(self.time, end, interval) if record else iter(())
             for frame in self._advance(end, times):

@@ -8,7 +8,16 @@ import numpy as np
 from thalweg import _core, checks
 from thalweg.checks import Doubles
 from thalweg.models.placement import Placement, as_pattern
-from thalweg.scene.boundaries import Absorbing, Boundary, Outflow, Periodic, Wall
+from thalweg.scene.boundaries import (
+    Absorbing,
+    Boundary,
+    Discharge,
+    Level,
+    Outflow,
+    Periodic,
+    Wall,
+    Wave,
+)
 
 _Entry = Boundary | tuple[Boundary, ...]
 #: `Boundaries` once checked: tuples for lists, and a dict of the model's own.
@@ -98,6 +107,16 @@ def _place(boundary: Boundary, sides: tuple[str, ...], placement: Placement) -> 
             kind = kinds.absorbing
         case Outflow(slope=slope):
             kind, values = kinds.outflow, values + (slope or 0)
+        case Level(value=strength):
+            kind, values = kinds.level, placement.values(boundary, "value")[:, 0]
+        case Wave(level=strength):
+            kind, values = kinds.wave, placement.values(boundary, "level")[:, 0]
+        case Discharge(m3_per_s=strength):
+            kind, values = kinds.discharge, placement.values(boundary, "m3_per_s")[:, 0]
+            if values[0].size > 1:
+                raise ValueError(
+                    "Discharge is a total, not a map; to share it, pass a map as where="
+                )
         case _:
             raise TypeError(f"this model cannot apply {boundary!r}")
     schedule = placement.schedule(boundary, strength, holds=kind != kinds.discharge)

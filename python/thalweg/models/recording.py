@@ -21,7 +21,10 @@ _LONGEST_INTERVAL = 50.0
 
 
 class Recording:
-    def __init__(self, model: "Model[Any, Any]", writer: RunWriter) -> None:
+    def __init__(
+        self, model: "Model[Any, Any]", writer: RunWriter, every: float | None = None
+    ) -> None:
+        self._every = every
         self._model = model
         self._writer = writer
         self._due = 0.0
@@ -50,7 +53,9 @@ class Recording:
     def checkpoint(self) -> None:
         began = monotonic()
         with self._writing():
-            self._writer.commit(self._model._checkpoint(), self._model._stored_maps())
+            checkpoint = self._model._checkpoint()
+            checkpoint.document["every"] = self._every
+            self._writer.commit(checkpoint, self._model._stored_maps())
         interval = (monotonic() - began) / _CHECKPOINT_SHARE
         self._due = monotonic() + min(max(interval, _SHORTEST_INTERVAL), _LONGEST_INTERVAL)
 
@@ -72,10 +77,12 @@ def open_writer(
 
 
 @contextmanager
-def recording(model: "Model[Any, Any]", path: PathLike, *, overwrite: bool) -> Iterator[Recording]:
+def recording(
+    model: "Model[Any, Any]", path: PathLike, every: float | None, *, overwrite: bool
+) -> Iterator[Recording]:
     """Checkpoints at the start, and at the end however the run ends."""
     with open_writer(model, path, overwrite=overwrite, may_continue=True) as writer:
-        record = Recording(model, writer)
+        record = Recording(model, writer, every)
         try:
             yield record
         except SimulationError:

@@ -1,7 +1,7 @@
 """The shallow-water model."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,12 @@ from thalweg.checks import Doubles, Floats, read_only
 from thalweg.machine import require_memory
 from thalweg.models.budget import Budget
 from thalweg.models.frame import WaterFrame
+from thalweg.models.gauges import Gauges
+from thalweg.models.maxima import MAXIMA, MaximaFields
 from thalweg.models.model import Model
 from thalweg.models.place_boundaries import as_boundaries, place_boundaries, rules_of
 from thalweg.models.place_forcing import as_forcing, place_forcing
+from thalweg.models.place_gauges import as_gauges, place_gauges
 from thalweg.models.placement import Placement
 from thalweg.models.water_inputs import Settings
 from thalweg.scene.action import Action
@@ -26,7 +29,7 @@ from thalweg.scene.terrain import Terrain
 _WALLS = Wall()
 
 
-class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
+class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
     """Water on a 1-D or 2-D terrain, by the shallow-water equations.
 
     Args:
@@ -42,6 +45,9 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
             for smooth flow that stays wet.
         dtype: "float64" or "float32".
         gravity: In m/s².
+        gauges: Names for points `(x, y)` and `Line`s, which are recorded at every step.
+        maxima: Whether to record `max_depth` and its like, and `arrival_time`.
+        arrival_depth: The rise in depth that counts as the water's arrival, in metres.
         cfl: The share of a cell that the fastest wave crosses in a step, at most 1.
         max_step: The longest step, in seconds.
         start_date: The date at time 0, which lets times be given as dates.
@@ -66,6 +72,9 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
         scheme: str = "muscl",
         dtype: DTypeLike = "float64",
         gravity: float = 9.81,
+        gauges: Mapping[str, Any] | None = None,
+        maxima: bool = False,
+        arrival_depth: float = 0.01,
         cfl: float = 0.9,
         max_step: Duration | None = None,
         start_date: Date | None = None,
@@ -81,6 +90,18 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
             self.level = level
         self.velocity = velocity
         self._core.open_budget()
+        self._record({} if gauges is None else gauges, maxima, arrival_depth)
+
+    def _record(self, gauges: Mapping[str, Any], maxima: bool, arrival_depth: float) -> None:
+        """Starts the gauges and the maxima from the water that is there now."""
+        self._gauges = as_gauges(gauges, self._terrain)
+        self._maxima = checks.flag("maxima", maxima)
+        self._arrival_depth = checks.positive("arrival_depth", arrival_depth)
+        self._core.record_gauges(place_gauges(self._gauges, self._terrain))
+        if maxima:
+            size = 6 * self.dtype.itemsize * self.bed.size
+            require_memory(f"maxima=True on {self._terrain.shape} cells", size)
+            self._core.record_maxima(self._arrival_depth)
 
     def _build(
         self,
@@ -103,7 +124,7 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
         require_memory(f"a model of shape {terrain.shape}", per_cell * terrain.elevation.size)
         self._core = _core.ShallowWater(
             self._placement.grid,
-            settings.in_range("elevation", terrain.elevation),
+            checks.plausible("elevation", terrain.elevation),
             settings.for_core(os.environ.get("THALWEG_SIMD", "")),
         )
         self.manning = manning
@@ -111,7 +132,9 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
         self._set_forcing(as_forcing(forcing))
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
+        records = arguments.pop("records")
         self._build(settings=Settings.checked(**arguments.pop("settings")), **arguments)
+        self._record(**records)
         self._core.restore(state)
         self._warned = {end for end in self._series_ends() if end[1] < self.time}
 
@@ -123,6 +146,11 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
             "boundaries": self._boundaries,
             "forcing": self._forcing,
             "start_date": self._start_date,
+            "records": {
+                "gauges": self._gauges,
+                "maxima": self._maxima,
+                "arrival_depth": self._arrival_depth,
+            },
         }
 
     def _state(self) -> dict[str, Doubles]:
@@ -132,7 +160,7 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
         return self._core.side_copy()
 
     def _stored_maps(self) -> dict[str, Floats]:
-        return {}
+        return {name: getattr(self, name) for name in MAXIMA if self._maxima}
 
     @property
     def _placement(self) -> Placement:
@@ -198,7 +226,7 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
     @bed.setter
     def bed(self, value: ArrayLike) -> None:
         old = self._terrain
-        bed = self._settings.in_range("bed", old._as_map("bed", value))
+        bed = checks.plausible("bed", old._as_map("bed", value))
         if bed.ndim:
             given = checks.array("bed", value)
             cure = "that cell is outside the domain, which cannot change; keep it NaN"
@@ -293,6 +321,12 @@ class ShallowWater(Model[_core.ShallowWater, WaterFrame]):
         """Where the water came from and went, in m³."""
         with self._alone() as core:
             return Budget._from_core(core.budget())
+
+    @property
+    def gauges(self) -> Gauges:
+        """What each gauge has recorded, by name. They also `plot()` and write `to_csv(path)`."""
+        with self._alone() as core:
+            return Gauges(self._gauges, core.gauge_table(), self.bed.ndim, self._start_date)
 
     @property
     def last_step(self) -> float:

@@ -11,9 +11,6 @@ from thalweg.checks import Doubles
 from thalweg.scene.dates import as_duration
 from thalweg.scene.terrain import Terrain
 
-#: Nothing on Earth comes near this, in metres or m/s; a nodata value such as -3.4e38 passes it.
-_LARGEST = 1e9
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -50,17 +47,11 @@ class Settings:
             instruction_set,
         )
 
-    @staticmethod
-    def in_range(name: str, values: Doubles) -> Doubles:
-        cure = "that is too large to be real; if it marks missing data, use NaN"
-        checks.refuse(name, values, (values > _LARGEST) | (values < -_LARGEST), cure)
-        return values
-
     def as_depth(self, name: str, depth: Doubles) -> Doubles:
         if self.scheme == "cir":
             cure = 'scheme="cir" cannot have a dry cell; use the default scheme, "muscl"'
             checks.refuse(name, depth, depth <= _core.dry_depth, cure)
-        return self.in_range(name, depth)
+        return checks.plausible(name, depth)
 
     def as_velocity(self, velocity: Any, terrain: Terrain) -> tuple[Doubles, Doubles]:
         if len(terrain.shape) == 1:
@@ -78,5 +69,5 @@ class Settings:
                     f"{(2, *terrain.shape)}, not {given}"
                 )
             parts = list(vectors)
-        u, v = (self.in_range("velocity", terrain._as_map("velocity", part)) for part in parts)
+        u, v = (checks.plausible("velocity", terrain._as_map("velocity", part)) for part in parts)
         return u, v

@@ -40,14 +40,28 @@ class Action(SceneData):
         length = math.inf if self.duration is None else as_duration("duration", self.duration)
         return start, start + length
 
-    def _check_strength(self, name: str, *, least: float = -math.inf, vector: bool = False) -> None:
-        """Replaces the field `name` with its checked, immutable form."""
+    def _check_strength(
+        self,
+        name: str,
+        units: str | None,
+        *,
+        least: float = -math.inf,
+        most: float = math.inf,
+        vector: bool = False,
+        stepwise: bool = False,
+    ) -> None:
+        """Replaces the field `name` with its checked, immutable form.
+
+        `units` are those that a table must be in, or None if the value cannot change in time.
+        """
         value = getattr(self, name)
         title = f"{type(self).__name__}'s {name}"
         if isinstance(value, Series):
-            checks.in_range(title, value.values, least)
+            if units is None:
+                raise TypeError(f"{title} must be a number or a map, not a Series")
+            value = value._used_as(title, units, stepwise=stepwise)
         elif checks.is_number(value) or isinstance(value, bool):
-            value = checks.number(title, value, least=least)
+            value = checks.number(title, value)
         elif callable(value):
             raise TypeError(f"{title} is a function; sample it with Series.from_function")
         elif isinstance(value, tuple) and not vector:
@@ -56,7 +70,11 @@ class Action(SceneData):
             value = checks.pair(title, value)
         else:
             parts = as_components(title, value) if isinstance(value, tuple) else value
-            value = checks.read_only(checks.in_range(title, checks.array(title, parts), least))
+            value = checks.read_only(checks.array(title, parts))
+        numbers = np.asarray(value.values if isinstance(value, Series) else value)
+        checks.in_range(title, numbers, least)
+        checks.refuse(title, numbers, numbers > most, f"it must be {most:g} or less")
+        checks.plausible(title, numbers)
         self._set(**{name: value})
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from thalweg import checks
-from thalweg.scene.action import Action
+from thalweg.scene.action import Action, Strength
 
 
 class Boundary(Action):
@@ -47,3 +47,39 @@ class Outflow(Boundary):
         super().__post_init__()
         if self.slope is not None:
             self._set(slope=checks.positive("slope", self.slope))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Level(Boundary):
+    """The surface is held at `value`, an elevation in metres, such as a tide. Waves reflect."""
+
+    value: Strength
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_strength("value", "m")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Wave(Boundary):
+    """A wave comes in with the surface at `level`, an elevation in metres, and reflections leave.
+
+    It runs on to water that is as the edge cells began.
+    """
+
+    level: Strength
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_strength("level", "m")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Discharge(Boundary):
+    """An exact inflow, in m³/s (m²/s in 1-D), spread evenly along the side or over `where`."""
+
+    m3_per_s: Strength
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_strength("m3_per_s", "m3/s", least=0)

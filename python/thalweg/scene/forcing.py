@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from thalweg import checks
 from thalweg.scene.action import Action, Strength
 
 
@@ -17,7 +18,7 @@ class Force(Forcing):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_strength("acceleration", vector=True)
+        self._check_strength("acceleration", "m/s2", vector=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,18 +29,20 @@ class Pressure(Forcing):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_strength("pascals")
+        self._check_strength("pascals", "Pa")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rain(Forcing):
-    """Rain, in mm/h."""
-
+class _DepthRate(Forcing):
     mm_per_hour: Strength
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_strength("mm_per_hour", least=0)
+        self._check_strength("mm_per_hour", "mm/h", least=0, stepwise=True)
+
+
+class Rain(_DepthRate):
+    """Rain, in mm/h."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,4 +56,61 @@ class Source(Forcing):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_strength("m3_per_s")
+        self._check_strength("m3_per_s", "m3/s")
+
+
+class Infiltration(_DepthRate):
+    """Water that soaks away at a steady rate, in mm/h, while there is any."""
+
+
+class Evaporation(_DepthRate):
+    """Water that evaporates, in mm/h, while there is any."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GreenAmpt(Forcing):
+    """Soil that takes up to K (1 + suction × deficit / F), F being what it has taken so far.
+
+    Each argument is a number or a map: the saturated conductivity K in mm/h, the suction at the
+    wetting front in mm, and the share of the soil's volume still to fill, from 0 to 1. The head
+    of ponded water is ignored, and the soil never dries again.
+    """
+
+    conductivity_mm_per_hour: Strength
+    suction_mm: Strength
+    deficit: Strength
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_strength("conductivity_mm_per_hour", None, least=0)
+        self._check_strength("suction_mm", None, least=0)
+        self._check_strength("deficit", None, least=0, most=1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Wind(Forcing):
+    """The wind 10 m up, in m/s, pointing downwind: `(x, y)` in 2-D and a number in 1-D.
+
+    Its stress is 1.225 kg/m³ × `drag` × |W| W. By default `drag` is Garratt's
+    (0.75 + 0.067 |W|) / 1000, and at most 0.0035.
+    """
+
+    velocity: Strength
+    drag: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_strength("velocity", "m/s", vector=True)
+        if self.drag is not None:
+            self._set(drag=checks.positive("drag", self.drag))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Coriolis(Forcing):
+    """The Earth's turning at `latitude`, in degrees north, as a number or a map."""
+
+    latitude: Strength
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_strength("latitude", "degrees", least=-90, most=90)

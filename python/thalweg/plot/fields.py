@@ -1,4 +1,4 @@
-"""Pictures of a field, with matplotlib."""
+"""A field as a profile, or as a map over shaded relief."""
 
 from typing import Any
 
@@ -25,7 +25,6 @@ _COLOURS: dict[str, Any] = {
     "max_speed": "magma_r",
     "max_depth_speed": "YlOrRd",
 }
-_UNITS = {"m s-1": "m/s", "m2 s-1": "m²/s"}
 _GROUND, _GROUND_LINE, _SEA, _SEA_LINE = "#cdb994", "#6f5b3e", "#9fd3ee", "#15609f"
 #: Larger grids are thinned to about this many cells across, which is more than a screen shows.
 _MOST_CELLS = 2000
@@ -43,7 +42,7 @@ def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
         _draw_profile(ax, terrain, source.level if name != "bed" else None)
     elif len(terrain.shape) == 1:
         ax.plot(terrain.x, values, color=_SEA_LINE)
-        ax.set_ylabel(_caption(name))
+        ax.set_ylabel(QUANTITIES[name].caption)
     else:
         depth = source.max_depth if name.startswith(("max_", "arrival")) else source.depth
         _draw_map(ax, terrain, name, values, depth)
@@ -52,11 +51,6 @@ def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
         _label_axis(axis, index, terrain)
     ax.set_title(f"t = {source.time:,.6g} s")
     return ax
-
-
-def _caption(name: str) -> str:
-    quantity = QUANTITIES[name]
-    return f"{quantity.label} ({_UNITS.get(quantity.units, quantity.units)})"
 
 
 def _figure_size(terrain: Terrain) -> tuple[float, float]:
@@ -101,7 +95,7 @@ def _draw_map(ax: Axes, terrain: Terrain, name: str, values: Floats, depth: Floa
     relief[..., :3] *= (0.42 + 0.68 * shade)[..., None]
     ax.imshow(np.clip(relief, 0, 1), **placing)
 
-    vectors, caption = None, _caption("speed" if name == "velocity" else name)
+    vectors, caption = None, QUANTITIES["speed" if name == "velocity" else name].caption
     if name == "velocity":
         vectors, name, values = values, "speed", np.hypot(values[0], values[1])
     shown = np.isfinite(values) & ((depth > 0) | (name == "bed"))
@@ -143,7 +137,7 @@ def _scale(name: str, values: Floats, depth: Floats, shown: Any) -> tuple[Normal
     if not values.size:
         return Normalize(0, 1), np.zeros(depth.shape)
     deepest = float(np.nanmax(depth))
-    film = min(deepest / 300, 0.02)
+    film = min(deepest / 300, 0.01)
     opacity = np.nan_to_num(np.clip(np.log(np.maximum(depth, 1e-30) / film) / np.log(6), 0, 1))
     if name in ("depth", "max_depth") and np.median(values) < deepest / 50:
         return LogNorm(film, deepest), opacity

@@ -1,0 +1,43 @@
+"""`thalweg run`: a scene file, from start to end."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from thalweg.cli.report import add_threads_option, run_and_report, save_picture
+from thalweg.cli.scene_file import read_scene
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("run", help="run a scene file")
+    parser.add_argument("scene", type=Path, metavar="SCENE.toml")
+    parser.add_argument(
+        "--output", type=Path, metavar="FOLDER", help="for the results; by default, the scene's"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
+    add_threads_option(parser)
+    parser.set_defaults(execute=execute)
+
+
+def execute(options: argparse.Namespace) -> None:
+    scene = read_scene(options.scene, options.threads)
+    folder = options.output or options.scene.parent
+    run_file = folder / scene.output
+    exports = {what: folder / name for what, name in scene.exports.items()}
+    for path in (run_file, *exports.values()):
+        if path.exists() and not options.overwrite:
+            raise FileExistsError(
+                f"{path} exists; pass --overwrite, or --output with another folder"
+            )
+        path.parent.mkdir(parents=True, exist_ok=True)
+    sim = scene.model
+    run_and_report(sim, run_file, until=scene.until, every=scene.every, overwrite=options.overwrite)
+    for what, path in exports.items():
+        if what == "picture":
+            save_picture(sim, path, "max_depth" if hasattr(sim, "max_depth") else None)
+            continue
+        if what == "gauges":
+            sim.gauges.to_csv(path)
+        else:
+            sim.terrain.write(path, getattr(sim, what))
+        print(f"Wrote {path}")

@@ -1,0 +1,132 @@
+"""A scene file: a model and its run in TOML. docs/scenes.md gives the keys."""
+
+import inspect
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import thalweg
+from thalweg import checks
+from thalweg.cli.scene_values import Values, beside, call, check_keys, under
+from thalweg.io.paths import require_file
+from thalweg.models.maxima import MAXIMA
+from thalweg.models.shallow_water import ShallowWater
+from thalweg.scene.action import Action
+from thalweg.scene.boundaries import Boundary
+from thalweg.scene.dates import as_duration
+from thalweg.scene.forcing import Forcing
+from thalweg.scene.terrain import Terrain
+
+_SECTIONS = ("terrain", "model", "boundaries", "forcing", "gauges", "run", "export")
+_RASTER_ENDINGS = (".tif", ".tiff", ".asc", ".asc.gz", ".png")
+_EXPORTS = dict.fromkeys(("depth", "level", "speed", *MAXIMA), _RASTER_ENDINGS) | {
+    "gauges": (".csv", ".txt"),
+    "picture": (".png", ".jpg", ".pdf", ".svg"),
+}
+
+
+@dataclass(frozen=True)
+class Scene:
+    model: ShallowWater
+    until: float
+    every: float | None
+    output: Path
+    #: What to write at the end, and under which names.
+    exports: dict[str, Path]
+
+
+def read_scene(path: Path, threads: int | None) -> Scene:
+    """Checks all that can be checked before the run."""
+    data = require_file(path).read_bytes()
+    try:
+        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        return _build(tomllib.loads(data.decode(encoding)), path, threads)
+    except UnicodeError as error:
+        raise ValueError(f"{path}: this is not UTF-8 text; save it as UTF-8 ({error})") from error
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path}: {error}") from error
+
+
+def _build(document: dict[str, Any], path: Path, threads: int | None) -> Scene:
+    check_keys(document, _SECTIONS, required=("terrain", "run"))
+    run = document["run"]
+    with under("run"):
+        check_keys(run, ("until", "every", "output"), required=("until",))
+    with under("terrain"):
+        values = Values(path.parent, _terrain(document["terrain"], path.parent))
+    model = _model(document, values, threads)
+    with under("run"):
+        until = model._check_until(run["until"])
+        every = as_duration("every", run["every"]) if "every" in run else None
+        output = beside(Path(), run.get("output", f"{path.stem}.vtkhdf"))
+    with under("export"):
+        return Scene(model, until, every, output, _exports(document.get("export", {}), model))
+
+
+def _terrain(table: Any, folder: Path) -> Any:
+    if isinstance(table, dict) and "elevation" in table:
+        return call(Terrain, table)
+    check_keys(table, ("file", *list(inspect.signature(Terrain.read).parameters)[1:]), ("file",))
+    keys: dict[str, Any] = {
+        key: tuple(item) if isinstance(item, list) else item for key, item in table.items()
+    }
+    return Terrain.read(beside(folder, keys.pop("file")), **keys)
+
+
+def _model(document: dict[str, Any], values: Values, threads: int | None) -> ShallowWater:
+    keys: dict[str, Any] = {"threads": threads} if threads is not None else {}
+    settings = document.get("model", {})
+    with under("model"):
+        known = [key for key in inspect.signature(ShallowWater).parameters if key not in _SECTIONS]
+        check_keys(settings, known)
+        keys = values.read_all(settings) | keys
+    if "boundaries" in document:
+        keys["boundaries"] = _boundaries(document["boundaries"], values)
+    if "forcing" in document:
+        keys["forcing"] = _actions("forcing", document["forcing"], Forcing, values)
+    with under("gauges"):
+        gauges = document.get("gauges", {})
+        check_keys(gauges, gauges)
+        keys["gauges"] = values.read_all(gauges)
+    return ShallowWater(values.terrain, **keys)
+
+
+def _boundaries(table: Any, values: Values) -> Any:
+    if not isinstance(table, dict) or "kind" in table:
+        return _actions("boundaries", table, Boundary, values)
+    with under("boundaries"):
+        return {side: _actions(side, entry, Boundary, values) for side, entry in table.items()}
+
+
+def _actions(key: str, entries: Any, base: type[Action], values: Values) -> list[Any]:
+    """Forcings or boundaries: each a table with a `kind`, or the kind's name alone."""
+    kinds = {
+        name: kind
+        for name, kind in Action._kinds.items()
+        if issubclass(kind, base) and name in thalweg.__all__
+    }
+    several, actions = isinstance(entries, list), []
+    for number, entry in enumerate(entries if several else [entries], 1):
+        with under(f"{key}[{number}]" if several else key):
+            table = {"kind": entry} if isinstance(entry, str) else entry
+            check_keys(table, table, required=("kind",))
+            arguments = {name: item for name, item in table.items() if name != "kind"}
+            kind = kinds[checks.choice("kind", table["kind"], kinds)]
+            actions.append(call(kind, values.read_all(arguments)))
+    return actions
+
+
+def _exports(table: Any, model: ShallowWater) -> dict[str, Path]:
+    check_keys(table, _EXPORTS)
+    exports = {what: beside(Path(), name) for what, name in table.items()}
+    for what, path in exports.items():
+        if not path.name.lower().endswith(_EXPORTS[what]):
+            raise ValueError(f"{what} = '{path}' must end in one of {', '.join(_EXPORTS[what])}")
+        if what in MAXIMA and not hasattr(model, what):
+            raise ValueError(f"{what} needs maxima = true under [model]")
+        if what == "gauges" and not model.gauges:
+            raise ValueError("there are no [gauges] to export")
+        if _EXPORTS[what] is _RASTER_ENDINGS and model.bed.ndim == 1:
+            raise ValueError(f"{what} is written as a raster, which needs a 2-D terrain")
+    return exports

@@ -1,0 +1,117 @@
+"""The values in a scene file: numbers, tables, rasters and places. docs/scenes.md lists them."""
+
+import inspect
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from thalweg import checks
+from thalweg.scene.regions import Circle, Line, Polygon
+from thalweg.scene.series import Series
+from thalweg.scene.terrain import Terrain
+
+
+class SceneError(ValueError):
+    """A fault in a scene file, with the key that it is under."""
+
+
+@contextmanager
+def under(key: str) -> Iterator[None]:
+    try:
+        yield
+    except SceneError as error:
+        raise SceneError(f"{key}.{error}") from error.__cause__
+    except (ValueError, TypeError, OSError) as error:
+        raise SceneError(f"{key}: {error}") from error
+
+
+def check_keys(table: Any, known: Collection[str], required: Collection[str] = ()) -> None:
+    if not isinstance(table, dict):
+        raise TypeError(f"this must be a table of keys, not {checks.brief(table)}")
+    for key in table:
+        checks.choice("key", key, known)
+    for key in required:
+        if key not in table:
+            raise ValueError(f"the key {key!r} is missing")
+
+
+def call(function: Callable[..., Any], keys: dict[str, Any], /, *given: Any) -> Any:
+    """Calls `function` with a table's keys as the arguments that follow `given`."""
+    open_ones = list(inspect.signature(function).parameters.values())[len(given) :]
+    public = [each for each in open_ones if not each.name.startswith("_")]
+    required = [each.name for each in public if each.default is each.empty]
+    check_keys(keys, [each.name for each in public], required)
+    return function(*given, **keys)
+
+
+def beside(folder: Path, name: Any) -> Path:
+    if not isinstance(name, str):
+        raise TypeError(f"a file's name must be text in quotes, not {checks.brief(name)}")
+    return folder / Path(name).expanduser()
+
+
+@dataclass(frozen=True)
+class Values:
+    """Reads the values of a scene in `folder`, on its terrain."""
+
+    folder: Path
+    terrain: Terrain
+
+    def read_all(self, table: dict[str, Any]) -> dict[str, Any]:
+        values = {}
+        for key, value in table.items():
+            with under(key):
+                values[key] = self.read(value)
+        return values
+
+    def read(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return tuple(map(self.read, value))
+        if not isinstance(value, dict):
+            return value
+        forms = {
+            "table": self._table,
+            "raster": self._raster,
+            "rasters": self._rasters,
+            "values": self._series,
+            "circle": self._circle,
+            "polygon": self._polygon,
+            "line": self._line,
+            "lonlat": self._lonlat,
+        }
+        for key, form in forms.items():
+            if key in value:
+                return form(value[key], {k: item for k, item in value.items() if k != key})
+        raise ValueError(f"{checks.brief(value)} needs one of the keys {', '.join(forms)}")
+
+    def _table(self, name: Any, keys: dict[str, Any]) -> Any:
+        return call(Series.read, self.read_all(keys), beside(self.folder, name))
+
+    def _raster(self, name: Any, keys: dict[str, Any]) -> Any:
+        return call(self.terrain.sample, keys, beside(self.folder, name))
+
+    def _rasters(self, names: Any, keys: dict[str, Any]) -> Any:
+        if not isinstance(names, list):
+            raise TypeError(f"rasters must be a list of file names, not {checks.brief(names)}")
+        timing = {key: keys.pop(key) for key in ("times", "interpolation") if key in keys}
+        maps = [self._raster(name, keys) for name in names]
+        return self._series(maps, {"interpolation": "step"} | timing)
+
+    def _series(self, values: Any, keys: dict[str, Any]) -> Any:
+        return call(Series, keys | {"values": values})
+
+    def _circle(self, center: Any, keys: dict[str, Any]) -> Any:
+        return call(Circle, keys, self.read(center))
+
+    def _polygon(self, outline: Any, keys: dict[str, Any]) -> Any:
+        if isinstance(outline, str):
+            return call(Polygon.read, keys, beside(self.folder, outline), self.terrain)
+        return call(Polygon, keys, outline)
+
+    def _line(self, points: Any, keys: dict[str, Any]) -> Any:
+        return call(Line, keys, self.read(points))
+
+    def _lonlat(self, point: Any, keys: dict[str, Any]) -> Any:
+        return call(self.terrain.from_lonlat, keys, *checks.pair("lonlat", point))

@@ -1,0 +1,73 @@
+"""A model's `gauges=`, checked and handed to the core."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from thalweg import _core, checks
+from thalweg.scene.regions import Line
+from thalweg.scene.terrain import Terrain
+
+#: Lines are moved by this much of a cell, so that none passes exactly through a cell's centre.
+_NUDGE = np.array([1e-7, 3.7e-8])
+
+
+def as_gauges(gauges: Any, terrain: Terrain) -> dict[str, Any]:
+    if not isinstance(gauges, Mapping):
+        raise TypeError(
+            f"gauges must be a dict like {{'bridge': (x, y)}}, not {checks.brief(gauges)}"
+        )
+    places: dict[str, Any] = {}
+    for name, place in gauges.items():
+        if not isinstance(name, str):
+            raise TypeError(f"a gauge's name must be text, not {checks.brief(name)}")
+        if not isinstance(place, Line):
+            point = terrain._lattice.point(f"gauge {name!r}, unless it is a Line,", place)
+            place = point if len(point) == 2 else point[0]
+        places[name] = place
+    return places
+
+
+def place_gauges(gauges: dict[str, Any], terrain: Terrain) -> _core.Gauges:
+    points, sections = [], []
+    for name, place in gauges.items():
+        cells = np.argwhere(np.atleast_2d(terrain.mask(place) & terrain._inside))
+        if not len(cells):
+            raise ValueError(
+                f"gauge {name!r}, at {place}, touches no valid cell; the terrain has "
+                f"{terrain._lattice.describe()}"
+            )
+        if not isinstance(place, Line):
+            points.append(cells[0].tolist())
+        elif crossings := _crossings(place, terrain):
+            sections.append(crossings)
+        else:
+            raise ValueError(f"gauge {name!r} spans no cell's width; draw its Line longer")
+    return _core.Gauges(points, sections)
+
+
+def _crossings(line: Line, terrain: Terrain) -> list[list[int]]:
+    """The faces between centres that the line parts: row, column, axis, outward and sign."""
+    lattice = terrain._lattice
+    valid = np.pad(terrain._inside, 1).T  # [x + 1, y + 1]
+    crossings: list[list[int]] = []
+    for start, end in pairwise(lattice.in_cells(line.points) + _NUDGE):
+        for axis, along in ((0, 1), (1, 0)):
+            centres = np.arange(lattice.counts[along]) + 0.5
+            lanes = np.flatnonzero((start[along] < centres) != (end[along] < centres))
+            share = (centres[lanes] - start[along]) / (end - start)[along]
+            faces = np.floor(start[axis] + share * (end - start)[axis] + 0.5)
+            on_grid = (faces >= 0) & (faces <= lattice.counts[axis])
+            cells = np.zeros((2, on_grid.sum()), int)
+            cells[axis], cells[along] = faces[on_grid], lanes[on_grid]
+            # Measure from the cell on the face's high side, or else from that on its low side.
+            outward = np.where(valid[tuple(cells + 1)], -1, 1)
+            cells[axis] -= outward > 0
+            rightward = 1 if (end[along] > start[along]) == (axis == 0) else -1
+            found = np.stack(
+                [*cells[::-1], np.full_like(outward, axis), outward, rightward * outward]
+            )
+            crossings += found.T[valid[tuple(cells + 1)]].tolist()
+    return crossings

@@ -1,0 +1,29 @@
+"""Gauges against time."""
+
+from collections.abc import Sequence
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+
+from thalweg import checks
+from thalweg.io.variables import QUANTITIES
+from thalweg.models.gauges import Gauge
+
+_FIELDS = ("level", "depth", "speed", "discharge")
+
+
+def plot_gauges(gauges: Sequence[Gauge], field: str | None, ax: Axes | None) -> Axes:
+    offered = list(dict.fromkeys(f for gauge in gauges for f in _FIELDS if hasattr(gauge, f)))
+    name = checks.choice("field", offered[0] if field is None else field, offered)
+    if ax is None:
+        _, ax = plt.subplots(figsize=(8, 3.6), layout="constrained")
+    for gauge in gauges:
+        if hasattr(gauge, name):
+            ax.plot(gauge.time, getattr(gauge, name), label=gauge.name.replace("$", r"\$"))
+    start_date = gauges[0].start_date
+    ax.set_xlabel(f"time (s after {start_date})" if start_date else "time (s)")
+    ax.set_ylabel(QUANTITIES[name].caption)
+    ax.margins(x=0)
+    ax.grid(alpha=0.25)
+    ax.legend(frameon=False)
+    return ax
