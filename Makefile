@@ -11,7 +11,8 @@ CPP_SOURCE := $(shell find cpp -name '*.[ch]pp')
 CPP_TESTS := $(shell find tests/cpp -name '*.[ch]pp')
 CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake')
 
-.PHONY: help setup demo test test-cpp test-sanitized test-python lint format validate bench clean
+.PHONY: help setup demo test test-cpp test-sanitized test-python test-neon
+.PHONY: lint format validate bench clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -46,8 +47,12 @@ format: .venv/.lint ## Reformat all code
 	ruff check --fix-only
 	ruff format
 
-validate: setup .venv/.test ## The slow checks: measured data, ParaView, NEON under emulation
+validate: setup .venv/.test ## The slow checks: measured data and ParaView
 	pytest -m slow -s
+
+test-neon: .venv/.test ## GoogleTest for Arm, under emulation on x86-64
+	scripts/system-packages neon
+	$(call googletest,neon,--toolchain cmake/aarch64.cmake)
 
 bench: setup build/peers/.anuga ## Speed and memory, beside ANUGA
 	PYTHONPATH=tests python -m benchmarks.compare --peer-python build/peers/bin/python

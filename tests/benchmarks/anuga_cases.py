@@ -10,6 +10,7 @@ import time
 
 import anuga
 import numpy as np
+from scipy.ndimage import map_coordinates
 
 
 def closed_domain(columns, rows, width, height):
@@ -34,9 +35,10 @@ def radial_dam_break(_):
 def storm(elevation):
     rows, columns = elevation.shape
     domain = closed_domain(round(columns / 2), round(rows / 2), 90 * columns, 90 * rows)
-    column, row = (domain.centroid_coordinates // 90).astype(int).T
+    column, row = (domain.centroid_coordinates / 90 - 0.5).T
+    bed = map_coordinates(elevation, [row, column], order=1, mode="nearest")
     for name in ("elevation", "stage"):
-        domain.set_quantity(name, elevation[row, column], location="centroids")
+        domain.set_quantity(name, bed, location="centroids")
     domain.set_quantity("friction", 0.05)
     anuga.Rate_operator(domain, rate=50 / 3.6e6)
     # Nothing else bounds the first step on dry ground; the run's own steps are shorter.

@@ -33,6 +33,8 @@ class FrameStore:
         self._file = file
         self._coordinates = coordinates
         self._shape = coordinates.shape
+        # VTK wants no axis for a single row.
+        self._image_shape = self._shape[-1:] if self._shape[0] == 1 else self._shape
         if "VTKHDF" not in file:
             self._create_axes()
             self._create_image()
@@ -60,7 +62,8 @@ class FrameStore:
             variable.resize(index + 1, axis=0)
             variable[index] = values.astype(np.float32)
         if "v" in fields and "velocity" not in self._points:
-            self._create_vector("velocity", ("u", "v"))
+            self._create_view("velocity", ("u", "v"))
+            self._set_offsets("velocity", "frame")
         self._times.resize((index + 1,))
         self._times[index] = time
         self._list_steps(since=index)
@@ -170,30 +173,35 @@ class FrameStore:
 
     def _create_series(self, name: str) -> h5py.Dataset:
         variable = self._create_variable(name, timed=True, compressed=True)
-        self._points[name] = h5py.SoftLink(variable.name)
+        if self._image_shape == self._shape:
+            self._points[name] = h5py.SoftLink(variable.name)
+        else:
+            self._create_view(name, (name,))
         return variable
 
     def _create_map(self, name: str, compressed: bool) -> h5py.Dataset:
         variable = self._create_variable(name, timed=False, compressed=compressed)
-        view = h5py.VirtualLayout((1, *self._shape), "f4")
+        view = h5py.VirtualLayout((1, *self._image_shape), "f4")
         view[0] = h5py.VirtualSource(".", name, self._shape)
         self._points.create_virtual_dataset(name, view)
         return variable
 
-    def _create_vector(self, name: str, components: tuple[str, ...]) -> None:
-        """A [time, ..., 3] view that grows with its components; a missing one reads as 0."""
-        shape = self._shape
+    def _create_view(self, name: str, components: tuple[str, ...]) -> None:
+        """A series that grows with its components. Several make a 3-vector, padded with 0."""
 
-        def frames(*tail: int) -> h5s.SpaceID:
-            return h5s.create_simple((0, *shape, *tail), (h5s.UNLIMITED, *shape, *tail))
+        def frames(shape: tuple[int, ...], component: int | None = None) -> h5s.SpaceID:
+            width, place = ((), ()) if component is None else ((3,), (component,))
+            space = h5s.create_simple((0, *shape, *width), (h5s.UNLIMITED, *shape, *width))
+            space.select_hyperslab(
+                start=(0,) * (1 + len(shape)) + place,
+                count=(h5s.UNLIMITED,) + (1,) * len(shape + place),
+                block=(1, *shape) + (1,) * len(place),
+            )
+            return space
 
-        start, every_frame = (0,) * (len(shape) + 1), (h5s.UNLIMITED, *(1,) * len(shape))
         mapping = h5p.create(h5p.DATASET_CREATE)
         mapping.set_fill_value(np.zeros(1, "f4"))
         for index, component in enumerate(components):
-            source, view = frames(), frames(3)
-            source.select_hyperslab(start, every_frame, block=(1, *shape))
-            view.select_hyperslab((*start, index), (*every_frame, 1), block=(1, *shape, 1))
-            mapping.set_virtual(view, b".", f"/{component}".encode(), source)
-        h5d.create(self._points.id, name.encode(), h5t.IEEE_F32LE, frames(3), dcpl=mapping)
-        self._set_offsets(name, "frame")
+            view = frames(self._image_shape, index if len(components) > 1 else None)
+            mapping.set_virtual(view, b".", f"/{component}".encode(), frames(self._shape))
+        h5d.create(self._points.id, name.encode(), h5t.IEEE_F32LE, view, dcpl=mapping)

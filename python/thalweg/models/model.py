@@ -144,11 +144,12 @@ class Model(ABC, Generic[CoreT, FrameT]):
             show = stack.enter_context(progress_bar(self.time, end, wanted))
             times = frame_times(self.time, end, interval) if record else iter(())
             for frame in self._advance(end, times):
-                if record and frame:
-                    record.add(frame)
-                elif record:
+                if record:
+                    if frame:
+                        record.add(frame)
                     record.checkpoint_if_due()
                 show(self.time)
+            show(self.time)
 
     def frames(self, until: Moment, every: Duration) -> Iterator[FrameT]:
         """Runs to `until`, yielding a snapshot at each multiple of `every` and at the end.
@@ -174,7 +175,9 @@ class Model(ABC, Generic[CoreT, FrameT]):
         while self.time < time and stop != _core.Stop.paused:
             with self._alone() as core:
                 stop = core.advance(self._threads, until, pause_at=time, wall_seconds=_WALL_SLICE)
-            yield None
+            # A frame that is due comes first, so that no checkpoint is ahead of its frames.
+            if self.time < time:
+                yield None
 
     def _frame(self, time: float | None = None) -> FrameT:
         """The present state, or that at a `time` within the next step."""

@@ -1,0 +1,213 @@
+"""Forcing and boundaries act where, when and as strongly as they are told."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+import thalweg as tw
+from support.scenes import assert_balanced, flat, hills
+
+
+@pytest.mark.parametrize("scheme", ["muscl", "cir"])
+def test_a_force_shorter_than_a_step_gives_its_whole_impulse(scheme):
+    spike = tw.Series([0, 7, 7.001, 7.002, 50], [(0, 0), (0, 0), (0, 300), (0, 0), (0, 0)])
+    sim = tw.ShallowWater(
+        flat((4, 4), 100),
+        depth=1,
+        boundaries=tw.Periodic(),
+        forcing=[tw.Force((100, 0), start=3, duration=0.002), tw.Force(spike)],
+        scheme=scheme,
+    )
+    sim.run(50)
+    np.testing.assert_allclose(sim.velocity[:, 1, 2], (0.2, 0.3), rtol=1e-9)
+
+
+def test_a_force_acts_only_where_it_is_put():
+    push = tw.Force(2, where=tw.Circle(50, 5), duration=0.1)
+    sim = tw.ShallowWater(flat(100), depth=1, forcing=[push], boundaries=tw.Periodic())
+    sim.run(0.1)
+    assert not sim.velocity[:42].any()
+    assert (sim.depth * sim.velocity).sum() == pytest.approx(2 * 0.1 * 10, rel=0.01)
+
+
+@pytest.mark.parametrize(("interpolation", "millimetres"), [("linear", 13.5), ("step", 24)])
+def test_rain_from_a_series_is_its_integral(interpolation, millimetres):
+    rain = tw.Series([5000, 5300, 7700], [0, 36, 0], interpolation)
+    sim = tw.ShallowWater(hills(cell_size=20), manning=0.05, forcing=[tw.Rain(rain)])
+    sim.run(7700)
+    assert sim.depth.mean() == pytest.approx(millimetres / 1000, rel=1e-12)
+
+
+def test_rain_as_a_series_of_maps():
+    bed = np.array([[0, np.nan, 0], [np.nan, 0, np.nan]])
+    maps = np.array([[[10, 0, 0], [0, 4, 0]], [[0, np.nan, 30], [0, 2, 0]], np.zeros((2, 3))])
+    rain = tw.Rain(tw.Series([0, 3600, 7200], maps, "step"))
+    sim = tw.ShallowWater(tw.Terrain(bed, 50), forcing=[rain])
+    sim.run(7200)
+    np.testing.assert_allclose(sim.depth[~np.isnan(bed)], [0.01, 0.03, 0.006], rtol=1e-12)
+
+
+def test_a_function_is_sampled_once():
+    calls = []
+    series = tw.Series.from_function(lambda t: calls.append(t) or t * t, until=1, every=0.4)
+    np.testing.assert_allclose([series.times, series.values], [calls, np.square(calls)])
+    assert calls == [0, 0.4, 0.8, 1]
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        None,
+        (3.2, 4.7),
+        tw.Circle((9, 9), 4),
+        tw.Circle((9.1, 9.1), 0.01),
+        tw.Line([(0, 0), (20, 7)]),
+        tw.Polygon([(-5, -5), (9, 2), (3, 8)]),
+        np.arange(18 * 26).reshape(18, 26),
+    ],
+    ids=lambda where: type(where).__name__,
+)
+def test_a_source_is_a_total_however_it_is_spread(where):
+    sim = tw.ShallowWater(hills(cell_size=(1, 2)), forcing=[tw.Source(3, where=where, duration=4)])
+    sim.run(6)
+    assert sim.budget.sources == pytest.approx(12, rel=1e-13)
+    assert_balanced(sim)
+
+
+def test_weights_multiply_rain():
+    weights = np.array([1, 0, 0.5])
+    sim = tw.ShallowWater(tw.Terrain([0, np.nan, 0]), forcing=[tw.Rain(10, where=weights)])
+    sim.run(3600)
+    np.testing.assert_allclose(sim.depth[::2], [0.01, 0.005])
+
+
+def test_a_dry_start_does_not_heap_a_source_in_one_cell():
+    sim = tw.ShallowWater(flat(2001), forcing=[tw.Source(0.5, where=1000.5)], maxima=True)
+    sim.run(100)
+    critical = (0.25**2 / 9.81) ** (1 / 3)
+    assert sim.max_depth.max() < 3 * critical
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize(
+    "sink",
+    [tw.Source(-50, where=tw.Circle((4, 4), 9)), tw.Evaporation(1e5), tw.GreenAmpt(1e5, 50, 0.2)],
+    ids=repr,
+)
+def test_a_sink_takes_no_more_than_is_there(sink, dtype):
+    sim = tw.ShallowWater(flat((8, 8)), depth=0.5, forcing=[sink], dtype=dtype)
+    sim.run(100)
+    assert not sim.depth.any()
+    assert sim.budget.losses == pytest.approx(32, rel=1e-6)
+    assert sim.budget.sources == 0
+
+
+def test_rain_slower_than_infiltration_never_runs_off():
+    sim = tw.ShallowWater(
+        hills(), forcing=[tw.Infiltration(30), tw.Rain(29)], boundaries=tw.Outflow(), maxima=True
+    )
+    sim.run(600)
+    assert (sim.budget.outflow, sim.max_depth.max()) == (0, 0)
+    assert sim.budget.losses == pytest.approx(sim.budget.rain)
+
+
+def test_add_starts_now():
+    sim = tw.ShallowWater(flat(3))
+    sim.run(1000)
+    sim.add(tw.Rain(60, duration=60))
+    sim.add(tw.Rain(60, start=1500, duration=120))
+    sim.run(1100)
+    np.testing.assert_allclose(sim.depth, 0.001)
+    sim.run(2000)
+    np.testing.assert_allclose(sim.depth, 0.003)
+    with pytest.warns(UserWarning, match="over already"):
+        sim.forcing = [tw.Rain(60, duration=60)]
+
+
+def test_dates():
+    rain = tw.Series(
+        ["2024-06-01 01:00", "2024-06-01 02:00", "2024-06-01 09:00"], [6, 0, 0], "step"
+    )
+    late = tw.Rain(60, start=np.datetime64("2024-06-01T03:00"), duration=timedelta(minutes=1))
+    with pytest.raises(ValueError, match="start_date"):
+        tw.ShallowWater(flat(3), forcing=[tw.Rain(rain)])
+    sim = tw.ShallowWater(flat(3, 90), forcing=[tw.Rain(rain), late], start_date="2024-06-01")
+    sim.run(datetime(2024, 6, 1, 1, 30, tzinfo=UTC))
+    assert sim.time == 5400
+    np.testing.assert_allclose(sim.depth, 0.003)
+    sim.run("2024-06-01T06:00+02:00")
+    np.testing.assert_allclose(sim.depth, 0.007)
+
+
+def test_a_clipped_catchment_drains_through_its_rim_but_not_its_holes():
+    y, x = np.indices((21, 21))
+    bed = np.where(np.hypot(x - 10, y - 10) < 9, 0.0, np.nan)
+    holed = np.where((x == 10) & (y == 10), np.nan, 0)
+    clipped = tw.ShallowWater(tw.Terrain(bed), depth=1, boundaries=tw.Outflow())
+    clipped.run(200)
+    assert np.nanmax(clipped.depth) < 0.01
+    assert_balanced(clipped)
+    holed[0, 0] = np.nan
+    closed = tw.ShallowWater(tw.Terrain(holed), depth=1, boundaries={"nodata": tw.Outflow()})
+    closed.step()
+    assert closed.depth[0, 1] < 1
+    assert np.nanmin(closed.depth[5:]) == 1
+
+
+def test_a_boundary_covers_a_stretch_and_later_entries_win():
+    stretch = tw.Line([(0, 4), (0, 12)])
+    west = [tw.Discharge(2, where=stretch), tw.Wall(where=tw.Line([(0, 8), (0, 20)]), duration=5)]
+    sim = tw.ShallowWater(flat((20, 30)), boundaries={"west": west})
+    sim.run(0.01)
+    assert np.flatnonzero(sim.depth[:, 0] > 0.004).tolist() == [4, 5, 6, 7]
+    sim.run(10)
+    assert sim.budget.inflow == pytest.approx(20, rel=1e-13)
+    assert_balanced(sim)
+
+
+def test_a_gate_opens_and_shuts_on_time():
+    gate = tw.Outflow(start=10, duration=0.001)
+    sim = tw.ShallowWater(flat(50), depth=1, boundaries={"east": gate})
+    sim.run(100)
+    assert sim.budget.outflow == pytest.approx(0.001 * 8 / 27 * np.sqrt(9.81), rel=1e-6)
+
+
+def test_a_tide_floods_dry_land_to_its_level():
+    tide = tw.Level(tw.Series([0, 1000, 2000, 4000], [-1, -1, 0.5, 0.5]))
+    beach = tw.Terrain(np.linspace(0, 1, 40))
+    sim = tw.ShallowWater(beach, manning=0.03, boundaries={"west": tide})
+    sim.run(4000)
+    np.testing.assert_allclose(sim.level[:19], 0.5, atol=0.002)
+    assert_balanced(sim)
+
+
+def test_a_level_may_be_a_map():
+    level = np.array([[1.0] * 5, [0] * 5, [2.0] * 5])
+    bed = np.array([[0.0] * 5, [np.nan] * 5, [0.0] * 5])
+    sim = tw.ShallowWater(tw.Terrain(bed), manning=0.3, boundaries={"west": tw.Level(level)})
+    sim.run(500)
+    np.testing.assert_allclose(sim.level[::2], level[::2], atol=0.01)
+
+
+def test_scene_objects_are_immutable_values():
+    rain = tw.Rain(np.ones(3), where=tw.Circle(1, 2), duration=5)
+    assert rain == tw.Rain([1, 1, 1], where=tw.Circle(1, 2), duration=5) != tw.Rain(1)
+    with pytest.raises(AttributeError):
+        rain.duration = 6
+    with pytest.raises(ValueError, match="read-only"):
+        rain.mm_per_hour[0] = 2
+
+
+def test_regions_pick_the_cells_that_geometry_says():
+    terrain = flat((4, 5), (10, 20), origin=(100, 200))
+
+    def cells(region):
+        return np.argwhere(terrain.mask(region)).tolist()
+
+    assert cells((112, 245)) == [[2, 1]]
+    assert cells((150, 280)) == [[3, 4]]
+    assert cells((99, 245)) == []
+    assert cells(tw.Circle((125, 230), 11)) == [[1, 1], [1, 2], [1, 3]]
+    assert cells(tw.Polygon([(100, 200), (130, 200), (100, 240)])) == [[0, 0], [0, 1], [1, 0]]
+    assert cells(tw.Line([(100, 200), (120, 240)])) == [[0, 0], [1, 1]]

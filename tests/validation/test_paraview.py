@@ -1,0 +1,55 @@
+"""Real ParaView opens a run file."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+from support.scenes import coast
+
+pytestmark = pytest.mark.slow
+
+SCRIPT = """
+import json, sys
+from paraview import servermanager, simple
+source, frames = simple.OpenDataFile(sys.argv[1]), []
+for time in source.TimestepValues:
+    source.UpdatePipeline(time)
+    image = servermanager.Fetch(source)
+    frame = {"time": time, "bounds": image.GetBounds()}
+    for name in ("depth", "level", "bed", "velocity"):
+        values = image.GetPointData().GetArray(name)
+        frame[name] = [values.GetTuple(k) for k in range(values.GetNumberOfTuples())]
+    frames.append(frame)
+json.dump(frames, open(sys.argv[2], "w"))
+"""
+
+
+@pytest.fixture
+def pvpython():
+    program = os.environ.get("THALWEG_PVPYTHON") or shutil.which("pvpython")
+    if not program:
+        pytest.skip("no pvpython on PATH; install ParaView 6, or set THALWEG_PVPYTHON")
+    banner = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    if int(re.search(r"version (\d+)", banner)[1]) < 6:
+        pytest.skip(f"{banner.strip()} is too old; set THALWEG_PVPYTHON to ParaView 6's pvpython")
+    print(f"\n{banner.strip()}")
+    return program
+
+
+def test_paraview_reads_the_times_values_and_places(pvpython, tmp_path):
+    run, script, result = (tmp_path / name for name in ("run.vtkhdf", "read.py", "read.json"))
+    coast().run(5, run, every=2)
+    script.write_text(SCRIPT)
+    subprocess.run([pvpython, script, run, result], check=True, timeout=300)
+    for frame, read in zip(coast().frames(5, 2), json.loads(result.read_text()), strict=True):
+        assert read["time"] == frame.time
+        assert read["bounds"] == [100.5, 125.5, 200.75, 226.25, 0, 0]
+        for name in ("depth", "level", "bed", "velocity"):
+            np.testing.assert_array_equal(
+                np.transpose(read[name])[:2].ravel(), np.float32(getattr(frame, name)).ravel()
+            )

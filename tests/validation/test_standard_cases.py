@@ -1,0 +1,46 @@
+"""Cases A to D. `pytest -s` prints the figures that docs/validation.md gives."""
+
+import numpy as np
+import pytest
+
+import thalweg as tw
+from support import cases
+from support.scenes import assert_balanced
+
+both_precisions = pytest.mark.parametrize("dtype", ["float64", "float32"])
+
+
+@both_precisions
+def test_a_radial_dam_break(dtype):
+    sim = tw.examples.radial_dam_break(dtype=dtype)
+    sim.run(4)
+    error = cases.radial_error(*np.meshgrid(sim.terrain.x, sim.terrain.y), sim.depth)
+    print(f"A, {dtype}: {error:.3%}")
+    assert error <= 0.0028
+
+
+@both_precisions
+def test_b_thackers_bowl(dtype):
+    sim = tw.examples.thacker_bowl(dtype=dtype)
+    sim.run(3 * cases.THACKER_PERIOD)
+    print(f"B, {dtype}: {cases.thacker_error(sim):.2e} m in {sim.steps} steps")
+    assert cases.thacker_error(sim) <= 1e-4
+    assert_balanced(sim, 1e-12 if dtype == "float64" else 1e-6)
+
+
+@both_precisions
+@pytest.mark.parametrize(("right", "limit"), [(0.001, 0.0015), (0, 0.0025)])
+def test_c_dam_breaks(right, limit, dtype):
+    sim = tw.examples.dam_break(right=right, dtype=dtype)
+    sim.run(6)
+    print(f"C, {right} m on the right, {dtype}: {cases.dam_break_error(sim, right):.3%}")
+    assert cases.dam_break_error(sim, right) <= limit
+
+
+def test_d_storm_on_real_terrain():
+    sim = cases.closed_storm()
+    sim.run(3600)
+    print(f"D: deepest {sim.depth.max():.2f} m, volume {sim.depth.mean() / 0.05 - 1:.1e}")
+    assert sim.depth.mean() == pytest.approx(0.05, rel=1e-12)
+    assert 10 <= sim.depth.max() <= 16
+    assert_balanced(sim)
