@@ -30,7 +30,7 @@ void set_map(ShallowWater& model, const Doubles& values) {
 }  // namespace
 
 void bind_shallow_water(py::module_& module) {
-    module.attr("dry_depth") = dry_depth;
+    module.add_object("dry_depth", py::float_(dry_depth));
 
     py::enum_<Scheme>(module, "Scheme").value("muscl", Scheme::muscl).value("cir", Scheme::cir);
 

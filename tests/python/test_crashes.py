@@ -21,12 +21,12 @@ def path(tmp_path):
     return tmp_path / "run.vtkhdf"
 
 
-def assert_whole_and_resumable(path, until):
+def assert_whole_and_resumable(path, until=None):
     """The checkpoint loads, its frames are there, and the run goes on to the same bits."""
     sim = tw.load(path)
     with h5py.File(path) as file:
         assert file["time"][-1] > sim.time - EVERY
-    until = max(until, sim.time + 1)
+    until = until or sim.time + 1
     sim.run(until, path, EVERY)
     straight = coast()
     frames = list(straight.frames(until, EVERY))
@@ -86,7 +86,7 @@ def test_kill_minus_nine_again_and_again(path):
         with start_endless_run(path) as child:
             time.sleep(delay)
             child.kill()
-    assert_whole_and_resumable(path, 1)
+    assert_whole_and_resumable(path)
 
 
 def test_a_live_run_can_be_loaded_but_not_taken_over(path):
@@ -104,7 +104,7 @@ def test_a_live_run_can_be_loaded_but_not_taken_over(path):
         finally:
             child.kill()
     assert seen == sorted(seen)
-    assert_whole_and_resumable(path, 1)
+    assert_whole_and_resumable(path)
 
 
 @pytest.mark.parametrize("room", [0, 3000, 20_000, 60_000, 150_000, 400_000])
@@ -124,7 +124,7 @@ def test_a_full_disk_is_an_error_that_leaves_the_file_whole(path, room):
         path,
     )
     assert "the file is whole up to its last checkpoint" in printed
-    assert_whole_and_resumable(path, 1)
+    assert_whole_and_resumable(path)
 
 
 def test_a_full_disk_does_not_cost_the_file_being_overwritten(path, monkeypatch):

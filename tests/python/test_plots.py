@@ -13,6 +13,7 @@ def test_a_profile_shows_the_level_over_the_bed():
     np.testing.assert_array_equal(level.get_xydata(), [[5, 2], [15, 2], [25, np.nan]])
     np.testing.assert_array_equal(bed.get_ydata(), [0, 1, 3])
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("x (m)", "elevation (m)")
+    assert next(sim.frames(1, 1)).plot("depth").get_ylabel() == "water depth (m)"
     assert sim.plot("speed").get_ylabel() == "speed (m/s)"
 
 

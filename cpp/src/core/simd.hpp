@@ -15,10 +15,10 @@
 namespace thalweg::simd {
 
 template <class V>
-using Scalar = typename V::value_type;
+using Scalar = V::value_type;
 
 template <class V>
-using Mask = typename V::batch_bool_type;
+using Mask = V::batch_bool_type;
 
 template <class V>
 inline constexpr Index lanes = static_cast<Index>(V::size);

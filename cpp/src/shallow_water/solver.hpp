@@ -34,14 +34,15 @@ public:
     [[nodiscard]] Checkpoint checkpoint() const override;
     void restore(const Checkpoint& state) override;
 
-private:
-    struct WithoutRecords {};
-    Solver(const Solver& other, WithoutRecords tag);
-
+protected:
     [[nodiscard]] double stable_step() const override;
     [[nodiscard]] double next_event() const override;
     void take_step(double end, double allowed, Team& team) override;
     void check_state() const override;
+
+private:
+    struct WithoutRecords {};
+    Solver(const Solver& other, WithoutRecords tag);
 
     /// Marks the blocks of a row that the step must visit.
     void activate(Index row);

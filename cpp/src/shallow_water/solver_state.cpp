@@ -311,7 +311,8 @@ Checkpoint Solver<Real>::checkpoint() const {
 template <class Real>
 void Solver<Real>::restore(const Checkpoint& state) {
     const auto& clock = checkpoint_entry(state, "clock", 4);
-    if (!std::isfinite(clock[0]) || !(clock[2] >= 0 && clock[2] < 1e18) || !(clock[3] > 0)) {
+    const bool valid = std::isfinite(clock[0]) && clock[2] >= 0 && clock[2] < 1e18 && clock[3] > 0;
+    if (!valid) {
         throw std::invalid_argument("the checkpoint's clock is not valid");
     }
     set_clock(

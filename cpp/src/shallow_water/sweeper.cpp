@@ -96,7 +96,7 @@ Sweeper<Real>::Sweeper(const Strip& strip)
       push_(slots_, strip.columns()),
       flags_(2, strip.columns()),
       forcing_scratch_(AppliedForcing<Real>::scratch_rows, strip.columns()),
-      seams_(3 * 2 * strip.halo, strip.columns()) {}
+      seams_(strip.halo * 2 * 3, strip.columns()) {}
 
 template <class Real>
 Profiles<Real> Sweeper<Real>::profiles(Index slot, const Real* bed) {

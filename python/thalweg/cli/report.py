@@ -28,7 +28,9 @@ def run_and_report(sim: ShallowWater, output: Path, **options: Any) -> None:
 def save_picture(sim: ShallowWater, path: Path, field: str | None = None) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(9, 7.6), layout="constrained")
+    from thalweg.plot.fields import figure_size
+
+    figure = Figure(figsize=figure_size(sim.terrain), layout="constrained")
     sim.plot(field, ax=figure.subplots())
-    figure.savefig(path, dpi=130, bbox_inches="tight")
+    figure.savefig(path, dpi=150, bbox_inches="tight")
     print(f"Wrote {path}")

@@ -32,12 +32,11 @@ _MOST_CELLS = 2000
 
 def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
     """Draws a field of a model or a frame."""
-    offered = [name for name in QUANTITIES if hasattr(type(source), name)]
+    offered = [name for name in QUANTITIES if name in dir(source)]
     name = checks.choice("field", "depth" if field is None else field, offered)
     values, terrain = getattr(source, name), source.terrain
     if ax is None:
-        size = (8, 3.6) if len(terrain.shape) == 1 else _figure_size(terrain)
-        _, ax = plt.subplots(figsize=size, layout="constrained")
+        _, ax = plt.subplots(figsize=figure_size(terrain), layout="constrained")
     if len(terrain.shape) == 1 and field in (None, "level", "bed"):
         _draw_profile(ax, terrain, source.level if name != "bed" else None)
     elif len(terrain.shape) == 1:
@@ -53,7 +52,9 @@ def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
     return ax
 
 
-def _figure_size(terrain: Terrain) -> tuple[float, float]:
+def figure_size(terrain: Terrain) -> tuple[float, float]:
+    if len(terrain.shape) == 1:
+        return 8.0, 3.6
     width, height = np.multiply(terrain._lattice.counts, terrain.cell_size)
     return 8.0, float(np.clip(6.3 * height / width + 0.9, 2.6, 8))
 
@@ -108,7 +109,7 @@ def _draw_map(ax: Axes, terrain: Terrain, name: str, values: Floats, depth: Floa
         interpolation_stage="rgba",
         **placing,
     )
-    bar = ax.figure.colorbar(image, ax=ax, label=caption, shrink=0.85, pad=0.03)
+    bar = ax.figure.colorbar(image, ax=ax, label=caption, shrink=0.92, pad=0.03)
     if isinstance(norm, LogNorm):
         bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     if vectors is not None and norm.vmax and np.any(values[shown] > 0):

@@ -60,6 +60,8 @@ def _rebuild(kind: type[SceneData], arguments: dict[str, Any]) -> SceneData:
 def _summary(value: object) -> str:
     if isinstance(value, np.ndarray):
         return str(value.tolist()) if value.size <= 8 else f"<array {value.shape}>"
+    if hasattr(value, "to_wkt"):
+        return brief(str(value))
     return repr(value) if isinstance(value, SceneData | datetime) else brief(value)
 
 
