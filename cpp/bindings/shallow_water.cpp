@@ -61,6 +61,7 @@ void bind_shallow_water(py::module_& module) {
         .def("set_velocity", [](ShallowWater& model, const Doubles& u,
                                 const Doubles& v) { model.set_velocity(view(u), view(v)); })
         .def("set_boundaries", &ShallowWater::set_boundaries)
+        .def("level_open_sea", &ShallowWater::level_open_sea)
         .def("set_forcing", &ShallowWater::set_forcing)
         .def("open_budget", &ShallowWater::open_budget)
         .def("record_gauges", &ShallowWater::record_gauges)

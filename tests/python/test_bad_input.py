@@ -130,3 +130,9 @@ def test_a_table_in_the_wrong_unit_is_refused(tmp_path):
     for use in (tw.Rain, tw.Discharge, tw.Level):
         with pytest.raises(ValueError, match="mm"):
             use(tw.Series.read(tmp_path / "rain.csv"))
+
+
+def test_friction_cannot_be_taken_from_a_normal_depth_outlet():
+    sim = tw.ShallowWater(flat(5), manning=0.03, boundaries=tw.Outflow(slope=0.001))
+    with pytest.raises(ValueError, match="needs manning above 0"):
+        sim.manning = 0

@@ -104,6 +104,7 @@ def test_a_scene_saved_on_windows_runs(scene, encoding):
         ("until = 4", "until = ", "line 20"),
         ("tide.csv", "tides.csv", "no such file"),
         ("[run]", '[export]\nmax_depth = "a.tif"\n[run]', "maxima = true"),
+        ("[run]", '[export]\ndepth = "hills.tif"\n[run]', "already an input"),
         ("[run]", '[export]\ndepth = "a.xyz"\n[run]', "must end in"),
     ],
 )

@@ -136,7 +136,8 @@ def test_dates():
     sim.run(datetime(2024, 6, 1, 1, 30, tzinfo=UTC))
     assert sim.time == 5400
     np.testing.assert_allclose(sim.depth, 0.003)
-    sim.run("2024-06-01T06:00+02:00")
+    with pytest.warns(UserWarning, match="start_date is taken as UTC"):
+        sim.run("2024-06-01T06:00+02:00")
     np.testing.assert_allclose(sim.depth, 0.007)
 
 
@@ -211,3 +212,63 @@ def test_regions_pick_the_cells_that_geometry_says():
     assert cells(tw.Circle((125, 230), 11)) == [[1, 1], [1, 2], [1, 3]]
     assert cells(tw.Polygon([(100, 200), (130, 200), (100, 240)])) == [[0, 0], [0, 1], [1, 0]]
     assert cells(tw.Line([(100, 200), (120, 240)])) == [[0, 0], [1, 1]]
+
+
+@pytest.mark.parametrize("zone", ["", "+02:00"])
+def test_dates_without_a_zone_are_in_the_start_dates(tmp_path, zone):
+    rows = [f"2024-06-01 {hour}:00{zone},{rate}" for hour, rate in ((12, 6), (13, 0), (14, 0))]
+    (tmp_path / "rain.csv").write_text("\n".join(["time,rain (mm/h)", *rows]))
+    rain = tw.Rain(tw.Series.read(tmp_path / "rain.csv"))
+    sim = tw.ShallowWater(flat(3, 90), forcing=[rain], start_date="2024-06-01 12:00+02:00").copy()
+    sim.run("2024-06-01 12:30")
+    np.testing.assert_allclose(sim.depth, 0.003)
+    assert sim.to_xarray().time == np.datetime64("2024-06-01T10:30")
+
+
+@pytest.mark.parametrize(
+    ("zone", "start_date", "message"),
+    [("+02:00", "2024-06-01", "taken as UTC"), ("", "2024-01-06", "after this run")],
+)
+def test_a_doubtful_start_date_gets_a_warning(zone, start_date, message):
+    rain = tw.Rain(tw.Series([f"2024-06-0{day} 12:00{zone}" for day in (1, 2)], [1, 1]))
+    with pytest.warns(UserWarning, match=message):
+        tw.ShallowWater(flat(3), forcing=[rain], start_date=start_date).run(60)
+
+
+def test_adding_a_series_that_starts_at_zero_gets_a_warning():
+    sim = tw.ShallowWater(flat(3))
+    sim.run(1000)
+    with pytest.warns(UserWarning, match="add sim.time to its times"):
+        sim.add(tw.Rain(tw.Series([0, 1800], [60, 60])))
+
+
+def test_rain_that_briefly_outruns_a_loss_ponds_even_on_huge_cells():
+    rain = tw.Rain(tw.Series([0, 600, 1200], [0, 100, 0]))
+    sim = tw.ShallowWater(flat((3, 3), 1000), forcing=[rain, tw.Infiltration(50)])
+    sim.run(900)
+    np.testing.assert_allclose(sim.depth, 50 / 2 * 600 / 3.6e6, rtol=0.01)
+
+
+def test_a_fast_film_is_not_flung_back_by_an_inlet():
+    inlet = {"west": tw.Discharge(1e-6)}
+    sim = tw.ShallowWater(flat(5, 5), depth=0.001, velocity=-10, boundaries=inlet, maxima=True)
+    sim.run(5)
+    assert sim.max_speed.max() <= 10.2
+
+
+def test_a_wave_on_a_dry_edge_fills_to_its_level():
+    beach = tw.Terrain(np.linspace(-5, 1, 50), 20)
+    sim = tw.ShallowWater(beach, manning=0.05, boundaries={"west": tw.Wave(0)})
+    sim.run(20_000)
+    np.testing.assert_allclose(sim.level[:40], 0, atol=0.05)
+
+
+def test_edits_while_a_wave_passes_do_not_move_the_open_sea():
+    pulse = tw.Wave(tw.Series([0, 100, 200, 1e4], [0, 1, 0, 0]))
+    beach = tw.Terrain(np.linspace(-5, 1, 50), 20)
+    sim = tw.ShallowWater(beach, level=0, manning=0.02, boundaries={"west": pulse})
+    sim.run(100)
+    sim.boundaries = {"west": pulse, "east": tw.Outflow()}
+    sim.depth, sim.velocity = sim.depth * 1.001, 0
+    sim.run(5000)
+    np.testing.assert_allclose(sim.level[:40], 0, atol=1e-3)

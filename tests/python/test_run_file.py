@@ -166,6 +166,8 @@ def test_a_file_that_a_notebook_holds_open_can_be_continued_or_replaced(path):
     sim.run(1, path)
     with xr.open_dataset(path) as held:
         sim.run(2, path)
+        with xr.open_dataset(path) as again:
+            assert again.time.values.tolist() == [0, 1, 2]
         coast().run(5, path, overwrite=True)
         assert held.time.values.tolist() == [0, 1]
         assert held.depth[1].max() > 0

@@ -100,3 +100,11 @@ def test_ctrl_c(tmp_path, every):
     with h5py.File(path) as file:
         times = file["time"][:-1]
     np.testing.assert_allclose(times, np.arange(len(times)) * (every or 0))
+
+
+def test_an_edit_among_frames_lands_at_the_frames_time():
+    sim = tw.ShallowWater(flat(5))
+    for frame in sim.frames(100, 10):
+        if frame.time == 50:
+            sim.add(tw.Rain(3600))
+    np.testing.assert_allclose(sim.depth, 0.05)

@@ -109,6 +109,7 @@ def test_boundaries_and_friction_can_change_between_steps():
 
 def test_an_absorbing_sea_follows_a_level_that_is_assigned():
     sim = tw.ShallowWater(hills(), boundaries=tw.Absorbing())
+    sim.run(1)
     sim.level = 0.6
     sim.step(200)
     assert sim.speed.max() < 1e-12

@@ -81,11 +81,18 @@ double AppliedForcing<Real>::next_event(double time) const {
 template <class Real>
 Drive AppliedForcing<Real>::drive(double from, double to, double depth) const {
     Drive drive;
+    bool losing = false;
+    bool ramping = false;
     for (const Forcing& forcing : forcing_) {
         if (!forcing.schedule().acts_at(from)) {
             continue;
         }
         const ForcingKind kind = forcing.kind();
+        if (moves_water(kind)) {
+            losing = losing || !can_add_water(kind);
+            ramping =
+                ramping || (!forcing.schedule().knots.empty() && !forcing.schedule().stepwise);
+        }
         if (can_add_water(kind)) {
             drive.rise += std::max(forcing.highest(from, to), 0.0);
         } else if (kind == ForcingKind::force) {
@@ -100,6 +107,7 @@ Drive AppliedForcing<Real>::drive(double from, double to, double depth) const {
             drive.turning += forcing.magnitude(from, to);
         }
     }
+    drive.contested = drive.rise > 0 && losing && ramping;
     return drive;
 }
 

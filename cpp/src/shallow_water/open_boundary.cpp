@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace thalweg {
 
@@ -64,21 +65,24 @@ Wave meeting(double outgoing, Wave beyond) {
     return beyond.u < -beyond.c ? beyond : Wave{.c = -incoming / 3, .u = incoming / 3};
 }
 
-/// Solves 2c − q/h = outgoing, with inflow no faster than critical.
-FaceState inflow(double outgoing, double q, double gravity) {
-    if (q <= 0) {
-        const double c = std::max(outgoing / 2, 0.0);
-        return {.h = c * c / gravity};
-    }
-    double c = std::cbrt(gravity * q);
-    if (outgoing > c) {
-        c = converge(std::max(c, outgoing / 2), [&](double x) {
+/// Solves 2c − q/h = u + 2c inside, with inflow no faster than critical.
+FaceState inflow(Wave inner, double q, double gravity) {
+    const double outgoing = inner.u + (2 * inner.c);
+    const double critical = std::cbrt(gravity * q);
+    double c = std::max(critical, outgoing / 2);
+    if (q > 0 && outgoing > critical) {
+        c = converge(c, [&](double x) {
             const double speed = gravity * q / (x * x);
             return ((2 * x) - speed - outgoing) / (2 + (2 * speed / x));
         });
     }
+    // A fast film meets the inflow in a jump, which is far lower than a smooth wave would be:
+    // under h + Δu √(2h/g).
+    const double closing = std::max(inner.u + critical, 0.0);
+    const double jump = std::sqrt(inner.c * (inner.c + (std::numbers::sqrt2 * closing)));
+    c = std::max(critical, std::min(c, jump));
     const double h = c * c / gravity;
-    return {.h = h, .u = -q / h};
+    return {.h = h, .u = q > 0 ? -q / h : 0};
 }
 
 }  // namespace
@@ -92,9 +96,9 @@ FaceState open_face_state(const FaceState& inside, const OpenCondition& conditio
     double entering_v = condition.outside.v;
     switch (condition.kind) {
         case BoundaryKind::wall:
-            return inflow(outgoing, 0, gravity);
+            return inflow(inner, 0, gravity);
         case BoundaryKind::discharge:
-            return inflow(outgoing, condition.value, gravity);
+            return inflow(inner, condition.value, gravity);
         case BoundaryKind::outflow:
             face = normal_flow(outgoing, condition.value, gravity);
             break;
@@ -108,7 +112,11 @@ FaceState open_face_state(const FaceState& inside, const OpenCondition& conditio
         case BoundaryKind::wave: {
             // A simple wave running inward keeps the still water's u + 2c.
             const double c = celerity(condition.value);
-            face = meeting(outgoing, {.c = c, .u = std::max(still.u - (2 * (c - still.c)), -c)});
+            // With no still water to run on, it is a held level.
+            face =
+                still.c == 0
+                    ? held_depth(outgoing, c)
+                    : meeting(outgoing, {.c = c, .u = std::max(still.u - (2 * (c - still.c)), -c)});
             break;
         }
     }

@@ -34,6 +34,15 @@ FaceKey key_of(const Face& face, const Strip& strip) {
             face.axis == Axis::x ? 0.0 : 1.0, static_cast<double>(face.outward)};
 }
 
+void set_outside(std::vector<OpenFace>& faces, const std::map<FaceKey, FaceState>& outside,
+                 const Strip& strip) {
+    for (OpenFace& open : faces) {
+        if (const auto found = outside.find(key_of(open.face, strip)); found != outside.end()) {
+            open.outside = found->second;
+        }
+    }
+}
+
 }  // namespace
 
 template <class Real>
@@ -75,21 +84,25 @@ OpenFaces<Real>::OpenFaces(std::vector<BoundaryRule> rules, const Water<Real>& w
 }
 
 template <class Real>
-std::vector<FaceState> OpenFaces<Real>::inside(const Water<Real>& water) const {
-    std::vector<FaceState> states(faces_.size());
-    std::ranges::transform(faces_, states.begin(),
-                           [&](const OpenFace& open) { return water.seen_from(open.face); });
-    return states;
+void OpenFaces<Real>::match_outside(const Water<Real>& water, bool depth_only) {
+    for (OpenFace& open : faces_) {
+        const FaceState inside = water.seen_from(open.face);
+        open.outside = depth_only ? FaceState{inside.h, open.outside.u, open.outside.v} : inside;
+    }
 }
 
 template <class Real>
-void OpenFaces<Real>::follow_edit(const std::vector<FaceState>& before, const Water<Real>& water) {
-    for (std::size_t k = 0; k < faces_.size(); ++k) {
-        const FaceState now = water.seen_from(faces_[k].face);
-        if (now.h != before[k].h || now.u != before[k].u || now.v != before[k].v) {
-            faces_[k].outside = now;
+void OpenFaces<Real>::keep_sea_of(const OpenFaces& earlier, const Strip& strip) {
+    std::map<FaceKey, FaceState> sea;
+    for (const OpenFace& open : earlier.faces_) {
+        if (std::ranges::any_of(earlier.rules_, [&](const BoundaryRule& rule) {
+                return (rule.kind == BoundaryKind::absorbing || rule.kind == BoundaryKind::wave) &&
+                       weight_of(rule, open.face, open.side, strip) > 0;
+            })) {
+            sea[key_of(open.face, strip)] = open.outside;
         }
     }
+    set_outside(faces_, sea, strip);
 }
 
 template <class Real>
@@ -227,11 +240,7 @@ void OpenFaces<Real>::restore(const Checkpoint& state, const Strip& strip) {
         outside[{saved[k], saved[k + 1], saved[k + 2], saved[k + 3]}] = {
             .h = saved[k + 4], .u = saved[k + 5], .v = saved[k + 6]};
     }
-    for (OpenFace& open : faces_) {
-        if (const auto found = outside.find(key_of(open.face, strip)); found != outside.end()) {
-            open.outside = found->second;
-        }
-    }
+    set_outside(faces_, outside, strip);
 }
 
 template class OpenFaces<float>;

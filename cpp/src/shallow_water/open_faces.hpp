@@ -34,10 +34,10 @@ public:
     OpenFaces(std::vector<BoundaryRule> rules, const Water<Real>& water, double gravity,
               Communicator& communicator);
 
-    /// The water inside each face, to hand to `follow_edit`.
-    [[nodiscard]] std::vector<FaceState> inside(const Water<Real>& water) const;
-    /// Where an edit changed a boundary cell, the water beyond it changes too.
-    void follow_edit(const std::vector<FaceState>& before, const Water<Real>& water);
+    /// Takes the water beyond each face to be as it is now inside, or only as deep.
+    void match_outside(const Water<Real>& water, bool depth_only);
+    /// Where `earlier` had an open sea, it stays as it was.
+    void keep_sea_of(const OpenFaces& earlier, const Strip& strip);
 
     /// Gives each face to the rule that holds at `time`.
     void choose_rules(double time, const Strip& strip, Communicator& communicator);

@@ -21,6 +21,7 @@ public:
     void set_bed(CellValues bed) override;
     void set_manning(CellValues manning) override;
     void set_boundaries(Boundaries boundaries) override;
+    void level_open_sea() override;
     void set_forcing(std::vector<Forcing> forcing) override;
     void open_budget() override;
     void record_gauges(Gauges gauges) override;

@@ -126,16 +126,14 @@ void Solver<Real>::exchange_ground() {
 template <class Real>
 template <class Change>
 void Solver<Real>::edit(Change change) {
-    exchange_water();
-    const auto before = boundaries_.inside(water_);
     if (communicator().max(change() ? 1 : 0) == 0) {
         return;
     }
-    exchange_water();
-    boundaries_.follow_edit(before, water_);
     step_ceiling_ = std::min(step_ceiling_, starting_step_);
     // Before the first step, an edit is the initial state.
     if (clock().steps == 0) {
+        exchange_water();
+        boundaries_.match_outside(water_, false);
         gauges_.begin(clock().time, water_);
         if (!maxima_.empty()) {
             maxima_ = Maxima<Real>(water_, arrival_depth_);
@@ -234,9 +232,16 @@ void Solver<Real>::set_boundaries(Boundaries boundaries) {
     }
     exchange_ground();
     exchange_water();
-    boundaries_ =
-        OpenFaces<Real>(std::move(boundaries.rules), water_, settings_.gravity, communicator());
+    OpenFaces<Real> faces(std::move(boundaries.rules), water_, settings_.gravity, communicator());
+    faces.keep_sea_of(boundaries_, water_.strip);
+    boundaries_ = std::move(faces);
     boundaries_.choose_rules(clock().time, water_.strip, communicator());
+}
+
+template <class Real>
+void Solver<Real>::level_open_sea() {
+    exchange_water();
+    boundaries_.match_outside(water_, true);
 }
 
 template <class Real>

@@ -9,6 +9,8 @@ namespace {
 
 /// The Coriolis force may turn the flow by this many radians in a step.
 constexpr double largest_turn = 0.1;
+/// A step applies mean rates, so it must be short enough, in seconds, to see rain overtake a loss.
+constexpr double longest_contest = 60;
 
 }  // namespace
 
@@ -24,7 +26,8 @@ double driven_step(double speed, const Drive& drive, double reach, double gravit
         dt -= ((dt * (wave + (drive.acceleration * dt))) - reach) /
               (wave + quickening + (2 * drive.acceleration * dt));
     }
-    return std::min(dt, largest_turn / drive.turning);
+    dt = std::min(dt, largest_turn / drive.turning);
+    return drive.contested ? std::min(dt, longest_contest) : dt;
 }
 
 }  // namespace thalweg

@@ -8,6 +8,8 @@ struct Drive {
     double acceleration = 0;  ///< m/s²
     double head = 0;          ///< m of water between the highest and lowest surface pressure
     double turning = 0;       ///< rad/s
+    /// Whether a gain and a loss act at once, and one of them is rising or falling.
+    bool contested = false;
 };
 
 /// The longest dt in which a wave of this speed, as the drive quickens it, goes no further than

@@ -1,6 +1,7 @@
 """The `thalweg` command. Each module here adds one of its subcommands."""
 
 import argparse
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -22,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in (demo, run, resume, info):
         command.register(commands)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an ASCII terminal has no m³
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

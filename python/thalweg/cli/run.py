@@ -24,7 +24,11 @@ def execute(options: argparse.Namespace) -> None:
     folder = options.output or options.scene.parent
     run_file = folder / scene.output
     exports = {what: folder / name for what, name in scene.exports.items()}
+    taken = set(scene.inputs)
     for path in (run_file, *exports.values()):
+        if path.resolve() in taken:
+            raise ValueError(f"{path} is already an input or an output of this scene; rename it")
+        taken.add(path.resolve())
         if path.exists() and not options.overwrite:
             raise FileExistsError(
                 f"{path} exists; pass --overwrite, or --output with another folder"

@@ -34,6 +34,8 @@ class Scene:
     output: Path
     #: What to write at the end, and under which names.
     exports: dict[str, Path]
+    #: Every file that the scene reads, itself included.
+    inputs: set[Path]
 
 
 def read_scene(path: Path, threads: int | None) -> Scene:
@@ -61,7 +63,17 @@ def _build(document: dict[str, Any], path: Path, threads: int | None) -> Scene:
         every = as_duration("every", run["every"]) if "every" in run else None
         output = beside(Path(), run.get("output", f"{path.stem}.vtkhdf"))
     with under("export"):
-        return Scene(model, until, every, output, _exports(document.get("export", {}), model))
+        exports = _exports(document.get("export", {}), model)
+    texts = _texts([item for key, item in document.items() if key not in ("run", "export")])
+    inputs = {path.resolve(), *(beside(path.parent, text).resolve() for text in texts)}
+    return Scene(model, until, every, output, exports, inputs)
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [text for item in items for text in _texts(item)]
+    return [value] if isinstance(value, str) else []
 
 
 def _terrain(table: Any, folder: Path) -> Any:

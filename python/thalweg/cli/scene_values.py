@@ -68,7 +68,8 @@ class Values:
 
     def read(self, value: Any) -> Any:
         if isinstance(value, list):
-            return tuple(map(self.read, value))
+            is_pair = len(value) == 2 and not any(isinstance(item, list) for item in value)
+            return (tuple if is_pair else list)(map(self.read, value))
         if not isinstance(value, dict):
             return value
         forms = {

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -65,6 +66,16 @@ def read_run(path: PathLike) -> Iterator[h5py.File]:
             AtomicFile.for_writing(path).close()
 
 
+def _times_open(path: Path) -> int:
+    """How many of this process's descriptors lead to `path`."""
+    wanted, count = path.stat(), 0
+    with suppress(OSError):
+        for entry in list(Path("/dev/fd").iterdir()):
+            with suppress(OSError):
+                count += os.path.samestat(os.fstat(int(entry.name)), wanted)
+    return count
+
+
 class RunWriter:
     """Writes a run file. Nothing shows in the file until `commit`.
 
@@ -103,23 +114,34 @@ class RunWriter:
             raise self._taken("the file exists")
         if exists and not self._overwrite:
             self._identity = self._own_identity()
+        self.is_new = not self._identity
         if exists:
             self._raw = self._resources.enter_context(AtomicFile.for_writing(self._path))
-        if exists and not self._overwrite:
-            self._file = h5py.File(self._raw, "r+", libver=_HDF5_VERSIONS, rdcc_nbytes=0)
-            self._resources.enter_context(self._file)
-            if read_identity(self._file) != self._identity:
-                raise self._taken("another run has just written to the file")
-            return
+        # HDF5 gives a second reader in one process the first one's stale view of a file, so one
+        # that a notebook holds open is continued in a copy.
+        if self.is_new or _times_open(self._path) > 1:
+            self._start_draft()
+        mode = "w" if self.is_new else "r+"
+        self._file = h5py.File(self._raw, mode, libver=_HDF5_VERSIONS, rdcc_nbytes=0)
+        self._resources.enter_context(self._file)
+        if self.is_new:
+            self._file.attrs[_VERSION_KEY] = FORMAT_VERSION
+        elif read_identity(self._file) != self._identity:
+            raise self._taken("another run has just written to the file")
+
+    def _start_draft(self) -> None:
         draft = self._path.with_name(f".{self._path.name[-200:]}.draft")
         try:
             self._raw = self._resources.enter_context(AtomicFile.for_writing(draft, fresh=True))
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(self._path)) from None
         self._draft = draft
-        self._file = h5py.File(self._raw, "w", libver=_HDF5_VERSIONS, rdcc_nbytes=0)
-        self._resources.enter_context(self._file)
-        self._file.attrs[_VERSION_KEY] = FORMAT_VERSION
+        if not self.is_new:
+            shutil.copymode(self._path, draft)
+            with self._path.open("rb") as original:
+                while block := original.read(1 << 24):
+                    self._raw.write(block)
+                    self._raw.check()
 
     def _own_identity(self) -> str:
         with suppress(RunFileError), read_run(self._path) as file:
@@ -133,10 +155,6 @@ class RunWriter:
     def _taken(self, why: str) -> FileExistsError:
         cure = "pass overwrite=True to replace it, or choose another name"
         return FileExistsError(errno.EEXIST, f"{why}; {cure}", str(self._path))
-
-    @property
-    def is_new(self) -> bool:
-        return self._draft is not None
 
     @property
     def last_frame_time(self) -> float:
@@ -153,7 +171,8 @@ class RunWriter:
                 raise self._explained(error) from None
 
     def _explained(self, error: OSError) -> OSError:
-        left = "nothing was saved" if self.is_new else "the file is whole up to its last checkpoint"
+        unsaved = self.is_new and self._draft is not None
+        left = "nothing was saved" if unsaved else "the file is whole up to its last checkpoint"
         return OSError(error.errno, f"{error.strerror}; {left}", str(self._path))
 
     def add_frame(
@@ -186,7 +205,7 @@ class RunWriter:
                 self._identities.discard(self._identity)
                 self._identity = identity
             if self._draft is not None:
-                if not self._overwrite and os.path.lexists(self._path):
+                if self.is_new and not self._overwrite and os.path.lexists(self._path):
                     raise self._taken("another run has just made the file")
                 self._draft.replace(self._path)
                 self._draft = None

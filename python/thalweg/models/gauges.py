@@ -141,7 +141,11 @@ def _write_table(path: PathLike, clock: Gauge, columns: dict[str, Doubles]) -> N
     table = {"time (s)": clock.time.tolist()}
     if clock.start_date is not None:
         elapsed = np.round(clock.time * 1e3).astype("timedelta64[ms]")
-        table["date"] = (np.datetime64(clock.start_date, "ms") + elapsed).astype(str).tolist()
+        table["date"] = (
+            (np.datetime64(clock.start_date.replace(tzinfo=None), "ms") + elapsed)
+            .astype(str)
+            .tolist()
+        )
     for heading, values in columns.items():
         # A spreadsheet would run a heading that starts like a formula.
         table["'" * (heading[0] in "=+-@\t\r") + heading] = values.tolist()

@@ -17,7 +17,7 @@ from thalweg.models.frame import Frame
 from thalweg.models.frame_times import frame_times
 from thalweg.models.progress import progress_bar
 from thalweg.scene.data import decode, encode
-from thalweg.scene.dates import Date, Duration, Moment, as_date, as_duration, on_clock
+from thalweg.scene.dates import Date, Duration, Moment, as_date, as_duration, in_utc, on_clock
 from thalweg.scene.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -53,6 +53,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
         self._threads = min(self._asked_threads or default_threads(), 1024)
         self._start_date = None if start_date is None else as_date("start_date", start_date)
         self._lock = threading.RLock()
+        #: The time of the last frame that `frames` gave out, which the core may not have reached.
+        self._shown_time = 0.0
         #: Of the checkpoints that this model wrote or loaded, whose files it may continue.
         self._identities: set[str] = set()
 
@@ -131,6 +133,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         """
         with self._alone(), ExitStack() as stack:
             end = self._check_until(until)
+            self._shown_time = 0.0
             interval = None if every is None else as_duration("every", every)
             checks.flag("overwrite", overwrite)
             wanted = None if progress is None else checks.flag("progress", progress)
@@ -154,12 +157,23 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def frames(self, until: Moment, every: Duration) -> Iterator[FrameT]:
         """Runs to `until`, yielding a snapshot at each multiple of `every` and at the end.
 
-        Steps are not shortened to meet a frame, so the model's own time may be a little behind it.
+        Steps are not shortened to meet a frame, so the model may be up to a step behind it. An
+        edit inside the loop first brings the model to the frame's time.
         """
         end = self._check_until(until)
         times = frame_times(self.time, end, as_duration("every", every))
         self._warn_about_running_to(end)
-        return (frame for frame in self._advance(end, times) if frame)
+        return (self._shown(frame) for frame in self._advance(end, times) if frame)
+
+    def _shown(self, frame: FrameT) -> FrameT:
+        self._shown_time = frame.time
+        return frame
+
+    def _catch_up(self) -> None:
+        """Before an edit, so that it does not land before a frame that the user has seen."""
+        if self._shown_time > self.time:
+            with self._alone() as core:
+                core.advance(self._threads, until=self._shown_time)
 
     def _advance(self, until: float, times: Iterator[float]) -> Iterator[FrameT | None]:
         """Yields the frames at `times`, and None whenever the core comes back between steps."""
@@ -232,7 +246,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
         lattice = self._terrain._lattice
         centres = tuple(lattice.centres(axis) for axis in range(lattice.ndim))
         wkt = lattice.crs.to_wkt() if lattice.crs else None
-        return Coordinates(centres, lattice.spacing, wkt, self._start_date)
+        start = in_utc(self._start_date) if self._start_date else None
+        return Coordinates(centres, lattice.spacing, wkt, start)
 
     def _checkpoint(self) -> Checkpoint:
         with self._alone():
@@ -273,4 +288,6 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 f"{type(self).__name__} has no assignable {name!r}: "
                 + checks.suggest(name, self._assignable)
             )
+        if name in self._assignable:
+            self._catch_up()
         super().__setattr__(name, value)

@@ -73,6 +73,12 @@ def rules_of(boundaries: CheckedBoundaries, ndim: int) -> list[tuple[Boundary, t
     ]
 
 
+def require_friction(boundaries: CheckedBoundaries, manning: float | Doubles) -> None:
+    for boundary, _ in rules_of(boundaries, 2):
+        if isinstance(boundary, Outflow) and boundary.slope and not np.nanmax(manning):
+            raise ValueError(f"{boundary!r} holds normal depth, which needs manning above 0")
+
+
 def place_boundaries(boundaries: CheckedBoundaries, placement: Placement) -> _core.Boundaries:
     rules = rules_of(boundaries, len(placement.terrain.shape))
     periodic = [sides for boundary, sides in rules if isinstance(boundary, Periodic)]

@@ -84,13 +84,6 @@ class Placement:
             start, end = max(start, knots[0]), min(end, knots[-1])
         return _core.Schedule(start, end, knots, strength.interpolation == "step")
 
-    def series_ends(self, action: Action) -> list[float]:
-        """The times at which a series runs out while its action is still meant to act."""
-        series = [value for value in action._arguments().values() if isinstance(value, Series)]
-        ends = [float(each._seconds(self.start_date)[-1]) for each in series]
-        closes = action._window(self.start_date)[1]
-        return [end for end in ends if end < closes]
-
 
 def as_pattern(weights: Doubles | None) -> _core.Pattern:
     """The smallest window that holds every weight."""

@@ -15,13 +15,20 @@ from thalweg.models.frame import WaterFrame
 from thalweg.models.gauges import Gauges
 from thalweg.models.maxima import MAXIMA, MaximaFields
 from thalweg.models.model import Model
-from thalweg.models.place_boundaries import as_boundaries, place_boundaries, rules_of
+from thalweg.models.place_boundaries import (
+    CheckedBoundaries,
+    as_boundaries,
+    place_boundaries,
+    require_friction,
+    rules_of,
+)
 from thalweg.models.place_forcing import as_forcing, place_forcing
 from thalweg.models.place_gauges import as_gauges, place_gauges
 from thalweg.models.placement import Placement
+from thalweg.models.series_watch import SeriesWatch
 from thalweg.models.water_inputs import Settings
 from thalweg.scene.action import Action
-from thalweg.scene.boundaries import Boundaries, Outflow, Wall
+from thalweg.scene.boundaries import Boundaries, Wall
 from thalweg.scene.dates import Date, Duration
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
@@ -116,7 +123,8 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
         """Sets up the scene, with no water in it."""
         super().__init__(terrain, threads, start_date)
         self._settings = settings
-        self._warned: set[tuple[str, float]] = set()
+        self._series_watch = SeriesWatch(self._start_date)
+        self._boundaries: CheckedBoundaries = _WALLS
         self._forcing: tuple[Forcing, ...] = ()
         self._placed_forcing: list[_core.Forcing] = []
         # The state, the bed, and room for one float64 map on its way in or out.
@@ -136,7 +144,7 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
         self._build(settings=Settings.checked(**arguments.pop("settings")), **arguments)
         self._record(**records)
         self._core.restore(state)
-        self._warned = {end for end in self._series_ends() if end[1] < self.time}
+        self._series_watch.pass_silently(self._actions(), self.time)
 
     def _arguments(self) -> dict[str, Any]:
         return {
@@ -197,10 +205,13 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
 
     @level.setter
     def level(self, value: ArrayLike) -> None:
-        depth = self._terrain._as_map("level", value) - self.bed
+        level = self._terrain._as_map("level", value)
+        depth = level - self.bed
         self._settings.as_depth("the depth under this level", np.maximum(depth, 0, out=depth))
         with self._alone() as core:
             core.set_depth(depth)
+            if level.ndim == 0:
+                core.level_open_sea()
 
     @property
     def velocity(self) -> Floats:
@@ -245,6 +256,7 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
     def manning(self, value: ArrayLike) -> None:
         manning = self._terrain._as_map("manning", value, least=0)
         checks.refuse("manning", manning, manning > 100, "n is near 0.03 for a river; is this 1/n?")
+        require_friction(self._boundaries, manning)
         with self._alone() as core:
             core.set_manning(manning)
             self._manning: float | Doubles = read_only(manning) if manning.ndim else float(manning)
@@ -256,11 +268,8 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
 
     @boundaries.setter
     def boundaries(self, value: Boundaries) -> None:
-        ndim = len(self._terrain.shape)
-        boundaries = as_boundaries(value, ndim)
-        for boundary, _ in rules_of(boundaries, ndim):
-            if isinstance(boundary, Outflow) and boundary.slope and not np.nanmax(self._manning):
-                raise ValueError(f"{boundary!r} holds normal depth, which needs manning above 0")
+        boundaries = as_boundaries(value, len(self._terrain.shape))
+        require_friction(boundaries, self._manning)
         placed = place_boundaries(boundaries, self._placement)
         with self._alone() as core:
             core.set_boundaries(placed)
@@ -284,11 +293,11 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
 
     def add(self, forcing: Forcing) -> None:
         """Adds a forcing. Unless it has a `start`, it starts now."""
-        added = [
-            item._replace(start=self.time) if item.start is None else item
-            for item in as_forcing(forcing)
-        ]
+        items = as_forcing(forcing)
+        self._catch_up()
+        added = [item._replace(start=self.time) if item.start is None else item for item in items]
         self.forcing = (*self._forcing, *added)
+        self._series_watch.warn_if_begun([item for item in items if item.start is None], self.time)
 
     def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
         known = dict(zip(map(id, self._forcing), self._placed_forcing, strict=True))
@@ -297,24 +306,12 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
             core.set_forcing(placed)
             self._forcing, self._placed_forcing = forcing, placed
 
-    def _series_ends(self) -> set[tuple[str, float]]:
+    def _actions(self) -> list[Action]:
         rules = rules_of(self._boundaries, len(self._terrain.shape))
-        actions: list[Action] = [*self._forcing, *(boundary for boundary, _ in rules)]
-        return {
-            (type(action).__name__, end)
-            for action in actions
-            for end in self._placement.series_ends(action)
-        }
+        return [*self._forcing, *(boundary for boundary, _ in rules)]
 
     def _warn_about_running_to(self, until: float) -> None:
-        passed = sorted(end for end in self._series_ends() - self._warned if end[1] < until)
-        if passed:
-            self._warned.update(passed)
-            listed = ", ".join(f"{name}'s at {end:g} s" for name, end in passed)
-            checks.warn(
-                f"the run goes on to {until:g} s, past the end of a Series ({listed}); from there "
-                "a level holds and anything else stops. If that is meant, give it a duration="
-            )
+        self._series_watch.warn(self._actions(), until)
 
     @property
     def budget(self) -> Budget:

@@ -1,11 +1,11 @@
 """Moments and durations, given as seconds or as dates."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 from typing import Any
 
 import numpy as np
 
-from thalweg.checks import brief, is_number, number, positive
+from thalweg.checks import brief, is_number, number, positive, warn
 
 Date = datetime | date | np.datetime64 | str
 Moment = float | Date
@@ -13,7 +13,7 @@ Duration = float | timedelta | np.timedelta64
 
 
 def as_date(name: str, value: Any) -> datetime:
-    """A date with no time zone; one that has a zone is converted to UTC."""
+    """A plain datetime; any time zone becomes a fixed offset."""
     given = value
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]").item()
@@ -28,9 +28,15 @@ def as_date(name: str, value: Any) -> datetime:
         raise TypeError(f"{name} must be a date, not {brief(given)}")
     if not isinstance(value, datetime):
         return datetime(value.year, value.month, value.day)
-    if value.tzinfo is not None:
-        value = value.astimezone(UTC)
-    return datetime.combine(value.date(), value.time())
+    offset = value.utcoffset()
+    return datetime.combine(
+        value.date(), value.time(), None if offset is None else timezone(offset)
+    )
+
+
+def in_utc(moment: datetime) -> datetime:
+    """Without its zone, as NumPy needs; a date that has none is taken as UTC."""
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def as_moment(name: str, value: Any) -> float | datetime:
@@ -62,5 +68,10 @@ def on_clock(name: str, value: Any, start_date: datetime | None) -> float:
     """A moment in seconds on the clock that starts at `start_date`."""
     moment = as_moment(name, value)
     if isinstance(moment, datetime):
-        return (moment - require_start_date(name, start_date)).total_seconds()
+        start = require_start_date(name, start_date)
+        if moment.utcoffset() and start.tzinfo is None:
+            warn(f"{name} has a time zone, so start_date is taken as UTC; give it one")
+        # A date with no zone is in start_date's.
+        moment = moment.replace(tzinfo=moment.tzinfo or start.tzinfo)
+        return (in_utc(moment) - in_utc(start)).total_seconds()
     return moment

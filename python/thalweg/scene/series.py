@@ -14,7 +14,7 @@ from thalweg.checks import Doubles
 from thalweg.io.paths import PathLike, as_path
 from thalweg.machine import require_memory
 from thalweg.scene.data import SceneData
-from thalweg.scene.dates import Duration, as_date, as_duration, require_start_date
+from thalweg.scene.dates import Duration, as_date, as_duration, in_utc, require_start_date
 from thalweg.scene.table_origin import TableOrigin
 
 
@@ -31,6 +31,8 @@ class Series(SceneData):
     values: Doubles
     interpolation: str
     _origin: TableOrigin | None = field(kw_only=True)
+    #: Whether the dates had a time zone, and so are in UTC.
+    _zoned: bool | None = field(kw_only=True)
 
     def __init__(
         self,
@@ -39,8 +41,9 @@ class Series(SceneData):
         interpolation: str = "linear",
         *,
         _origin: TableOrigin | None = None,
+        _zoned: bool | None = None,
     ) -> None:
-        moments = _as_times(times)
+        moments, zoned = _as_times(times)
         samples = checks.in_range("values", checks.array("values", values))
         if samples.shape[:1] != moments.shape:
             raise ValueError(
@@ -54,6 +57,7 @@ class Series(SceneData):
             values=checks.read_only(samples),
             interpolation=checks.choice("interpolation", interpolation, ("linear", "step")),
             _origin=_origin,
+            _zoned=zoned or _zoned or None,
         )
 
     def __eq__(self, other: object) -> bool:
@@ -68,7 +72,7 @@ class Series(SceneData):
         return SceneData.__repr__(self._without_origin())
 
     def _without_origin(self) -> Self:
-        return self if self._origin is None else self._replace(_origin=None)
+        return self._replace(_origin=None, _zoned=None) if self._origin or self._zoned else self
 
     @classmethod
     def read(
@@ -140,7 +144,9 @@ class Series(SceneData):
             open_ended=not totals,
         )
         values = factor * (values[:, 0] if len(record.columns) == 1 else values)
-        return cls(times, values, "step" if stepwise else "linear", _origin=origin)
+        return cls(
+            times, values, "step" if stepwise else "linear", _origin=origin, _zoned=record.zoned
+        )
 
     @classmethod
     def from_function(cls, f: Callable[[float], Any], until: float, every: Duration) -> Self:
@@ -198,11 +204,13 @@ class Series(SceneData):
         """The times on the clock that starts at `start_date`."""
         if self.times.dtype.kind != "M":
             return self.times
-        start = np.datetime64(require_start_date("a Series", start_date))
+        first = require_start_date("a Series", start_date)
+        start = np.datetime64(in_utc(first) if self._zoned else first.replace(tzinfo=None))
         return np.asarray((self.times - start) / np.timedelta64(1, "s"))
 
 
-def _as_times(times: Any) -> NDArray[Any]:
+def _as_times(times: Any) -> tuple[NDArray[Any], bool]:
+    """Seconds or dates, and whether the dates had a time zone."""
     given = np.asanyarray(times)
     if given.ndim != 1 or len(given) < 2:
         raise ValueError(
@@ -210,8 +218,12 @@ def _as_times(times: Any) -> NDArray[Any]:
             "a plain number in place of a Series"
         )
     moments: NDArray[Any]
+    zoned = {False}
     if given.dtype.kind in "MU" or isinstance(given[0], date | str):
-        moments = np.array([as_date("times", time) for time in given], "datetime64[ms]")
+        dates = [as_date("times", time) for time in given]
+        if len(zoned := {each.tzinfo is not None for each in dates}) > 1:
+            raise ValueError("some of the times have a time zone and some do not; give it to all")
+        moments = np.array([in_utc(each) for each in dates], "datetime64[ms]")
     else:
         seconds = given / np.timedelta64(1, "s") if given.dtype.kind == "m" else given
         moments = checks.array("times", seconds)
@@ -220,4 +232,4 @@ def _as_times(times: Any) -> NDArray[Any]:
     if backward.size:
         k = backward[0] + 1
         raise ValueError(f"times must rise, but times[{k}] = {moments[k]} follows {moments[k - 1]}")
-    return moments
+    return moments, zoned == {True}

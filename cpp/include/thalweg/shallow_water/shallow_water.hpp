@@ -82,6 +82,9 @@ public:
     virtual void set_bed(CellValues bed) = 0;
     virtual void set_manning(CellValues manning) = 0;
     virtual void set_boundaries(Boundaries boundaries) = 0;
+    /// The sea beyond open boundaries stays as the edge cells began. This brings it to their
+    /// present level.
+    virtual void level_open_sea() = 0;
     virtual void set_forcing(std::vector<Forcing> forcing) = 0;
     /// Starts the budget afresh from the water that is there now.
     virtual void open_budget() = 0;

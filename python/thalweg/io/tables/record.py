@@ -40,6 +40,7 @@ class Record:
     unit: Unit | None
     time_column: Column
     columns: list[Column]
+    zoned: bool
 
     @property
     def is_rain(self) -> bool:
@@ -76,7 +77,7 @@ def read_record(
     columns = [table.columns[k] for k in _value_columns(table, column, used)]
     if len(clock.cells) < 2:
         raise clock.error(0, "is the only time; add more, or use a plain number for a constant")
-    times = read_times(
+    times, zoned = read_times(
         table, clock, time_unit=time_unit, date_format=date_format, zone=zone, decimal=decimal
     )
     numbers = [read_numbers(table, each, decimal) for each in columns]
@@ -84,7 +85,7 @@ def read_record(
     # With several columns of values, a title does not show which one it speaks of.
     note = table.noted_unit if len(_candidates(table, used)) == 1 else ""
     stated = as_unit(unit) if unit is not None else _headings_unit(columns) or unit_in(note)
-    return Record(times, values, stated, clock, columns)
+    return Record(times, values, stated, clock, columns, zoned)
 
 
 def _headings_unit(columns: list[Column]) -> Unit | None:

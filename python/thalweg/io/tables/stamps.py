@@ -145,7 +145,7 @@ def in_utc(
             both = [date.replace(tzinfo=own, fold=fold).astimezone(UTC) for fold in (0, 1)]
             if both[1] < both[0]:
                 raise column.error(k, f"is skipped by the clocks of {own}; pass a fixed timezone=")
-            first, second = (each.replace(tzinfo=None) for each in both)
+            first, second = both
             moment = second if moments and first <= moments[-1] else first
         moments.append(moment)
     return moments

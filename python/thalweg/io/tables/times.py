@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any
 
 import numpy as np
@@ -106,14 +106,14 @@ def read_times(
     date_format: str | None,
     zone: tzinfo | None,
     decimal: str | None,
-) -> NDArray[Any]:
-    """Rising seconds or dates."""
+) -> tuple[NDArray[Any], bool]:
+    """Rising seconds or dates, and whether the dates have a known zone, and so are in UTC."""
     first = column.cells[0]
     if not date_format and not time_unit and re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d+", first):
         date_format = _COMPACT.get(len(first))
     times: NDArray[Any]
     if _has(column, "day") or (date_format and date_format not in COUNTED_DATES):
-        times = np.array(read_dates(column, date_format, zone), "datetime64[ms]")
+        times = np.array(read_dates(column, date_format, zone))
     elif is_stamp(first):
         times = np.array(read_clock_times(column))
     else:
@@ -121,8 +121,11 @@ def read_times(
         if np.isnan(counts).any():
             raise column.error(int(np.isnan(counts).argmax()), "is not a time; fill it in")
         times = _from_counts(table, column, counts, time_unit, date_format, zone)
+    zoned = times.dtype == object and times[0].tzinfo is not None
+    if times.dtype == object:
+        times = np.array([date.replace(tzinfo=None) for date in times], "datetime64[ms]")
     _require_rising(column, times)
-    return times
+    return times, zoned
 
 
 def _from_counts(
@@ -146,9 +149,8 @@ def _from_counts(
     # A spreadsheet's days carry rounding errors well above a millisecond.
     seconds = np.round(counts * size, 0 if date_format == "excel" else 3)
     dates = [start + timedelta(seconds=each) for each in seconds.tolist()]
-    if not (date_format or "").startswith("unix"):
-        dates = in_utc(column, dates, zone, [""] * len(dates))
-    return np.array(dates, "datetime64[ms]")
+    own_zone = UTC if (date_format or "").startswith("unix") else zone
+    return np.array(in_utc(column, dates, own_zone, [""] * len(dates)))
 
 
 def _stated_unit(table: Table, column: Column, counts: Doubles) -> float:

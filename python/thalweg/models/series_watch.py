@@ -1,0 +1,67 @@
+"""Warnings for a `Series` that does not cover the run, each given once."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from thalweg import checks
+from thalweg.checks import Doubles
+from thalweg.scene.action import Action
+from thalweg.scene.series import Series
+
+
+class SeriesWatch:
+    def __init__(self, start_date: datetime | None) -> None:
+        self._start_date = start_date
+        self._told: set[str] = set()
+
+    def _series(self, actions: Iterable[Action]) -> Iterator[tuple[Action, Series, Doubles]]:
+        for action in actions:
+            for value in action._arguments().values():
+                if isinstance(value, Series):
+                    yield action, value, value._seconds(self._start_date)
+
+    def _ends_passed(self, actions: Iterable[Action], until: float) -> set[str]:
+        return {
+            f"{type(action).__name__}'s at {times[-1]:g} s"
+            for action, _, times in self._series(actions)
+            if times[-1] < min(until, action._window(self._start_date)[1])
+        }
+
+    def _tell(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            checks.warn(message)
+
+    def pass_silently(self, actions: list[Action], time: float) -> None:
+        """For a restored model, which has been warned of the past already."""
+        self._told |= self._ends_passed(actions, time)
+
+    def warn(self, actions: list[Action], until: float) -> None:
+        if passed := self._ends_passed(actions, until) - self._told:
+            self._told |= passed
+            checks.warn(
+                f"the run goes on to {until:g} s, past the end of a Series "
+                f"({', '.join(sorted(passed))}); from there a level holds and anything else "
+                "stops. If that is meant, give it a duration="
+            )
+        for action, series, times in self._series(actions):
+            name, start = type(action).__name__, self._start_date
+            if start is None or series.times.dtype.kind != "M":
+                continue
+            if series._zoned and start.tzinfo is None:
+                self._tell(
+                    f"{name}'s dates have a time zone, so start_date is taken as UTC; give it one"
+                )
+            # A run that begins a little before its record is ordinary; a day is not.
+            if times[0] > max(until, 86400):
+                self._tell(
+                    f"{name}'s Series begins at {series.times[0]}, after this run; is start_date={start} right?"
+                )
+
+    def warn_if_begun(self, actions: Iterable[Action], now: float) -> None:
+        for action, series, times in self._series(actions):
+            if series.times.dtype.kind != "M" and times[0] == 0 < now:
+                checks.warn(
+                    f"a Series is on the model's clock, so {type(action).__name__}'s first {now:g} s "
+                    "are past; to start it now, add sim.time to its times"
+                )
