@@ -96,16 +96,18 @@ TEST(Sum, KeepsTermsBelowItsResolution) {
 }
 
 template <class Real>
-void expect_cube_roots() {
+void expect_roots() {
     for (double x = 1e-9; x < 1e5; x *= 1.0137) {
         const auto root = simd::rough_inverse_cube_root(simd::constant<xsimd::batch<Real>>(x));
+        const auto square_root = simd::rough_sqrt(simd::constant<xsimd::batch<Real>>(x));
+        ASSERT_NEAR(simd::largest(square_root) / std::sqrt(x), 1, 0.04) << x;
         ASSERT_NEAR(simd::largest(root) * std::cbrt(x), 1, 2e-5) << x;
     }
 }
 
-TEST(Simd, InverseCubeRootMatchesTheLibrarys) {
-    expect_cube_roots<float>();
-    expect_cube_roots<double>();
+TEST(Simd, RoughRootsMatchTheLibrarys) {
+    expect_roots<float>();
+    expect_roots<double>();
 }
 
 TEST(InstructionSet, IsTheFastestUnlessNamed) {

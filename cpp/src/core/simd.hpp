@@ -51,7 +51,7 @@ void put(Scalar<V>* to, V value) {
 /// to start the next while it waits. So each stage runs over a few vectors before the next begins.
 template <class V, class Work, class... Stages>
 void in_stages(Span span, Stages... stages) {
-    constexpr Index depth = 8;
+    constexpr Index depth = 16;
     for (Index begin = vector_start<V>(span.begin); begin < span.end; begin += depth * lanes<V>) {
         const Index left = (span.end - begin + lanes<V> - 1) / lanes<V>;
         const Index count = left < depth ? left : depth;
@@ -107,6 +107,16 @@ double largest(V x) {
         most = lane > most ? lane : most;
     }
     return most;
+}
+
+/// √x for positive normal x, to 4%, by halving its exponent.
+template <class V>
+V rough_sqrt(V x) {
+    constexpr bool single = std::is_same_v<Scalar<V>, float>;
+    using Bits = std::conditional_t<single, std::uint32_t, std::uint64_t>;
+    using Words = xsimd::batch<Bits, typename V::arch_type>;
+    constexpr auto bias = static_cast<Bits>(single ? 0x1FBB4F2E : 0x1FF769E5C0000000);
+    return std::bit_cast<V>((std::bit_cast<Words>(x) >> 1) + Words(bias));
 }
 
 /// x^(-1/3) for positive normal x, to 2e-5, with no division.

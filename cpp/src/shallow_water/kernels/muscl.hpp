@@ -29,58 +29,71 @@ template <class V>
     const V ratio = constant<V>(step.dt_over_dx);
     const V g = constant<V>(step.gravity);
     const V per_g = constant<V>(1 / step.gravity);
-    const V per_2g = constant<V>(0.5 / step.gravity);
+    const V half_per_g = constant<V>(0.5 / step.gravity);
     const V dry = constant<V>(step.dry_depth);
     struct Work {
         Friction<V> friction;
-        V c;
         V g_over_c;
-        Mask<V> submerged;
+        V relief;
+        Slopes<V> slopes;
     };
 
-    // A cell is submerged if it and its neighbours are deeper than the steps between their beds.
-    const auto sound = [&](Index i, Work& work) {
-        const V h = load<V>(here.h + i);
-        const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
-        work.submerged = min(min(load<V>(low.h + i), load<V>(high.h + i)), h) >
-                         abs(bed.low) + abs(bed.high) + dry;
-        work.c = sqrt(g * max(h, dry));
-        work.g_over_c = g / work.c;
-    };
-
-    const auto limit = [&](Index i, const Work& work) {
-        const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
-        const Jumps<V> h = jumps(low.h + i, load<V>(here.h + i), high.h + i);
+    const auto limit = [&](Index i, Work& work) {
+        const V depth = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
+        // This only tells the two waves apart; where the limiter is idle, it cancels.
+        const V c = rough_sqrt(g * max(depth, dry));
+        work.g_over_c = g / c;
+        const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
+        const Jumps<V> h = jumps(low.h + i, depth, high.h + i);
         Surroundings<V> around{bed,
                                h,
                                {bed.low + h.low, bed.high + h.high},
                                jumps(low.u + i, u, high.u + i),
                                jumps(low.v + i, load<V>(here.v + i), high.v + i)};
-        if (all(work.submerged)) {
-            return around.submerged_slopes(work.g_over_c, per_2g * work.c);
+        // A cell is submerged if it and its neighbours are deeper than the steps between them.
+        work.relief = abs(bed.low) + abs(bed.high);
+        const auto submerged =
+            min(min(load<V>(low.h + i), load<V>(high.h + i)), depth) > work.relief + dry;
+        if (all(submerged)) {
+            return around.submerged_slopes(c, g, half_per_g, half_per_g * work.g_over_c);
         }
         if (!all(is_number(bed.low + bed.high))) {
             around.close(u, {load<V>(open.low + i), load<V>(open.high + i)},
                          load<V>(low.h + i) > dry, load<V>(high.h + i) > dry);
         }
         const Slopes<V> shallow = around.shallow_slopes();
-        if (!any(work.submerged)) {
+        if (!any(submerged)) {
             return shallow;
         }
-        const Slopes<V> deep = around.submerged_slopes(work.g_over_c, per_2g * work.c);
-        const auto pick = [&](V yes, V no) { return select(work.submerged, yes, no); };
+        const Slopes<V> deep =
+            around.submerged_slopes(c, g, half_per_g, half_per_g * work.g_over_c);
+        const auto pick = [&](V yes, V no) { return select(submerged, yes, no); };
         return Slopes<V>{pick(deep.h, shallow.h), pick(deep.level, shallow.level),
                          pick(deep.u, shallow.u), pick(deep.v, shallow.v)};
     };
 
+    const auto tilt = [&](Index i, Work& work) {
+        const auto [h, level, u, v] = limit(i, work);
+        work.slopes.h = h;
+        work.slopes.level = level;
+        work.slopes.u = u;
+        work.slopes.v = v;
+    };
+
     const auto advance = [&](Index i, Work& work) {
-        const Slopes<V> d = limit(i, work);
+        const Slopes<V>& d = work.slopes;
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
-        const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
-        const V outflow = half_outflow(h, u, d, bed, jumps(low.u + i, u, high.u + i),
-                                       per_g * work.g_over_c * work.g_over_c);
+        V outflow = (u * d.h) + (h * d.u);
+        if (const auto pooled = is_pooled(h, d, work.relief); any(pooled)) {
+            const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
+            const V steepness = work.relief * per_g * work.g_over_c * work.g_over_c;
+            outflow = select(
+                pooled,
+                pooled_outflow(outflow, h, u, d, bed, jumps(low.u + i, u, high.u + i), steepness),
+                outflow);
+        }
         const V mid_h = where(h > dry, positive_part(h - (ratio * outflow)));
         work.friction.u = u - (ratio * ((u * d.u) + (g * d.level)));
         if (here.push != nullptr) {
@@ -97,7 +110,7 @@ template <class V>
     };
 
     const auto keep = [&](Index i, const Work& work) { put(out.u + i, work.friction.u); };
-    with_friction<V, Work>(here, step.dt / 2, span, keep, sound, advance);
+    with_friction<V, Work>(here, step.dt / 2, span, keep, tilt, advance);
 }
 
 /// One side of a face.

@@ -50,13 +50,14 @@ struct Surroundings {
     Jumps<V> u;
     Jumps<V> v;
 
-    /// Under water, the two waves Δu ± (g/c) Δη are limited apart, which keeps bores sharp.
-    [[nodiscard]] Slopes<V> submerged_slopes(V g_over_c, V c_over_2g) const {
-        const Jumps<V> head{g_over_c * level.low, g_over_c * level.high};
-        const V forward = Jumps<V>{u.low + head.low, u.high + head.high}.half_central();
-        const V backward = Jumps<V>{u.low - head.low, u.high - head.high}.half_central();
-        const V surface = c_over_2g * (forward - backward);
-        return {surface - bed.half_central(), surface, constant<V>(0.5) * (forward + backward),
+    /// Under water, the two waves c Δu ± g Δη are limited apart, which keeps bores sharp.
+    [[nodiscard]] Slopes<V> submerged_slopes(V c, V g, V half_per_g, V half_per_c) const {
+        const Jumps<V> flow{c * u.low, c * u.high};
+        const Jumps<V> head{g * level.low, g * level.high};
+        const V forward = Jumps<V>{flow.low + head.low, flow.high + head.high}.half_central();
+        const V backward = Jumps<V>{flow.low - head.low, flow.high - head.high}.half_central();
+        const V surface = half_per_g * (forward - backward);
+        return {surface - bed.half_central(), surface, half_per_c * (forward + backward),
                 v.half_central()};
     }
 
@@ -81,21 +82,21 @@ struct Surroundings {
     }
 };
 
-/// Half the change in h u across a cell, for the predictor.
+/// Water with a nearly level surface over a sloping bed, as against a film that follows the bed.
+template <class V>
+Mask<V> is_pooled(V h, const Slopes<V>& d, V relief) {
+    return (relief > constant<V>(0)) & (h > constant<V>(16) * abs(d.level));
+}
+
+/// Half the change in h u across a pooled cell, for the predictor. `steepness` is relief / depth.
 ///
 /// In a steady eddy, each sweep heaps up water that the other takes away. That costs no energy only
 /// if the predictor foresees the heap, and over a sloping bed the limited slopes fall short of it:
 /// still water would begin to swirl. There it takes the depth and velocity midway to each neighbour
-/// instead. Flat beds, where bores must stay sharp, and films that follow the bed keep the slopes.
+/// instead. Nearly flat beds, where bores must stay sharp, keep the estimate `by_slopes`.
 template <class V>
-V half_outflow(V h, V u, const Slopes<V>& d, const Jumps<V>& bed, const Jumps<V>& du, V per_depth) {
-    const V by_slopes = (u * d.h) + (h * d.u);
-    const V sixteen = constant<V>(16);
-    const V relief = abs(bed.low) + abs(bed.high);
-    const auto pooled = (relief > constant<V>(0)) & (h > sixteen * abs(d.level));
-    if (!any(pooled)) {
-        return by_slopes;
-    }
+V pooled_outflow(V by_slopes, V h, V u, const Slopes<V>& d, const Jumps<V>& bed, const Jumps<V>& du,
+                 V steepness) {
     const V half = constant<V>(0.5);
     const auto midway = [&](V rise, V dlevel, V jump) {
         const V depth = clamp((h + dlevel) - (half * rise), constant<V>(0), h + h);
@@ -103,8 +104,8 @@ V half_outflow(V h, V u, const Slopes<V>& d, const Jumps<V>& bed, const Jumps<V>
     };
     const V by_faces =
         half * (midway(bed.high, d.level, du.high) - midway(-bed.low, -d.level, -du.low));
-    const V share = min(sixteen * relief * per_depth, constant<V>(1));
-    return select(pooled, by_slopes + (share * (by_faces - by_slopes)), by_slopes);
+    const V share = min(constant<V>(16) * steepness, constant<V>(1));
+    return by_slopes + (share * (by_faces - by_slopes));
 }
 
 }  // namespace thalweg::muscl
