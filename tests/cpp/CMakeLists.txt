@@ -1,6 +1,7 @@
 if(THALWEG_GTEST_SOURCE)
   # A cross build has no compiled GoogleTest to find.
   add_subdirectory(${THALWEG_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+  target_compile_options(gtest PRIVATE -w)
 else()
   find_package(GTest REQUIRED)
 endif()
