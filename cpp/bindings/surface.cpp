@@ -1,0 +1,107 @@
+#include <limits>
+
+#include "bindings.hpp"
+#include "thalweg/surface/ground_light.hpp"
+#include "thalweg/surface/mesh.hpp"
+#include "thalweg/surface/trail.hpp"
+#include "thalweg/surface/water_body.hpp"
+#include "thalweg/surface/water_surface.hpp"
+
+namespace thalweg::bindings {
+
+namespace {
+
+template <class Value>
+using Array = py::array_t<Value, py::array::c_style | py::array::forcecast>;
+using Singles = Array<float>;
+using Spacing = std::array<float, 2>;
+
+template <class Value>
+std::span<const Value> values_of(const Array<Value>& array) {
+    return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+HeightField field_of(const Singles& heights, Spacing spacing) {
+    return {values_of(heights), heights.shape(1), spacing[0], spacing[1]};
+}
+
+/// An array with a row for each entry. It is a copy, unless `owner` keeps the entries alive.
+template <class Value, std::size_t Width>
+Array<Value> table(const std::vector<std::array<Value, Width>>& rows, py::handle owner = {}) {
+    return Array<Value>({rows.size(), Width}, rows.empty() ? nullptr : rows[0].data(), owner);
+}
+
+py::tuple arrays_of(const Mesh& mesh) {
+    return py::make_tuple(table(mesh.points), table(mesh.triangles));
+}
+
+void bind_water_surface(py::module_& module) {
+    py::class_<SurfaceSettings>(module, "SurfaceSettings")
+        .def(py::init<float, float, float, float, float, float>(), py::arg("scale"),
+             py::arg("film"), py::arg("gravity"), py::arg("half_speed"), py::arg("shore_reach"),
+             py::arg("splash_depth"));
+
+    // The maps are views of the surface's own memory, so its size is fixed by the first update.
+    py::class_<WaterSurface>(module, "WaterSurface")
+        .def(py::init())
+        .def("update", [](const py::object& self, const Singles& bed, Spacing spacing,
+                          const Singles& depth, const Singles& u, const Singles& v,
+                          const SurfaceSettings& settings) {
+            auto& surface = self.cast<WaterSurface&>();
+            if (!surface.level.empty() && std::ssize(surface.level) != bed.size()) {
+                throw py::value_error("a water surface cannot change its size");
+            }
+            surface.update(field_of(bed, spacing), {values_of(depth), values_of(u), values_of(v)},
+                           settings);
+            return py::make_tuple(Singles(bed.size(), surface.level.data(), self),
+                                  Array<std::uint8_t>(bed.size(), surface.cover.data(), self),
+                                  table(surface.shape, self), table(surface.flow, self),
+                                  table(surface.splashes));
+        });
+}
+
+}  // namespace
+
+void bind_surface(py::module_& module) {
+    bind_water_surface(module);
+
+    py::class_<Viewpoint>(module, "Viewpoint")
+        .def(py::init<Vector3, Vector3, float, float, Index>());
+
+    module.def("triangulate", [](const Singles& heights, Spacing spacing,
+                                 const Array<std::uint8_t>& cover, const Viewpoint& viewpoint,
+                                 float base) {
+        const Sheet sheet =
+            triangulate(field_of(heights, spacing), values_of(cover), viewpoint, base);
+        return py::make_tuple(arrays_of(sheet.top), arrays_of(sheet.walls), sheet.tolerance);
+    });
+
+    module.def("cast_rays", [](const Singles& heights, Spacing spacing, Vector3 origin,
+                               std::vector<Vector3> rays) {
+        constexpr float none = std::numeric_limits<float>::quiet_NaN();
+        const HeightField field = field_of(heights, spacing);
+        for (Vector3& ray : rays) {
+            ray = field.hit(origin, ray).value_or(Vector3{none, none, none});
+        }
+        return table(rays);
+    });
+
+    module.def("light_ground", [](const Singles& heights, Spacing spacing, Vector3 sun) {
+        return table(light_ground(field_of(heights, spacing), sun));
+    });
+
+    py::class_<WaterBodySettings>(module, "WaterBodySettings")
+        .def(py::init<Index, float, float, Vector3, Vector3, float, Vector3>());
+
+    module.def("water_body", [](const Singles& level, Spacing spacing, const Singles& bed,
+                                const WaterBodySettings& settings) {
+        return table(water_body(field_of(level, spacing), values_of(bed), settings));
+    });
+
+    module.def("stamp_trail", [](Singles map, Spacing from, Spacing to, Spacing radius) {
+        stamp_trail({map.mutable_data(), static_cast<std::size_t>(map.size())}, map.shape(1), from,
+                    to, radius);
+    });
+}
+
+}  // namespace thalweg::bindings

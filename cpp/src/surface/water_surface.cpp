@@ -1,0 +1,262 @@
+#include "thalweg/surface/water_surface.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+#include "surface/blend.hpp"
+#include "surface/slope.hpp"
+#include "thalweg/surface/mesh.hpp"
+
+namespace thalweg {
+
+namespace {
+
+/// The level goes this many cells into the banks, so that coarse triangles stay level there.
+constexpr std::uint8_t rings = 4;
+constexpr std::uint8_t inland = 254;
+constexpr std::uint8_t hole = 255;
+/// Convergence is measured over this share of the scene, so that foam does not thin with the cells.
+constexpr float foam_span = 1.0F / 160;
+/// The splashes there would be if the whole scene were a bore.
+constexpr float most_splashes = 60000;
+
+/// Calls visit(j, i) for a cell and the eight round it.
+template <class Visit>
+void around(const HeightField& field, Index row, Index column, Visit visit) {
+    for (Index j = std::max(row - 1, Index{0}); j < std::min(row + 2, field.rows()); ++j) {
+        for (Index i = std::max(column - 1, Index{0}); i < std::min(column + 2, field.columns());
+             ++i) {
+            visit(j, i);
+        }
+    }
+}
+
+/// A number in [0, 1) that is fixed for each cell.
+float scatter(std::size_t cell) {
+    auto bits = static_cast<std::uint32_t>(cell) * 0x9E3779B1U;
+    bits = (bits ^ (bits >> 15U)) * 0x85EBCA77U;
+    return static_cast<float>((bits ^ (bits >> 13U)) & 0xFFFFFFU) / 0x1000000;
+}
+
+}  // namespace
+
+void WaterSurface::update(const HeightField& bed, const WaterCells& water,
+                          const SurfaceSettings& settings) {
+    const std::size_t cells = bed.size();
+    if (water.depth.size() != cells || water.u.size() != cells || water.v.size() != cells) {
+        throw std::invalid_argument("the water does not fit the bed");
+    }
+    level.resize(cells);
+    cover.resize(cells);
+    shape.resize(cells);
+    flow.resize(cells);
+    ring_.resize(cells);
+    for (std::size_t k = 0; k < cells; ++k) {
+        level[k] = bed.heights()[k] + (water.depth[k] * settings.scale);
+        const std::uint8_t ring = water.depth[k] > settings.film ? 0 : inland;
+        ring_[k] = std::isnan(level[k]) ? hole : ring;
+    }
+    extend_into_banks(bed);
+    drape_streams(bed, water, settings);
+    // Dry ground is never quite at 0, or rounding would sprinkle water over a flat bed.
+    const float film = (settings.film * settings.scale) + 1e-7F;
+    for (std::size_t k = 0; k < cells; ++k) {
+        const float ground = bed.heights()[k];
+        shape[k] = {level[k] - ground - film, 0, 0, ground};
+        if (ring_[k] == hole) {
+            shape[k] = {};
+        }
+        const Cover dry = ring_[k] == 1 ? Cover::fringe : Cover::none;
+        cover[k] = static_cast<std::uint8_t>(ring_[k] == 0 ? Cover::full : dry);
+        flow[k] = {128, 128, 0, 0};
+    }
+    count_from_shore(bed, settings.shore_reach);
+    describe_flow(bed, water, settings);
+}
+
+void WaterSurface::extend_into_banks(const HeightField& bed) {
+    std::vector<std::array<Index, 2>> front;
+    const auto spread = [&](Index row, Index column, std::uint8_t ring) {
+        around(bed, row, column, [&](Index j, Index i) {
+            if (ring_[bed.index(j, i)] == inland) {
+                ring_[bed.index(j, i)] = ring;
+                front.push_back({j, i});
+            }
+        });
+    };
+    // Of two cells that touch, the wet one spreads if the other is dry.
+    for (Index j = 0; j < bed.rows(); ++j) {
+        const auto row = [&](Index n) {
+            return &ring_[bed.index(std::clamp(n, Index{0}, bed.rows() - 1), 0)];
+        };
+        const std::array lines{row(j - 1), row(j), row(j + 1)};
+        for (Index i = 0; i < bed.columns(); ++i) {
+            if (lines[1][i] != 0) {
+                continue;
+            }
+            const Index west = std::max(i - 1, Index{0});
+            const Index east = std::min(i + 1, bed.columns() - 1);
+            int dry = 0;
+            for (const std::uint8_t* line : lines) {
+                dry |= line[west] | line[i] | line[east];
+            }
+            if (dry >= inland) {
+                spread(j, i, 1);
+            }
+        }
+    }
+    banks_ = front;
+    for (std::uint8_t ring = 1; ring <= rings; ++ring) {
+        for (const auto& cell : std::exchange(front, {})) {
+            float sum = 0;
+            float count = 0;
+            around(bed, cell[0], cell[1], [&](Index j, Index i) {
+                if (ring_[bed.index(j, i)] < ring) {
+                    sum += level[bed.index(j, i)];
+                    ++count;
+                }
+            });
+            float& own = level[bed.index(cell[0], cell[1])];
+            own = std::min(own, sum / count);
+            if (ring < rings) {
+                spread(cell[0], cell[1], ring + 1);
+            }
+        }
+    }
+}
+
+/// A stream a cell wide would shrink to beads between its level and its banks. Where running
+/// water has no open cell near, it fills its own cells instead, as it does in the model.
+void WaterSurface::drape_streams(const HeightField& bed, const WaterCells& water,
+                                 const SurfaceSettings& settings) {
+    const float film = settings.film * settings.scale;
+    for (const auto& [row, column] : banks_) {
+        float deepest = 0;
+        float froude_squared = 0;
+        float lowest = std::numeric_limits<float>::max();
+        float highest = std::numeric_limits<float>::lowest();
+        bool is_narrow = false;
+        around(bed, row, column, [&](Index j, Index i) {
+            const std::size_t k = bed.index(j, i);
+            if (ring_[k] != 0) {
+                return;
+            }
+            int wet = 0;
+            around(bed, j, i, [&](Index n, Index m) {
+                if (ring_[bed.index(n, m)] == 0) {
+                    ++wet;
+                    lowest = std::min(lowest, level[bed.index(n, m)]);
+                    highest = std::max(highest, level[bed.index(n, m)]);
+                }
+            });
+            is_narrow |= wet < 6;
+            if (water.depth[k] > deepest) {
+                deepest = water.depth[k];
+                froude_squared = ((water.u[k] * water.u[k]) + (water.v[k] * water.v[k])) /
+                                 (settings.gravity * deepest);
+            }
+        });
+        const float depth = deepest * settings.scale;
+        const float running = ramp(0.001F, 0.02F, froude_squared);
+        const float falling = ramp(0.5F, 2, (highest - lowest) / depth);
+        const float draped = bed(row, column) + film - (0.6F * (depth - film));
+        float& own = level[bed.index(row, column)];
+        own = mix(own, std::max(own, draped), is_narrow ? running * falling : 0);
+    }
+}
+
+/// A chamfer distance, begun from where the depth passes through 0 between two cells.
+void WaterSurface::count_from_shore(const HeightField& bed, float reach) {
+    from_shore_.assign(bed.size(), reach);
+    const float diagonal = std::hypot(bed.dx(), bed.dy());
+    for (const auto& cell : banks_) {
+        const float below = shape[bed.index(cell[0], cell[1])][0];
+        around(bed, cell[0], cell[1], [&](Index j, Index i) {
+            if (const std::size_t k = bed.index(j, i); ring_[k] == 0) {
+                const float straight = j == cell[0] ? bed.dx() : bed.dy();
+                const float gap = j == cell[0] || i == cell[1] ? straight : diagonal;
+                const float share = saturate(shape[k][0] / (shape[k][0] - below));
+                from_shore_[k] = std::min(from_shore_[k], gap * share);
+            }
+        });
+    }
+    const Index last = bed.columns() - 1;
+    const auto inherit = [&](Index j, Index from) {
+        float* row = &from_shore_[bed.index(j, 0)];
+        const float* other = &from_shore_[bed.index(from, 0)];
+        const float dy = bed.dy();
+        for (Index i = 0; i <= last; ++i) {
+            row[i] = std::min(row[i], other[i] + dy);
+        }
+        for (Index i = 0; i < last; ++i) {
+            row[i] = std::min(row[i], other[i + 1] + diagonal);
+        }
+        for (Index i = 0; i < last; ++i) {
+            row[i + 1] = std::min(row[i + 1], other[i] + diagonal);
+        }
+    };
+    for (Index j = 0; j < bed.rows() && !banks_.empty(); ++j) {
+        float* row = &from_shore_[bed.index(j, 0)];
+        float eastward = reach;
+        float westward = reach;
+        for (Index i = 0; i <= last; ++i) {
+            eastward = row[i] = std::min(row[i], eastward + bed.dx());
+            westward = row[last - i] = std::min(row[last - i], westward + bed.dx());
+        }
+        inherit(j, std::max(j - 1, Index{0}));
+    }
+    for (Index j = bed.rows() - 2; j >= 0 && !banks_.empty(); --j) {
+        inherit(j, j + 1);
+    }
+}
+
+void WaterSurface::describe_flow(const HeightField& bed, const WaterCells& water,
+                                 const SurfaceSettings& settings) {
+    const HeightField surface(level, bed.columns(), bed.dx(), bed.dy());
+    const float span = foam_span * std::max(bed.width(), bed.length());
+    const Index across = std::max(std::lround(span / bed.dx()), 1L);
+    const Index along = std::max(std::lround(span / bed.dy()), 1L);
+    const float splash_chance = most_splashes / static_cast<float>(bed.size());
+    const float per_reach = 1 / settings.shore_reach;
+    const auto is_wet = [&](std::size_t k) { return ring_[k] == 0; };
+    splashes.clear();
+    for (Index j = 0; j < bed.rows(); ++j) {
+        for (Index i = 0; i < bed.columns(); ++i) {
+            const std::size_t k = bed.index(j, i);
+            if (!is_wet(k)) {
+                continue;
+            }
+            const auto near = [&](std::span<const float> velocity, Index row, Index column) {
+                const std::size_t other = bed.index(std::clamp(row, Index{0}, bed.rows() - 1),
+                                                    std::clamp(column, Index{0}, bed.columns() - 1));
+                return velocity[is_wet(other) ? other : k];
+            };
+            // Both are measured against the speed of waves, √(g h).
+            const float per_wave_speed = 1 / std::sqrt(settings.gravity * water.depth[k]);
+            const float speed = std::sqrt((water.u[k] * water.u[k]) + (water.v[k] * water.v[k]));
+            const float converging = (near(water.u, j, i - across) - near(water.u, j, i + across) +
+                                      near(water.v, j - along, i) - near(water.v, j + along, i)) *
+                                     per_wave_speed;
+            const float bulk = water.depth[k] / settings.splash_depth;
+            const float breaking = ramp(0.06F, 0.5F, converging);
+            const float racing = 0.5F * ramp(0.4F, 1.6F, speed * per_wave_speed);
+            const float per_speed = 0.498F / (speed + settings.half_speed);
+            flow[k] = {as_byte(0.502F + (water.u[k] * per_speed)),
+                       as_byte(0.502F + (water.v[k] * per_speed)),
+                       as_byte(std::max(breaking, racing) * saturate(0.3F + (2 * bulk))),
+                       as_byte(from_shore_[k] * per_reach)};
+            const auto [east, north] = slope_at(surface, j, i, is_wet);
+            shape[k][1] = east;
+            shape[k][2] = north;
+            const float splash = ramp(0.15F, 0.7F, converging * saturate(bulk));
+            if (splash > 0 && scatter(k) < splash * splash_chance) {
+                splashes.push_back({bed.x(i), bed.y(j), splash});
+            }
+        }
+    }
+}
+
+}  // namespace thalweg
