@@ -1,0 +1,1 @@
+"""The real-time view. It is VTK with our own GLSL, and is imported on first use."""

@@ -1,0 +1,73 @@
+"""Writes pictures to an MP4 or a GIF."""
+
+import uuid
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+
+from PIL import Image
+
+from thalweg import checks
+from thalweg.io.paths import PathLike, require_folder_for
+
+#: A GIF counts time in hundredths of a second, and players slow down any frame under two.
+_FASTEST_GIF = 50
+
+
+def film_path(path: PathLike, fps: float) -> Path:
+    """Refuses, before the model has moved, a film that could not be written."""
+    path = require_folder_for(path)
+    if path.suffix.lower() not in (".mp4", ".gif"):
+        raise ValueError(f"path must end in .mp4 or .gif, not {path.name!r}")
+    if path.suffix.lower() == ".mp4":
+        checks.optional_module("av", "video")
+    elif fps > _FASTEST_GIF:
+        raise ValueError(f"fps must be {_FASTEST_GIF} or less in a GIF, not {fps:g}; use an .mp4")
+    return path
+
+
+def write_film(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
+    """If the pictures end in an error or in Ctrl-C, the film keeps those before it."""
+    failures: list[BaseException] = []
+
+    def until_failure() -> Iterator[Image.Image]:
+        yield next(pictures)
+        try:
+            yield from pictures
+        except (Exception, KeyboardInterrupt) as failure:
+            failures.append(failure)
+
+    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        draft.touch()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    try:
+        (_write_mp4 if path.suffix.lower() == ".mp4" else _write_gif)(draft, until_failure(), fps)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if failures:
+        raise failures[0]
+
+
+def _write_mp4(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
+    av = checks.optional_module("av", "video")
+    with av.open(str(path), "w", options={"movflags": "faststart"}) as file:
+        rate = Fraction(fps).limit_denominator(1001)
+        stream = file.add_stream("h264", rate, {"crf": "19", "preset": "veryfast"})
+        stream.pix_fmt = "yuv420p"
+        for index, picture in enumerate(pictures):
+            if index == 0:
+                # H.264 needs even sides.
+                stream.width, stream.height = (side - side % 2 for side in picture.size)
+            even = picture.crop((0, 0, stream.width, stream.height))
+            file.mux(stream.encode(av.VideoFrame.from_image(even)))
+        file.mux(stream.encode())
+
+
+def _write_gif(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
+    first, *rest = (picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1) for picture in pictures)
+    ends = [10 * round(100 * count / fps) for count in range(len(rest) + 2)]
+    durations = [end - start for start, end in zip(ends, ends[1:], strict=False)]
+    first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)

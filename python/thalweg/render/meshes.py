@@ -1,0 +1,78 @@
+"""The user's own meshes."""
+
+from typing import Any
+
+import numpy as np
+from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkPoints
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
+from vtkmodules.vtkFiltersCore import vtkPolyDataNormals, vtkTriangleFilter
+
+from thalweg import checks
+from thalweg.render import arguments
+from thalweg.render.arguments import Triple
+
+
+class Mesh:
+    """A solid in a view. Assign its `position`, in metres, to move it, or its `color`."""
+
+    __slots__ = ("_centre", "_color", "_normals", "_points", "_position", "_triangles")
+
+    def __init__(self, shape: Any, color: Any, position: Triple) -> None:
+        self.color, self.position = color, position
+        triangles: Any = vtkTriangleFilter(pass_lines=False, pass_verts=False)
+        triangles.SetInputData(_as_poly_data(shape))
+        smoothed: Any = vtkPolyDataNormals(feature_angle=40)
+        smoothed.SetInputConnection(triangles.GetOutputPort())
+        smoothed.Update()
+        surface = smoothed.GetOutput()
+        if not surface.GetNumberOfPolys():
+            raise ValueError("shape has no triangles; a mesh must be a surface")
+        points = np.array(vtk_to_numpy(surface.GetPoints().GetData()), np.float64)
+        #: The points are kept about their centre, where float32 can hold them.
+        self._centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        self._points = points - self._centre
+        self._normals = vtk_to_numpy(surface.GetPointData().GetNormals())
+        self._triangles = vtk_to_numpy(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+
+    @property
+    def position(self) -> Triple:
+        """The `(x, y, z)` that is added to the shape's own points."""
+        return self._position
+
+    @position.setter
+    def position(self, value: Triple) -> None:
+        self._position = arguments.triple("position", value)
+
+    @property
+    def color(self) -> Any:
+        return self._color
+
+    @color.setter
+    def color(self, value: Any) -> None:
+        self._color = arguments.color("color", value)
+
+
+def _as_poly_data(shape: Any) -> Any:
+    if hasattr(shape, "GetOutputDataObject"):
+        shape.Update()
+        shape = shape.GetOutputDataObject(0)
+    if isinstance(shape, vtkPolyData):
+        return shape
+    if not isinstance(shape, tuple) or len(shape) != 2:
+        raise TypeError(
+            "shape must be (points, triangles), a vtkPolyData, or a VTK source or reader of one, "
+            f"not {checks.brief(shape)}"
+        )
+    points, triangles = checks.array("points", shape[0]), checks.array("triangles", shape[1])
+    for name, values in (("points", points), ("triangles", triangles)):
+        if values.ndim != 2 or values.shape[1] != 3:
+            raise ValueError(f"{name} must have shape (n, 3), not {values.shape}")
+    checks.refuse("points", points, ~np.isfinite(points), "it must be finite")
+    is_index = (triangles >= 0) & (triangles < len(points)) & (triangles == np.floor(triangles))
+    checks.refuse("triangles", triangles, ~is_index, f"it must index the {len(points)} points")
+    vertices: Any = vtkPoints()
+    vertices.SetData(numpy_to_vtk(points, deep=True))
+    cells: Any = vtkCellArray()
+    cells.SetData(3, numpy_to_vtkIdTypeArray(triangles.astype(np.int64).ravel(), deep=True))
+    return vtkPolyData(points=vertices, polys=cells)

@@ -1,0 +1,217 @@
+"""What a view draws: a running model or a run file, as snapshots of water over a bed."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thalweg import _core, checks
+from thalweg.checks import Floats
+from thalweg.io.paths import PathLike
+from thalweg.io.run_frames import RunFrames
+from thalweg.io.variables import QUANTITIES
+from thalweg.models.frame_times import frame_times
+from thalweg.models.model import Model
+from thalweg.scene.dates import Duration, Moment, as_duration
+from thalweg.scene.lattice import Lattice
+
+Singles = NDArray[np.float32]
+
+#: A model that takes fewer steps than this in a frame would stutter, so it is shown between them.
+_SMOOTH_STEPS = 4
+_OWN_FIELDS = ("depth", "level", "bed", "speed", "u", "v")
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Maps of at least 2 × 2 cells, in SI units. `bed` is the same object until it changes."""
+
+    time: float
+    bed: Floats
+    depth: Singles
+    u: Singles
+    v: Singles
+
+
+class Source(ABC):
+    #: The first and last times, if one can go to any time between.
+    span: tuple[float, float] | None = None
+    can_push = False
+
+    def __init__(self, lattice: Lattice, gravity: float) -> None:
+        self.lattice, self.gravity = lattice, gravity
+        #: Snapshots hold every `stride`th row and column.
+        self.stride = 1
+
+    @abstractmethod
+    def snapshot(self) -> Snapshot:
+        """The present state."""
+
+    @abstractmethod
+    def play(self, seconds: float, wall_seconds: float) -> Snapshot:
+        """Goes on by `seconds`, or by as many as `wall_seconds` allows."""
+
+    @abstractmethod
+    def frames(self, until: Moment, every: Duration) -> Iterator[Snapshot]: ...
+
+    @abstractmethod
+    def _other_fields(self) -> list[str]: ...
+
+    @abstractmethod
+    def _other_field(self, name: str) -> Floats: ...
+
+    def on_clock(self, until: Moment) -> float:
+        return checks.number("until", until)
+
+    def seek(self, time: float) -> None:
+        raise TypeError("only a run file can be wound to another time")
+
+    def push(self, place: tuple[float, float], radius: float, toward: tuple[float, float]) -> None:
+        """Adds `toward` times the speed of waves to the velocity round `place`."""
+        raise TypeError("this water cannot be pushed")
+
+    def field(self, name: str, snapshot: Snapshot) -> Floats:
+        checks.choice("field", name, list(dict.fromkeys([*_OWN_FIELDS, *self._other_fields()])))
+        if name == "level":
+            return snapshot.bed + snapshot.depth
+        if name == "speed":
+            return np.sqrt(snapshot.u**2 + snapshot.v**2)
+        return getattr(snapshot, name) if name in _OWN_FIELDS else self._other_field(name)
+
+    def thinned(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A map of the whole grid, laid out as a snapshot's are."""
+        return _two_by_two(np.atleast_2d(values)[:: self.stride, :: self.stride])
+
+
+def _two_by_two(values: NDArray[Any]) -> NDArray[Any]:
+    values = np.atleast_2d(values)
+    return values if min(values.shape) > 1 else np.tile(values, np.equal(values.shape, 1) + 1)
+
+
+def _snapshot(time: float, bed: Floats, *water: NDArray[Any]) -> Snapshot:
+    """`water` is the depth, u and v, or as many of them as there are."""
+    maps = [np.ascontiguousarray(_two_by_two(values), np.float32) for values in water]
+    maps += [np.zeros(bed.shape, np.float32) for _ in range(3 - len(maps))]
+    return Snapshot(time, bed, *maps)
+
+
+class ModelSource(Source):
+    """Any model whose frames have a `bed`, and perhaps a `depth` and a `velocity`."""
+
+    def __init__(self, model: Model[Any, Any]) -> None:
+        super().__init__(model.terrain._lattice, getattr(model, "gravity", 9.81))
+        self._model: Any = model
+        self.can_push = "velocity" in model._assignable
+        self._beds: tuple[Floats, Floats] | None = None
+        #: The model's time after the last `play`, and the time that was shown then.
+        self._shown = (math.nan, math.nan)
+
+    def snapshot(self) -> Snapshot:
+        with self._model._alone() as core:
+            return self._of_core(core)
+
+    def play(self, seconds: float, wall_seconds: float) -> Snapshot:
+        # Steps are never cut short, so a run that is watched has the bits of one that is not.
+        model = self._model
+        with model._alone() as core:
+            goal = (self._shown[1] if self._shown[0] == core.time else core.time) + seconds
+            steps = core.steps
+            stop = core.advance(model.threads, pause_at=goal, wall_seconds=wall_seconds)
+            model._warn_about_running_to(core.time)
+            caught_up = stop == _core.Stop.paused
+            self._shown = core.time, goal if caught_up else core.time
+            if caught_up and goal > core.time and core.steps - steps < _SMOOTH_STEPS:
+                core = model._side_copy()
+                core.advance(model.threads, until=goal)
+            return self._of_core(core)
+
+    def frames(self, until: Moment, every: Duration) -> Iterator[Snapshot]:
+        return map(self._of_frame, self._model.frames(until, every))
+
+    def on_clock(self, until: Moment) -> float:
+        return float(self._model._check_until(until))
+
+    def push(self, place: tuple[float, float], radius: float, toward: tuple[float, float]) -> None:
+        model, lattice = self._model, self.lattice
+        gaps = [(lattice.centres(axis) - place[axis]) / radius for axis in range(lattice.ndim)]
+        near = tuple(slice(*np.searchsorted(gap, [-3, 3])) for gap in reversed(gaps))
+        bell = math.prod(np.ix_(*(np.exp(-(g[n] ** 2)) for g, n in zip(gaps[::-1], near, strict=True))))
+        wave_speed = np.sqrt(self.gravity * model.depth[near])
+        velocity = np.array(model.velocity)
+        for part, share in zip(velocity.reshape(-1, *lattice.shape), toward, strict=False):
+            # However long the drag, it never drives the water faster than its waves.
+            limit = np.maximum(np.abs(part[near]), wave_speed)
+            part[near] = np.clip(part[near] + share * bell * wave_speed, -limit, limit)
+        model.velocity = velocity
+
+    def _bed(self, elevation: Floats) -> Floats:
+        if self._beds is None or self._beds[0] is not elevation:
+            self._beds = elevation, self.thinned(elevation)
+        return self._beds[1]
+
+    def _of_core(self, core: Any) -> Snapshot:
+        if not hasattr(core, "sample"):
+            return self._of_frame(self._model._frame_of(core))
+        shape = [3, *(-(-cells // self.stride) for cells in self.lattice.shape)]
+        bed = self._bed(self._model.terrain.elevation)
+        return _snapshot(core.time, bed, *core.sample(self.stride, shape))
+
+    def _of_frame(self, frame: Any) -> Snapshot:
+        water = [frame.depth] if hasattr(frame, "depth") else []
+        if hasattr(frame, "velocity"):
+            water.extend(frame.velocity.reshape(-1, *self.lattice.shape))
+        return _snapshot(frame.time, self._bed(frame.bed), *map(self.thinned, water))
+
+    def _other_fields(self) -> list[str]:
+        kind = type(self._model)
+        return [name for name in QUANTITIES if name != "velocity" and hasattr(kind, name)]
+
+    def _other_field(self, name: str) -> Floats:
+        return self.thinned(getattr(self._model, name))
+
+
+class FileSource(Source):
+    """A run file. Each frame holds until the next."""
+
+    span: tuple[float, float]
+
+    def __init__(self, path: PathLike) -> None:
+        self.file = file = RunFrames(path)
+        super().__init__(Lattice(file.shape, file.corner, file.spacing, None), 9.81)
+        self.span = float(file.times[0]), float(file.times[-1])
+        self._time = self.span[0]
+        self._held: tuple[int, Snapshot] | None = None
+
+    def snapshot(self) -> Snapshot:
+        index = self.file.index_at(self._time)
+        if self._held is None or self._held[0] != index:
+            is_known = self._held and "bed" in self.file.steady
+            bed = self._held[1].bed if self._held and is_known else self._other_field("bed")
+            names = [name for name in ("depth", "u", "v") if name in self.file.fields]
+            water = self.file.read(index, *names, stride=self.stride)
+            self._held = index, _snapshot(self._time, bed, *water)
+        return replace(self._held[1], time=self._time)
+
+    def seek(self, time: float) -> None:
+        self._time = min(max(time, self.span[0]), self.span[1])
+
+    def play(self, seconds: float, wall_seconds: float) -> Snapshot:
+        self.seek(self._time + seconds)
+        return self.snapshot()
+
+    def frames(self, until: Moment, every: Duration) -> Iterator[Snapshot]:
+        end = min(checks.number("until", until, least=self._time), self.span[1])
+        for time in frame_times(self._time, end, as_duration("every", every)):
+            self.seek(time)
+            yield self.snapshot()
+
+    def _other_fields(self) -> list[str]:
+        return self.file.fields
+
+    def _other_field(self, name: str) -> Floats:
+        index = self.file.index_at(self._time)
+        return _two_by_two(*self.file.read(index, name, stride=self.stride))

@@ -1,0 +1,138 @@
+"""The view of a model or of a run file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from PIL import Image
+
+from thalweg import checks
+from thalweg.io.paths import PathLike
+from thalweg.models.progress import progress_bar
+from thalweg.render.arguments import LARGEST_PICTURE, Triple, between
+from thalweg.render.camera import Camera
+from thalweg.render.canvas import Painter
+from thalweg.render.context import require_opengl
+from thalweg.render.controls import WaterControls
+from thalweg.render.film import film_path, write_film
+from thalweg.render.gpu import Gpu, Size
+from thalweg.render.meshes import Mesh
+from thalweg.render.scenery import Scenery
+from thalweg.render.sources import Source
+from thalweg.render.style import WaterStyle, as_style
+from thalweg.render.view import View
+from thalweg.render.water import SurfacePainter
+from thalweg.render.water_body import BodyPainter
+from thalweg.scene.dates import Duration, Moment, as_duration
+
+MODES = ("surface", "volume")
+
+
+class WaterView(View):
+    """A 3-D view of water on terrain, as `sim.view()` makes it.
+
+    One may assign `style`, `speed` and the attributes of `camera`.
+    """
+
+    _assignable = ("style", "speed")
+
+    def __init__(
+        self, source: Source, size: Size, style: WaterStyle | str, mode: str, detail: int | None
+    ) -> None:
+        super().__init__(size)
+        self._mode = checks.choice("mode", mode, MODES)
+        across = max(self._size) if detail is None else checks.count("detail", detail, least=2)
+        source.stride = -(-max(source.lattice.shape) // min(across, LARGEST_PICTURE))
+        self._scenery = scenery = self._new_scenery(source, style, [])
+        azimuth = 205 if source.lattice.ndim == 2 else 192
+        self._camera = Camera(scenery.space, scenery.box, self._size, azimuth)
+        require_opengl()
+
+    def _new_scenery(self, source: Source, style: object, meshes: list[Mesh]) -> Scenery:
+        checked = as_style(style)
+        if self._mode == "volume" and checked.field is not None:
+            raise ValueError("mode='volume' cannot colour by a style's field; use mode='surface'")
+        return Scenery(source, checked, meshes)
+
+    @property
+    def style(self) -> WaterStyle:
+        return self._scenery.style
+
+    @style.setter
+    def style(self, value: WaterStyle | str) -> None:
+        old = self._scenery
+        self._scenery = new = self._new_scenery(old.source, value, old.meshes)
+        new.pace, new.clock = old.pace, old.clock
+        self._camera._space, self._camera._box = new.space, new.box
+        self._drop_canvas()
+
+    @property
+    def speed(self) -> float:
+        """The seconds on the model's clock that a second of live viewing shows, if it keeps up."""
+        return self._scenery.pace
+
+    @speed.setter
+    def speed(self, value: float) -> None:
+        self._scenery.pace = checks.positive("speed", value)
+
+    @property
+    def exaggeration(self) -> float:
+        """The factor on all heights: the style's, or the one that was picked for this scene."""
+        return self._scenery.space.exaggeration
+
+    def add_mesh(self, shape: Any, color: Any = "#d8d2c4", position: Triple = (0, 0, 0)) -> Mesh:
+        """Adds a solid, which is drawn and reflected but does not move the water.
+
+        `shape` is `(points, triangles)`, a `vtkPolyData` (as a PyVista mesh is), or a VTK source
+        or reader of one. Its points are in metres, and `position` is added to them.
+        """
+        mesh = Mesh(shape, color, position)
+        self._scenery.meshes.append(mesh)
+        return mesh
+
+    def remove_mesh(self, mesh: Mesh) -> None:
+        """Takes away a mesh that `add_mesh` returned."""
+        if mesh not in self._scenery.meshes:
+            raise ValueError(f"mesh must be one that is in this view, not {checks.brief(mesh)}")
+        self._scenery.meshes.remove(mesh)
+
+    def record(
+        self,
+        path: PathLike,
+        until: Moment,
+        every: Duration,
+        fps: float = 30,
+        antialias: bool = True,
+    ) -> None:
+        """Runs the model to `until`, and films a frame every `every` seconds, as .mp4 or .gif.
+
+        A file of that name is replaced. After an error or Ctrl-C, it holds the frames so far.
+        """
+        self._require_open()
+        fps, interval = between("fps", fps, 0.1, 240), as_duration("every", every)
+        checks.flag("antialias", antialias)
+        path, scenery = film_path(path, fps), self._scenery
+        snapshots = scenery.source.frames(until, every)
+        self._refresh()
+        start, end = scenery.snapshot.time, scenery.source.on_clock(until)
+
+        def pictures() -> Iterator[Image.Image]:
+            with progress_bar(start, end, None) as show:
+                for snapshot in snapshots:
+                    scenery.update(snapshot)
+                    yield self._picture(self._size, antialias)
+                    show(snapshot.time)
+
+        live_pace, scenery.pace = scenery.pace, interval * fps
+        try:
+            write_film(path, pictures(), fps)
+        finally:
+            scenery.pace = live_pace
+
+    def _painter(self, gpu: Gpu, renderer: Any) -> Painter:
+        return (SurfacePainter if self._mode == "surface" else BodyPainter)(gpu, self._scenery)
+
+    def _refresh(self) -> None:
+        self._scenery.update(self._scenery.source.snapshot())
+
+    def _controls(self) -> WaterControls:
+        return WaterControls(self._camera, lambda: self._scenery)

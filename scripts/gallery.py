@@ -1,0 +1,142 @@
+"""Draws the pictures of docs/gallery.md.
+
+python scripts/gallery.py [--output FOLDER] [NAME ...]
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from vtkmodules.vtkFiltersSources import vtkSphereSource
+
+import thalweg as tw
+
+LARGE, SMALL = (1280, 720), (800, 450)
+
+
+def hills(cells, seed, roughness=2.0):
+    """Fractal noise with a deviation of 1."""
+    k = np.hypot(*np.meshgrid(*[np.fft.fftfreq(cells, 1 / cells)] * 2))
+    white = np.fft.fft2(np.random.default_rng(seed).normal(size=(cells, cells)))
+    noise = np.fft.ifft2(white * (k > 0) / (9 + k**2) ** (roughness / 2)).real
+    return noise / noise.std()
+
+
+def ridges(cells, seed):
+    return 1 - np.abs(hills(cells, seed, 2.3)) + 0.25 * hills(cells, seed + 1)
+
+
+def mountain_lake(cells=512):
+    y, x = np.mgrid[-1 : 1 : cells * 1j, -1 : 1 : cells * 1j]
+    rim = 1 - np.exp(-((1.3 * x**2 + 0.9 * (y + 0.3) ** 2) ** 2) * 1.5)
+    bed = -8 + rim * (42 + 20 * ridges(cells, 4)) + 2.2 * hills(cells, 1, 2.2)
+    bed += 17 * np.exp(-((x - 0.2) ** 2 + (y + 0.12) ** 2) * 90)
+    return tw.ShallowWater(tw.Terrain(bed, 500 / cells), level=0)
+
+
+def lake(style="realistic", size=LARGE):
+    view = mountain_lake().view(size, style)
+    buoy = vtkSphereSource(radius=2.2, theta_resolution=48, phi_resolution=48)
+    view.add_mesh(buoy, "#e8452c", position=(222, 130, 0.7))
+    view.camera.target, view.camera.field_of_view = (255, 210, 2), 40
+    view.camera.position = (215, 50, 30)
+    return view
+
+
+def toon():
+    view = lake("toon", SMALL)
+    view.camera.target, view.camera.position = (265, 200, 0), (190, 40, 85)
+    return view
+
+
+def breached_valley(cells=384):
+    y, x = np.mgrid[-0.6 : 0.6 : int(0.6 * cells) * 1j, -1 : 1 : cells * 1j]
+    rows = len(y)
+    aside = y - 0.13 * np.sin(3.2 * x + 0.6)
+    flank = 1 - np.exp(-((aside / (0.33 + 0.07 * x**2)) ** 4))
+    bed = flank * (27 + 11 * ridges(cells, 7)[:rows]) + 0.5 * hills(cells, 3)[:rows] - 2.5 * x
+    for east, north in ((0.15, 0.16), (0.36, 0.03)):
+        bed += 11 * np.exp(-((x - east) ** 2 + (y - north) ** 2) / 0.045**2)
+    dam = np.clip(2.2 - np.abs(x + 0.35) / 0.022, 0, 1) * np.clip(np.abs(aside) / 0.02 - 3, 0, 1)
+    bed = np.maximum(bed, 19 * dam - 2)
+    level = np.where(x < -0.35, 15, 0.8)
+    terrain = tw.Terrain(bed, 400 / cells)
+    return tw.ShallowWater(terrain, level=level, manning=0.025, boundaries={"east": tw.Outflow()})
+
+
+def dam_break(style="realistic", size=LARGE):
+    sim = breached_valley()
+    view = sim.view(size, style)
+    sim.run(until=15)
+    view.camera.target, view.camera.position = (195, 120, 0), (395, 25, 125)
+    return view
+
+
+def scientific():
+    view = dam_break(tw.WaterStyle.scientific("speed", colormap="magma"), SMALL)
+    view.camera.reset()
+    view.camera.azimuth, view.camera.elevation = 160, 42
+    view.camera.distance *= 0.95
+    return view
+
+
+def storm():
+    sim = tw.examples.storm()
+    view = sim.view(LARGE)
+    sim.run(until=4200)
+    view.camera.azimuth = 150
+    view.camera.distance *= 0.72
+    return view
+
+
+def tank(mode="surface"):
+    sim = tw.examples.radial_dam_break(256 if mode == "surface" else 128)
+    view = sim.view(SMALL, mode=mode)
+    sim.run(until=4.5)
+    return view
+
+
+def volume():
+    z, y, x = np.mgrid[0:1:96j, -0.5:0.5:96j, -0.5:0.5:96j]
+    plume = sum(
+        np.exp(-((x - 0.3 * z * np.cos(turn)) ** 2 + (y - 0.3 * z * np.sin(turn)) ** 2) / width**2)
+        for turn, width in ((11 * z, 0.03 + 0.08 * z), (11 * z + np.pi, 0.02 + 0.04 * z))
+    )
+    plume = np.minimum(plume, 1) * np.sin(np.pi * z).clip(0) ** 0.5
+    view = tw.VolumeView(plume, colormap="inferno", opacity=(0, 0.15, 0.6, 1), density=0.6, size=SMALL)
+    view.camera.elevation = 18
+    view.camera.distance *= 0.72
+    return view
+
+
+PICTURES = {
+    "lake": lake,
+    "dam-break": dam_break,
+    "storm": storm,
+    "toon": toon,
+    "scientific": scientific,
+    "tank": tank,
+    "tank-volume": lambda: tank("volume"),
+    "volume": volume,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(PICTURES))
+    folder = Path(__file__).parents[1] / "docs/images/gallery"
+    parser.add_argument("--output", type=Path, default=folder, metavar="FOLDER")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(PICTURES):
+        parser.error(f"there is no picture named {', '.join(unknown)}")
+    options.output.mkdir(parents=True, exist_ok=True)
+    for name in options.names or PICTURES:
+        path = options.output / f"{name}.jpg"
+        with PICTURES[name]() as view:
+            Image.fromarray(view.image()).save(path, quality=86, optimize=True, subsampling=0)
+        print(f"Wrote {path}")
+
+
+if __name__ == "__main__":
+    main()
