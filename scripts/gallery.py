@@ -30,17 +30,18 @@ def ridges(cells, seed):
 def mountain_lake(cells=512):
     y, x = np.mgrid[-1 : 1 : cells * 1j, -1 : 1 : cells * 1j]
     rim = 1 - np.exp(-((1.3 * x**2 + 0.9 * (y + 0.3) ** 2) ** 2) * 1.5)
-    bed = -8 + rim * (42 + 20 * ridges(cells, 4)) + 2.2 * hills(cells, 1, 2.2)
-    bed += 17 * np.exp(-((x - 0.2) ** 2 + (y + 0.12) ** 2) * 90)
+    bed = -8 + rim * (46 + 15 * ridges(cells, 4)) + 2.2 * hills(cells, 1, 2.2)
+    island = np.exp(-((x - 0.2) ** 2 + (y + 0.12) ** 2) * 90)
+    bed += island * (16 + 4 * np.tile(ridges(cells // 4, 2), (4, 4)))
     return tw.ShallowWater(tw.Terrain(bed, 500 / cells), level=0)
 
 
 def lake(style="realistic", size=LARGE):
     view = mountain_lake().view(size, style)
     buoy = vtkSphereSource(radius=2.2, theta_resolution=48, phi_resolution=48)
-    view.add_mesh(buoy, "#e8452c", position=(222, 130, 0.7))
-    view.camera.target, view.camera.field_of_view = (255, 210, 2), 40
-    view.camera.position = (215, 50, 30)
+    view.add_mesh(buoy, "#e8452c", position=(221, 122, 0.7))
+    view.camera.target, view.camera.field_of_view = (258, 210, 8), 40
+    view.camera.position = (215, 62, 21)
     return view
 
 
@@ -55,9 +56,9 @@ def breached_valley(cells=384):
     rows = len(y)
     aside = y - 0.13 * np.sin(3.2 * x + 0.6)
     flank = 1 - np.exp(-((aside / (0.33 + 0.07 * x**2)) ** 4))
-    bed = flank * (27 + 11 * ridges(cells, 7)[:rows]) + 0.5 * hills(cells, 3)[:rows] - 2.5 * x
+    bed = flank * (27 + 6 * ridges(cells, 7)[:rows]) + 0.5 * hills(cells, 3)[:rows] - 2.5 * x
     for east, north in ((0.15, 0.16), (0.36, 0.03)):
-        bed += 11 * np.exp(-((x - east) ** 2 + (y - north) ** 2) / 0.045**2)
+        bed += 14 * np.exp(-((x - east) ** 2 + (y - north) ** 2) / 0.045**2)
     dam = np.clip(2.2 - np.abs(x + 0.35) / 0.022, 0, 1) * np.clip(np.abs(aside) / 0.02 - 3, 0, 1)
     bed = np.maximum(bed, 19 * dam - 2)
     level = np.where(x < -0.35, 15, 0.8)
@@ -69,31 +70,31 @@ def dam_break(style="realistic", size=LARGE):
     sim = breached_valley()
     view = sim.view(size, style)
     sim.run(until=15)
-    view.camera.target, view.camera.position = (195, 120, 0), (395, 25, 125)
+    view.camera.target, view.camera.position = (200, 122, 0), (345, -20, 150)
     return view
 
 
 def scientific():
     view = dam_break(tw.WaterStyle.scientific("speed", colormap="magma"), SMALL)
     view.camera.reset()
-    view.camera.azimuth, view.camera.elevation = 160, 42
-    view.camera.distance *= 0.95
+    view.camera.azimuth, view.camera.elevation = 190, 48
+    view.camera.distance *= 1.05
     return view
 
 
 def storm():
     sim = tw.examples.storm()
     view = sim.view(LARGE)
-    sim.run(until=4200)
-    view.camera.azimuth = 150
-    view.camera.distance *= 0.72
+    sim.run(until=3600)
+    view.camera.azimuth, view.camera.elevation = 190, 43
+    view.camera.distance *= 0.8
     return view
 
 
 def tank(mode="surface"):
     sim = tw.examples.radial_dam_break(256 if mode == "surface" else 128)
     view = sim.view(SMALL, mode=mode)
-    sim.run(until=4.5)
+    sim.run(until=3.2)
     return view
 
 

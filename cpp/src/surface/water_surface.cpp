@@ -23,12 +23,13 @@ constexpr float foam_span = 1.0F / 160;
 /// The splashes there would be if the whole scene were a bore.
 constexpr float most_splashes = 60000;
 
-/// Calls visit(j, i) for a cell and the eight round it.
-template <class Visit>
+/// Calls visit(j, i) for a cell and those within `Reach` of it.
+template <Index Reach = 1, class Visit>
 void around(const HeightField& field, Index row, Index column, Visit visit) {
-    for (Index j = std::max(row - 1, Index{0}); j < std::min(row + 2, field.rows()); ++j) {
-        for (Index i = std::max(column - 1, Index{0}); i < std::min(column + 2, field.columns());
-             ++i) {
+    const Span rows = Span{row - Reach, row + Reach + 1}.within({0, field.rows()});
+    const Span columns = Span{column - Reach, column + Reach + 1}.within({0, field.columns()});
+    for (Index j = rows.begin; j < rows.end; ++j) {
+        for (Index i = columns.begin; i < columns.end; ++i) {
             visit(j, i);
         }
     }
@@ -87,7 +88,7 @@ void WaterSurface::extend_into_banks(const HeightField& bed) {
             }
         });
     };
-    // Of two cells that touch, the wet one spreads if the other is dry.
+    is_open_.assign(bed.size(), 0);
     for (Index j = 0; j < bed.rows(); ++j) {
         const auto row = [&](Index n) {
             return &ring_[bed.index(std::clamp(n, Index{0}, bed.rows() - 1), 0)];
@@ -103,6 +104,7 @@ void WaterSurface::extend_into_banks(const HeightField& bed) {
             for (const std::uint8_t* line : lines) {
                 dry |= line[west] | line[i] | line[east];
             }
+            is_open_[bed.index(j, i)] = static_cast<std::uint8_t>(dry == 0);
             if (dry >= inland) {
                 spread(j, i, 1);
             }
@@ -134,37 +136,24 @@ void WaterSurface::drape_streams(const HeightField& bed, const WaterCells& water
                                  const SurfaceSettings& settings) {
     const float film = settings.film * settings.scale;
     for (const auto& [row, column] : banks_) {
+        bool is_narrow = true;
+        around<2>(bed, row, column, [&](Index j, Index i) { is_narrow &= is_open_[bed.index(j, i)] == 0; });
+        if (!is_narrow) {
+            continue;
+        }
         float deepest = 0;
         float froude_squared = 0;
-        float lowest = std::numeric_limits<float>::max();
-        float highest = std::numeric_limits<float>::lowest();
-        bool is_narrow = false;
         around(bed, row, column, [&](Index j, Index i) {
-            const std::size_t k = bed.index(j, i);
-            if (ring_[k] != 0) {
-                return;
-            }
-            int wet = 0;
-            around(bed, j, i, [&](Index n, Index m) {
-                if (ring_[bed.index(n, m)] == 0) {
-                    ++wet;
-                    lowest = std::min(lowest, level[bed.index(n, m)]);
-                    highest = std::max(highest, level[bed.index(n, m)]);
-                }
-            });
-            is_narrow |= wet < 6;
-            if (water.depth[k] > deepest) {
-                deepest = water.depth[k];
-                froude_squared = ((water.u[k] * water.u[k]) + (water.v[k] * water.v[k])) /
-                                 (settings.gravity * deepest);
+            if (const std::size_t k = bed.index(j, i); ring_[k] == 0) {
+                const float speed_squared = (water.u[k] * water.u[k]) + (water.v[k] * water.v[k]);
+                deepest = std::max(deepest, water.depth[k]);
+                froude_squared =
+                    std::max(froude_squared, speed_squared / (settings.gravity * water.depth[k]));
             }
         });
-        const float depth = deepest * settings.scale;
-        const float running = ramp(0.001F, 0.02F, froude_squared);
-        const float falling = ramp(0.5F, 2, (highest - lowest) / depth);
-        const float draped = bed(row, column) + film - (0.6F * (depth - film));
+        const float draped = bed(row, column) + film - (0.6F * ((deepest * settings.scale) - film));
         float& own = level[bed.index(row, column)];
-        own = mix(own, std::max(own, draped), is_narrow ? running * falling : 0);
+        own = mix(own, std::max(own, draped), ramp(1e-6F, 1e-4F, froude_squared));
     }
 }
 
@@ -242,7 +231,7 @@ void WaterSurface::describe_flow(const HeightField& bed, const WaterCells& water
                                      per_wave_speed;
             const float bulk = water.depth[k] / settings.splash_depth;
             const float breaking = ramp(0.06F, 0.5F, converging);
-            const float racing = 0.5F * ramp(0.4F, 1.6F, speed * per_wave_speed);
+            const float racing = 0.42F * ramp(0.5F, 1.8F, speed * per_wave_speed);
             const float per_speed = 0.498F / (speed + settings.half_speed);
             flow[k] = {as_byte(0.502F + (water.u[k] * per_speed)),
                        as_byte(0.502F + (water.v[k] * per_speed)),

@@ -106,7 +106,7 @@ class Camera:
         """Frames the whole scene again."""
         corners = np.array(list(itertools.product(*self._box.T)))
         middle = self._box.mean(axis=0)
-        self.azimuth, self.elevation, self.field_of_view = self._home_azimuth, 30, 32
+        self.azimuth, self.elevation, self.field_of_view = self._home_azimuth, 34, 32
         lens = Lens((0, 0, 0), self.azimuth, self.elevation, 1, self.field_of_view, self._size)
         room = 0.95 * lens.half_view
         # Perspective enlarges the near side, so fitting and centring are done by turns.

@@ -142,9 +142,8 @@ class Ground:
 
 
 def _default_ground(scenery: Scenery) -> str:
-    is_level = np.nanmax(scenery.bed) == np.nanmin(scenery.bed)
-    is_small = scenery.space.extent < _SMALLEST_LANDSCAPE or scenery.source.lattice.ndim == 1
-    return "tiles" if is_level or is_small else "landscape"
+    is_built = scenery.is_tank or scenery.space.extent < _SMALLEST_LANDSCAPE
+    return "tiles" if is_built else "landscape"
 
 
 def _find_lake(scenery: Scenery) -> tuple[Any, float]:

@@ -4,20 +4,21 @@ import math
 
 import numpy as np
 
-from thalweg.render.sources import Snapshot
+from thalweg.render.sources import Singles, Snapshot
 
-#: Heights are exaggerated until they span this share of the scene's width; in 1-D, the second.
-_LEAST_RELIEF = (0.075, 0.16)
+#: Heights are exaggerated until they span this share of the scene's width: in a landscape, whose
+#: slopes show its shape; and in a tank or a flume, where only the water does.
+_LANDSCAPE_RELIEF, _TANK_RELIEF = 0.055, 0.12
 #: In the live view, a wave takes no longer than this many seconds to cross the scene.
 _CROSSING_TIME = 15
 
 
-def exaggeration(relief: float, extent: float, ndim: int) -> float:
-    wanted = _LEAST_RELIEF[ndim == 1] * extent
+def exaggeration(relief: float, extent: float, *, is_tank: bool) -> float:
+    wanted = (_TANK_RELIEF if is_tank else _LANDSCAPE_RELIEF) * extent
     return min(max(wanted / relief, 1), 1000) if relief > 0 else 1
 
 
-def film_depth(snapshot: Snapshot, width: float, length: float) -> float:
+def sheet_depth(snapshot: Snapshot, width: float, length: float) -> float:
     """The depth of the sheet that heavy rain makes on these hills.
 
     By the kinematic wave it is (n r L / √S)^0.6; here n = 0.05, r = 50 mm/h, S = 0.1, and L is a
@@ -30,11 +31,20 @@ def film_depth(snapshot: Snapshot, width: float, length: float) -> float:
     return float(sheet * np.clip(math.hypot(east, north) / 0.02, 0.02, 1))
 
 
-def mean_depth(snapshot: Snapshot, film: float) -> float:
-    """Of the water that is drawn, from a sample of the cells; 0 if there is none."""
-    step = max(math.isqrt(snapshot.depth.size) // 128, 1)
-    depth, bed = snapshot.depth[::step, ::step], snapshot.bed[::step, ::step]
-    wet = depth[(depth > film) & ~np.isnan(bed)]
+def sample_depths(snapshot: Snapshot) -> Singles:
+    """The depths in a few thousand of the domain's cells."""
+    step = max(math.isqrt(snapshot.depth.size) // 96, 1)
+    return snapshot.depth[::step, ::step][~np.isnan(snapshot.bed[::step, ::step])]
+
+
+def film_depth(depths: Singles, sheet: float) -> float:
+    """Under rain most cells hold only a film, so what stands out from the median is a stream."""
+    return float(np.clip(3 * np.median(depths) if depths.size else 0, 0.2 * sheet, 2 * sheet))
+
+
+def mean_depth(depths: Singles, film: float) -> float:
+    """Of the water that is drawn; 0 if there is none."""
+    wet = depths[depths > film]
     return float(wet.mean()) if wet.size else 0.0
 
 

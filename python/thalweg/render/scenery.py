@@ -19,7 +19,7 @@ FLOW_PACE = 0.06
 #: A 1-D run is drawn this wide, as a share of its length.
 _EXTRUSION = 0.22
 _PLINTH = 0.022
-_SHORE_REACH = 0.022
+_SHORE_REACH = 0.03
 _TRAIL_SECONDS = 3
 _WET = 2
 
@@ -36,7 +36,8 @@ class Scenery:
         if np.isnan(snapshot.bed).all():
             raise ValueError("thinning the grid left no valid cell to draw; pass a larger detail")
         low, high = float(np.nanmin(snapshot.bed)), float(np.nanmax(snapshot.bed + snapshot.depth))
-        lift = style.exaggeration or scales.exaggeration(high - low, extent, lattice.ndim)
+        self.is_tank = lattice.ndim == 1 or float(np.nanmax(snapshot.bed)) == low
+        lift = style.exaggeration or scales.exaggeration(high - low, extent, is_tank=self.is_tank)
         self.space = Space((west, south, low), extent, lift)
         #: The scene units in a metre of height.
         self.rise = lift / extent
@@ -44,10 +45,10 @@ class Scenery:
         self.spacing = self.size[0] / snapshot.bed.shape[1], self.size[1] / snapshot.bed.shape[0]
         self.box = np.array([[0, 0, -_PLINTH], [*self.size, (high - low) * self.rise]])
         self.sun = direction(*style.sun)
-        film = scales.film_depth(snapshot, width, length)
-        self.film = film if style.film_depth is None else style.film_depth
+        self._sheet = scales.sheet_depth(snapshot, width, length)
         #: The greatest mean depth so far, in metres, by which the water's clearness is set.
-        self.typical_depth = scales.mean_depth(snapshot, self.film) or 10 * film
+        self.typical_depth = 0.0
+        self._measure(snapshot)
         #: Seconds on the model's clock for each second of viewing.
         self.pace = scales.pace(extent, self.typical_depth, source.gravity)
         #: Seconds of viewing: so far, and in the last update.
@@ -70,7 +71,7 @@ class Scenery:
         self.elapsed = abs(snapshot.time - self.snapshot.time) / self.pace
         self.clock += (snapshot.time - self.snapshot.time) / self.pace
         self.snapshot = snapshot
-        self.typical_depth = max(self.typical_depth, scales.mean_depth(snapshot, self.film))
+        self._measure(snapshot)
         settings = _core.SurfaceSettings(
             scale=self.rise,
             film=self.film,
@@ -88,6 +89,12 @@ class Scenery:
         if self.style.trails:
             self.trails.fade(self.elapsed / (_TRAIL_SECONDS * self.style.trails))
             self._follow_meshes()
+
+    def _measure(self, snapshot: Snapshot) -> None:
+        depths, film = scales.sample_depths(snapshot), self.style.film_depth
+        self.film = scales.film_depth(depths, self._sheet) if film is None else film
+        mean = scales.mean_depth(depths, self.film)
+        self.typical_depth = max(self.typical_depth, mean, 3 * self._sheet)
 
     def _set_bed(self, bed: Floats) -> None:
         self.bed: Singles = ((bed - self.space.corner[2]) * self.rise).astype(np.float32)

@@ -89,7 +89,7 @@ class WaterStyle:
     cel_shading: bool = False
     ground: str | None = None
     exaggeration: float | None = None
-    sun: tuple[float, float] = (285.0, 34.0)
+    sun: tuple[float, float] = (270.0, 38.0)
     shadows: bool = True
     sky: bool = True
     background: Any = "white"

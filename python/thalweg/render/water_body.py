@@ -36,9 +36,9 @@ class BodyPainter:
         bed, level = scenery.bed[thin], np.where(wet, scenery.level, scenery.bed)[thin]
         depth = scenery.typical_depth * scenery.rise
         deep = np.array(style.color)
-        shallow = 1 - (1 - deep) ** 2.6 * 0.8
-        settings = _core.WaterBodySettings(_LAYERS, bottom, top, shallow, deep, depth, scenery.sun)
+        shallow = 1 - (1 - deep) ** 2.2 * 0.9
+        settings = _core.WaterBodySettings(_LAYERS, bottom, top, shallow, deep, depth / 2, scenery.sun)
         spacing = np.divide(scenery.size, bed.shape[::-1])
         values = _core.water_body(level, spacing, bed, settings).reshape(_LAYERS, *bed.shape, 4)
-        density = 1.5 / depth if style.density is None else style.density / scenery.rise
+        density = 1.2 / depth if style.density is None else style.density / scenery.rise
         return Voxels(values, None, density, np.array([[0, 0, bottom], [*scenery.size, top]]))

@@ -57,6 +57,8 @@ private:
 
     /// 0 in the water, and then the number of cells from it.
     std::vector<std::uint8_t> ring_;
+    /// 1 in a wet cell that has water all round it.
+    std::vector<std::uint8_t> is_open_;
     /// The dry cells that touch water.
     std::vector<std::array<Index, 2>> banks_;
     std::vector<float> from_shore_;

@@ -6,7 +6,7 @@ uniform float pixelAngle, clock, base;
 
 const float PI = 3.14159265;
 const vec3 SUNLIGHT = vec3(1.00, 0.89, 0.72) * 1.25;
-const vec3 SKYLIGHT = vec3(0.29, 0.38, 0.54);
+const vec3 SKYLIGHT = vec3(0.33, 0.42, 0.58);
 const vec3 HAZE = vec3(0.66, 0.76, 0.86);
 
 // The scene's alpha tells the water what lies behind it.

@@ -18,13 +18,13 @@ vec3 landscape(float z, float lake, float steepness, float openness, vec4 broad,
                out float roughness) {
     float height = (z - heightRange.x) / (heightRange.y - heightRange.x);
     float dry = smoothstep(0.25, 1.0, height + 0.5 * broad.z);
-    vec3 color = mix(vec3(0.150, 0.255, 0.055), vec3(0.360, 0.330, 0.120), dry);
+    vec3 color = mix(vec3(0.220, 0.310, 0.080), vec3(0.420, 0.370, 0.160), dry);
     float wooded = broad.w + 0.45 * fine.z + 0.9 * (0.9 - openness) + 0.12 * min(steepness, 0.8);
-    float forest = smoothstep(0.0, 0.09, wooded - 0.3 * dry * dry - 0.3 * lake);
-    color = mix(color, vec3(0.050, 0.130, 0.040) * (1.0 + 1.2 * fine.w), 0.85 * forest);
-    float bare = steepness + 0.45 * height * height + 0.5 * broad.z + 0.6 * fine.w;
-    float rock = smoothstep(1.0, 1.25, bare);
-    color = mix(color, vec3(0.34, 0.30, 0.26) * (1.0 + 0.9 * fine.z), rock);
+    float forest = smoothstep(-0.03, 0.14, wooded - 0.3 * dry * dry - 0.3 * lake);
+    color = mix(color, vec3(0.075, 0.165, 0.050) * (1.0 + 1.2 * fine.w), 0.8 * forest);
+    float bare = steepness + 0.45 * height * height + 0.5 * broad.z + 0.9 * fine.w;
+    float rock = smoothstep(1.1, 1.45, bare);
+    color = mix(color, vec3(0.39, 0.36, 0.31) * (1.0 + 0.9 * fine.z), rock);
     float above = (z - waterline) / (heightRange.y - heightRange.x) + 0.05 * (broad.z + fine.w);
     float sand = smoothstep(0.04, 0.2, lake + 0.15 * fine.z) * (1.0 - smoothstep(0.012, 0.03, above));
     roughness = mix(0.35 + 0.75 * max(forest, rock), 0.15, sand);
@@ -50,7 +50,9 @@ void main() {
 #elif defined(LANDSCAPE)
     vec2 height = texture(heightMap, map).xy;
     vec4 broad = grain(place.xy, 1.3, 0.0);
-    vec4 fine = 0.7 * grain(place.yx, 5.7, 0.6 * footprint) + 0.7 * grain(place.xy, 23.0, footprint);
+    // The height shears the noise, or it would be drawn out into streaks on cliffs.
+    vec4 fine = 0.7 * grain(place.yx + place.z, 5.7, 0.6 * footprint) +
+                0.7 * grain(place.xy + vec2(1.0, -1.0) * place.z, 23.0, footprint);
 #ifdef CEL
     fine *= 0.0;
 #endif
@@ -70,6 +72,6 @@ void main() {
     vec3 albedo = vec3(0.62, 0.61, 0.58);
 #endif
     vec2 open = mix(vec2(1.0), light.zw, shadows);
-    vec3 color = lit(albedo, normalize(vec3(-slope, 1.0)), open.x, open.y * open.y);
+    vec3 color = lit(albedo, normalize(vec3(-slope, 1.0)), open.x, open.y);
     gl_FragData[0] = finished(color, place, IS_GROUND);
 }

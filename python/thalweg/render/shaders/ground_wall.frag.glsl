@@ -12,7 +12,7 @@ void main() {
     float along = place.x + place.y;
     float layer = texture(grainMap, vec2(0.15 * along, 3.5 * (place.z - 0.4 * top))).z;
     float grit = texture(grainMap, vec2(3.0 * along, 6.0 * place.z)).w;
-    vec3 albedo = mix(vec3(0.20, 0.125, 0.075), vec3(0.50, 0.37, 0.24), layer) * (0.8 + 0.4 * grit);
+    vec3 albedo = mix(vec3(0.22, 0.14, 0.08), vec3(0.62, 0.47, 0.30), layer) * (0.8 + 0.4 * grit);
     albedo *= mix(0.45, 1.0, smoothstep(0.001, 0.005, top - place.z));
 #else
     vec3 albedo = vec3(0.36, 0.36, 0.37);

@@ -13,7 +13,10 @@ vec3 sky(vec3 ray) {
     vec2 aloft = 0.085 * ray.xy / (rise + 0.16);
     vec4 noise = texture(grainMap, aloft + 0.3) - 0.5;
     float thickness = noise.w + 0.22 * (texture(grainMap, 4.3 * aloft).z - 0.5);
-#ifdef CEL
+#if defined(DOME)
+    // Ripples would break sharp clouds into specks.
+    float cloud = 0.6 * smoothstep(-0.15, 0.45, noise.w);
+#elif defined(CEL)
     float cloud = smoothstep(0.10, 0.11, noise.w);
 #else
     float cloud = smoothstep(0.02, 0.26, thickness);

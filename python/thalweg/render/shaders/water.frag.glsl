@@ -6,7 +6,7 @@ uniform sampler2D shapeMap;  // the depth beyond the film, the two slopes, the b
 uniform sampler2D flowMap;   // the velocity, the foam, the shore counter
 uniform sampler2D paintedMap, trailMap, pixelMap, skyMap, mirrorMap;
 uniform vec3 reflectionTint;
-uniform float film, foamDepth, slack, mirrorLevel, following;
+uniform float film, stain, foamDepth, slack, mirrorLevel, following;
 uniform float reflection, distortion, ripples, glints, caustics, foam, shoreBands, pixelArt;
 in vec3 place;
 in vec4 swell;
@@ -57,7 +57,7 @@ void main() {
 #else
     vec4 ripple = vec4(0.0);
 #endif
-    float roughness = 0.17 + 0.35 * length(current) + 0.4 * froth;
+    float roughness = 0.12 + 0.07 * swell.w + 0.2 * length(current) + 0.3 * froth;
     vec2 tilt = shape.yz + swell.xy + ripples * roughness * ripple.xy;
 #ifdef TRAILS
     vec3 trail = texture(trailMap, map).rgb;
@@ -75,7 +75,7 @@ void main() {
     vec4 seen = isBehind ? texture(sceneColor, bent) : straight;
     float gap = (isBehind ? bentAhead - ahead : straightGap) * range / ahead;
     // The z-buffer cannot measure water that is thinner than the meshes' slack; the map can.
-    float trust = abs(seen.a - IS_MESH) < 0.1 ? 1.0 : smoothstep(2.0, 8.0, depth / (slack * range));
+    float trust = abs(seen.a - IS_MESH) < 0.1 ? 1.0 : seen.a * smoothstep(2.0, 8.0, depth / (slack * range));
     float thickness = mix(depth + film, clamp(gap * plunge, 0.0, 2.0 * depth), trust);
 
     float sunShare = swell.z;
@@ -85,9 +85,10 @@ void main() {
 #else
     vec3 bed = decoded(seen.rgb);
     if (seen.a > 0.9) bed = mix(bed, luminance(bed) * vec3(1.15, 1.0, 0.75), 0.5);
-    bed *= 1.0 + 2.4 * caustics * sunShare * (ripple.z + 0.12) * saturate(4.0 * density * thickness);
+    bed *= 1.0 + 1.3 * caustics * sunShare * (ripple.z + 0.12) * saturate(3.0 * density * thickness);
     float shade = 0.55 + 0.45 * sunShare + 1.1 * (facing - sun.z) + 0.9 * dot(tilt, view.xy);
-    vec3 color = throughWater(bed, waterColor * clamp(shade, 0.3, 2.0), thickness);
+    // A stream that is only just deep enough to draw would otherwise be clear, and so unseen.
+    vec3 color = throughWater(bed, waterColor * clamp(shade, 0.3, 2.0), thickness + stain);
 #endif
 
     vec3 ray = reflect(-view, normal);
@@ -96,7 +97,7 @@ void main() {
     // Schlick's form of Fresnel's law, a little stronger than in real water.
     float grazing = 1.0 - saturate(dot(normal, view));
     grazing *= grazing;
-    float reflectance = 0.035 + 0.965 * grazing * grazing;
+    float reflectance = 0.025 + 0.975 * grazing * grazing;
 #else
     float reflectance = 0.2;
 #endif
@@ -109,7 +110,7 @@ void main() {
 #endif
     color += glints * sunShare * SUNLIGHT * glint;
 #ifdef PIXEL_ART
-    color *= mix(1.0, 2.0 * texture(pixelMap, place.xy / rippleSize - drift.xy).r, pixelArt);
+    color *= mix(1.0, 2.0 * texture(pixelMap, 2.0 * (place.xy / rippleSize - drift.xy)).r, pixelArt);
 #endif
 
     float white = 0.0;
@@ -126,6 +127,6 @@ void main() {
     band = smoothstep(threshold, threshold + 0.04 + 12.0 * fwidth(flow.w), band);
     white = max(white, saturate(shoreBands * band * saturate(1.5 - 1.5 * flow.w)));
 #endif
-    color = mix(color, 0.6 * SKYLIGHT + SUNLIGHT * (0.35 + 0.45 * facing * swell.z), white);
+    color = mix(color, 0.95 * SKYLIGHT + SUNLIGHT * (0.33 + 0.36 * facing * swell.z), white);
     gl_FragData[0] = vec4(mix(straight.rgb, encoded(color), coverage), 1.0);
 }

@@ -24,7 +24,9 @@ vec3 throughWater(vec3 behind, vec3 glow, float thickness) {
     optical = 0.25 * (steps + 0.9) * (steps + 0.9);
 #endif
 #ifdef REFRACTION
-    return behind * exp(-1.5 * optical * absorption) * exp(-0.25 * optical) + glow * (1.0 - exp(-optical));
+    // The bed also lights shallow water from below.
+    float clear = exp(-optical);
+    return behind * exp(-optical * (0.25 + 1.5 * absorption)) + glow * (1.0 - clear) * (1.0 + 3.0 * clear);
 #else
     return glow * (1.0 + 1.5 * exp(-optical));
 #endif

@@ -34,7 +34,7 @@ vec4 ripplesAt(Carried carried, float footprint) {
     float gain = inversesqrt(1.0 - 2.0 * carried.fade * (1.0 - carried.fade));
     broad *= gain * (0.2 + 0.8 * smoothstep(10.0, 70.0, pixels));
     fine *= gain * smoothstep(40.0, 220.0, pixels);
-    return vec4(broad.xy + 0.8 * fine.xy, broad.z + 0.4 * fine.z, broad.w);
+    return vec4(broad.xy + 0.8 * fine.xy, 0.6 * broad.z + 0.8 * fine.z, broad.w);
 }
 
 float foamAt(Carried carried, float amount, float footprint) {
