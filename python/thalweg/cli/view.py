@@ -64,14 +64,14 @@ def _replay(source: "FileSource", size: Any, style: Any, mode: str) -> "WaterVie
     return view
 
 
-def _film(view: "WaterView", source: "FileSource", path: Path, antialias: bool = True) -> None:
+def _film(view: "WaterView", source: "FileSource", path: Path) -> None:
     gaps = np.diff(source.file.times)
     every = float(np.median(gaps)) if gaps.size else 1.0
-    view.record(path, source.span[1], every, _FRAMES_A_SECOND, antialias)
+    view.record(path, source.span[1], every, _FRAMES_A_SECOND)
 
 
-def save_views(run_file: Path, time: float) -> None:
-    """Writes a picture of the view at `time`, and a film of the run, beside the run file."""
+def save_views(run_file: Path) -> None:
+    """Writes a picture of the run's end, and a film of all of it, beside the run file."""
     from importlib.util import find_spec
 
     from thalweg.render.sources import FileSource
@@ -82,6 +82,5 @@ def save_views(run_file: Path, time: float) -> None:
     with _replay(source, (960, 540), "realistic", "surface") as view:
         view.camera.distance *= 0.8
         _film(view, source, film)
-        source.seek(time)
         view.save(picture)
     print(f"Wrote {picture} and {film}; `thalweg view {run_file}` replays it in a window")
