@@ -36,8 +36,8 @@ def mountain_lake(cells=512):
     return tw.ShallowWater(tw.Terrain(bed, 500 / cells), level=0)
 
 
-def lake(style="realistic", size=LARGE):
-    view = mountain_lake().view(size, style)
+def lake(preset=tw.WaterStyle.realistic, size=LARGE, sun=(282, 33)):
+    view = mountain_lake().view(size, preset(sun=sun, ripple_size=3.6))
     buoy = vtkSphereSource(radius=2.2, theta_resolution=48, phi_resolution=48)
     view.add_mesh(buoy, "#e8452c", position=(221, 122, 0.7))
     view.camera.target, view.camera.field_of_view = (258, 210, 8), 40
@@ -46,8 +46,8 @@ def lake(style="realistic", size=LARGE):
 
 
 def toon():
-    view = lake("toon", SMALL)
-    view.camera.target, view.camera.position = (265, 200, 0), (190, 40, 85)
+    view = lake(tw.WaterStyle.toon, SMALL, sun=(270, 38))
+    view.camera.target, view.camera.position = (280, 205, 0), (205, 75, 62)
     return view
 
 
@@ -66,11 +66,11 @@ def breached_valley(cells=384):
     return tw.ShallowWater(terrain, level=level, manning=0.025, boundaries={"east": tw.Outflow()})
 
 
-def dam_break(style="realistic", size=LARGE):
+def dam_break(style=None, size=LARGE):
     sim = breached_valley()
-    view = sim.view(size, style)
-    sim.run(until=15)
-    view.camera.target, view.camera.position = (200, 122, 0), (345, -20, 150)
+    view = sim.view(size, style or tw.WaterStyle(sun=(235, 40)))
+    sim.run(until=14)
+    view.camera.target, view.camera.position = (192, 124, 0), (352, 28, 112)
     return view
 
 
@@ -84,10 +84,11 @@ def scientific():
 
 def storm():
     sim = tw.examples.storm()
-    view = sim.view(LARGE)
+    view = sim.view(LARGE, tw.WaterStyle(sun=(275, 27)))
     sim.run(until=3600)
-    view.camera.azimuth, view.camera.elevation = 190, 43
-    view.camera.distance *= 0.8
+    view.camera.azimuth, view.camera.elevation = 197, 40
+    view.camera.distance *= 0.55
+    view.camera.target = (14_800, 11_500, 500)
     return view
 
 
@@ -98,6 +99,14 @@ def tank(mode="surface"):
     return view
 
 
+def flume():
+    sim = tw.examples.dam_break()
+    view = sim.view(SMALL)
+    sim.run(until=8)
+    view.camera.azimuth, view.camera.elevation = 152, 24
+    return view
+
+
 def volume():
     z, y, x = np.mgrid[0:1:96j, -0.5:0.5:96j, -0.5:0.5:96j]
     plume = sum(
@@ -105,9 +114,11 @@ def volume():
         for turn, width in ((11 * z, 0.03 + 0.08 * z), (11 * z + np.pi, 0.02 + 0.04 * z))
     )
     plume = np.minimum(plume, 1) * np.sin(np.pi * z).clip(0) ** 0.5
-    view = tw.VolumeView(plume, colormap="inferno", opacity=(0, 0.15, 0.6, 1), density=0.6, size=SMALL)
+    view = tw.VolumeView(
+        plume, colormap="inferno", opacity=(0, 0.15, 0.6, 1), density=0.6, size=SMALL
+    )
     view.camera.elevation = 18
-    view.camera.distance *= 0.72
+    view.camera.distance *= 0.68
     return view
 
 
@@ -119,6 +130,7 @@ PICTURES = {
     "scientific": scientific,
     "tank": tank,
     "tank-volume": lambda: tank("volume"),
+    "flume": flume,
     "volume": volume,
 }
 

@@ -44,20 +44,20 @@ void bind_water_surface(py::module_& module) {
     // The maps are views of the surface's own memory, so its size is fixed by the first update.
     py::class_<WaterSurface>(module, "WaterSurface")
         .def(py::init())
-        .def("update", [](const py::object& self, const Singles& bed, Spacing spacing,
-                          const Singles& depth, const Singles& u, const Singles& v,
-                          const SurfaceSettings& settings) {
-            auto& surface = self.cast<WaterSurface&>();
-            if (!surface.level.empty() && std::ssize(surface.level) != bed.size()) {
-                throw py::value_error("a water surface cannot change its size");
-            }
-            surface.update(field_of(bed, spacing), {values_of(depth), values_of(u), values_of(v)},
-                           settings);
-            return py::make_tuple(Singles(bed.size(), surface.level.data(), self),
-                                  Array<std::uint8_t>(bed.size(), surface.cover.data(), self),
-                                  table(surface.shape, self), table(surface.flow, self),
-                                  table(surface.splashes));
-        });
+        .def("update",
+             [](const py::object& self, const Singles& bed, Spacing spacing, const Singles& depth,
+                const Singles& u, const Singles& v, const SurfaceSettings& settings) {
+                 auto& surface = self.cast<WaterSurface&>();
+                 if (!surface.level.empty() && std::ssize(surface.level) != bed.size()) {
+                     throw py::value_error("a water surface cannot change its size");
+                 }
+                 surface.update(field_of(bed, spacing),
+                                {values_of(depth), values_of(u), values_of(v)}, settings);
+                 return py::make_tuple(Singles(bed.size(), surface.level.data(), self),
+                                       Array<std::uint8_t>(bed.size(), surface.cover.data(), self),
+                                       table(surface.shape, self), table(surface.flow, self),
+                                       table(surface.splashes));
+             });
 }
 
 }  // namespace
@@ -68,13 +68,13 @@ void bind_surface(py::module_& module) {
     py::class_<Viewpoint>(module, "Viewpoint")
         .def(py::init<Vector3, Vector3, float, float, Index>());
 
-    module.def("triangulate", [](const Singles& heights, Spacing spacing,
-                                 const Array<std::uint8_t>& cover, const Viewpoint& viewpoint,
-                                 float base) {
-        const Sheet sheet =
-            triangulate(field_of(heights, spacing), values_of(cover), viewpoint, base);
-        return py::make_tuple(arrays_of(sheet.top), arrays_of(sheet.walls), sheet.tolerance);
-    });
+    module.def(
+        "triangulate", [](const Singles& heights, Spacing spacing, const Array<std::uint8_t>& cover,
+                          const Viewpoint& viewpoint, float base) {
+            const Sheet sheet =
+                triangulate(field_of(heights, spacing), values_of(cover), viewpoint, base);
+            return py::make_tuple(arrays_of(sheet.top), arrays_of(sheet.walls), sheet.tolerance);
+        });
 
     module.def("cast_rays", [](const Singles& heights, Spacing spacing, Vector3 origin,
                                std::vector<Vector3> rays) {

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from support.view_scenes import (
     bare_view,
     basin,
@@ -13,7 +14,6 @@ from support.view_scenes import (
     pixel_of,
     pool,
 )
-
 
 LOW = (50, -30, 22)
 #: Black water that reflects everything shows the reflection alone.

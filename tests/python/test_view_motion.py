@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from PIL import Image
+
+import thalweg as tw
 from support.view_scenes import (
     bare_view,
     basin,
@@ -16,16 +18,14 @@ from support.view_scenes import (
     shift_between,
 )
 
-import thalweg as tw
-
 MIDDLE = np.s_[56:184, 96:224]
 
 
 def ripple_velocity(sim, **style):
     """East and north, in m/s, measured from two pictures."""
-    seconds = 0.3
-    with bare_view(sim, (50, 50, 30), ripples=4, ripple_size=0.5, **style) as view:
-        view.speed = 2
+    seconds = 0.1
+    with bare_view(sim, (50, 50, 6), ripples=4, ripple_size=0.1, **style) as view:
+        view.speed = 0.5
         first = view.image()[MIDDLE]
         sim.run(until=seconds)
         rows, columns = shift_between(first, view.image()[MIDDLE])
@@ -41,7 +41,7 @@ def shown_speed(velocity):
 @pytest.mark.parametrize("velocity", [(2, 0), (-2, 0), (0, 3), (1.5, -1.5)])
 def test_ripples_move_with_the_flow(velocity):
     moving = ripple_velocity(pool(velocity=velocity, boundaries=tw.Periodic()))
-    assert moving - ripple_velocity(pool()) == pytest.approx(shown_speed(velocity), abs=0.35)
+    assert moving - ripple_velocity(pool()) == pytest.approx(shown_speed(velocity), abs=0.25)
 
 
 def test_the_flow_can_be_ignored():
@@ -53,7 +53,7 @@ def test_ripples_follow_a_flow_map():
     flow_map = np.zeros((2, 50, 50))
     flow_map[1] = -3
     moving = ripple_velocity(pool(), flow_map=flow_map) - ripple_velocity(pool())
-    assert moving == pytest.approx(shown_speed((0, -3)), abs=0.35)
+    assert moving == pytest.approx(shown_speed((0, -3)), abs=0.25)
 
 
 def test_a_flow_map_and_its_foam_mask_load_from_a_picture(tmp_path):
@@ -149,13 +149,17 @@ def test_shore_bands_follow_the_shore_and_run_toward_it():
         sim.run(until=0.5)
         second = view.image()[..., 0].astype(float)
     assert np.abs(first - first[120]).max() <= 2
-    crests = [np.flatnonzero(np.diff((row[120, :155] > 110).astype(int)) == 1) for row in (first, second)]
+    crests = [
+        np.flatnonzero(np.diff((row[120, :155] > 110).astype(int)) == 1) for row in (first, second)
+    ]
     assert len(crests[0]) >= 2
     assert 2 <= crests[1][crests[1] > crests[0][0]][0] - crests[0][0] <= 6
     assert np.ptp(first[120, :60]) < 10
 
 
-@pytest.mark.parametrize(("trails", "z", "leaves_one"), [(1, 0, True), (0, 0, False), (1, 9, False)])
+@pytest.mark.parametrize(
+    ("trails", "z", "leaves_one"), [(1, 0, True), (0, 0, False), (1, 9, False)]
+)
 def test_a_moving_mesh_leaves_a_trail_that_fades(trails, z, leaves_one):
     sim = pool()
     with bare_view(sim, foam=1, trails=trails) as view:
@@ -167,7 +171,9 @@ def test_a_moving_mesh_leaves_a_trail_that_fades(trails, z, leaves_one):
         for time in (0.1, 4, 20):
             sim.run(until=time)
             image = view.image()
-            marks.append(np.abs(patch(image, view, (50, 50, 0)) - patch(calm, view, (50, 50, 0))).mean())
+            marks.append(
+                np.abs(patch(image, view, (50, 50, 0)) - patch(calm, view, (50, 50, 0))).mean()
+            )
             assert np.array_equal(patch(image, view, (50, 70, 0)), patch(calm, view, (50, 70, 0)))
     assert (marks[0] > 2 * marks[1] > 0) if leaves_one else marks[0] == 0
     assert marks[2] == 0

@@ -3,6 +3,8 @@
 import matplotlib
 import numpy as np
 import pytest
+
+import thalweg as tw
 from support.view_scenes import (
     BARE,
     SIZE,
@@ -17,8 +19,6 @@ from support.view_scenes import (
     pixel_of,
     pool,
 )
-
-import thalweg as tw
 
 OPAQUE = {"refraction": False, "color": "blue"}
 
@@ -182,7 +182,9 @@ def test_the_scientific_style_colours_by_a_field(field):
 
 def test_the_legend_holds_the_colour_map():
     sim = basin(cone(0.1), level=0)
-    bare, labelled = (picture(sim, field="depth", legend=on, size=(640, 360)) for on in (False, True))
+    bare, labelled = (
+        picture(sim, field="depth", legend=on, size=(640, 360)) for on in (False, True)
+    )
     legend = labelled[changed(bare, labelled)]
     for share in (0.02, 0.5, 0.98):
         color = matplotlib.colormaps["viridis"](share, bytes=True)[:3]

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -10,12 +11,13 @@ import av
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from support.view_scenes import SIZE, bare_view, box, changed, is_red, pool
 
 import thalweg as tw
+from support.view_scenes import SIZE, bare_view, box, changed, is_red, pool
 from thalweg.cli import main
 from thalweg.io.run_frames import RunFrames
 from thalweg.render import canvas
+from thalweg.render.gpu import Shape
 from thalweg.render.sources import FileSource
 from thalweg.render.water_view import WaterView
 
@@ -27,7 +29,9 @@ def tank():
 def python(code, **environment):
     screenless = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     command = [sys.executable, "-c", f"import sys, thalweg as tw\n{code}"]
-    return subprocess.run(command, env=screenless | environment, capture_output=True, text=True, timeout=60)
+    return subprocess.run(
+        command, env=screenless | environment, capture_output=True, text=True, timeout=60
+    )
 
 
 def test_importing_thalweg_and_making_a_style_do_not_import_vtk():
@@ -58,10 +62,26 @@ def test_without_a_screen_there_are_pictures_but_no_window():
 def test_a_forked_process_gets_an_error_and_does_not_hang():
     result = python(
         "view = tw.examples.dam_break().view((64, 48)); view.image()\n"
-        "import multiprocessing; child = multiprocessing.get_context('fork').Process(target=view.image)\n"
+        "from multiprocessing import get_context\n"
+        "child = get_context('fork').Process(target=view.image)\n"
         "child.start(); child.join()"
     )
     assert "does not survive a fork" in result.stderr
+
+
+def test_ctrl_c_in_a_frame_is_an_exception_and_the_view_goes_on(monkeypatch):
+    bind = Shape._bind
+
+    def interrupted(shape, program):
+        signal.raise_signal(signal.SIGINT)
+        bind(shape, program)
+
+    with tank().view(SIZE) as view:
+        before = view.image()
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Shape, "_bind", interrupted)
+            view.image()
+        assert np.array_equal(view.image(), before)
 
 
 def test_an_image_shows_the_present_state_and_leaves_it_alone(tmp_path):

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from matplotlib.colors import ListedColormap
+
+import thalweg as tw
 from support.view_scenes import (
     bare_view,
     basin,
@@ -13,8 +15,6 @@ from support.view_scenes import (
     is_red,
     pixel_of,
 )
-
-import thalweg as tw
 
 SIZE = (200, 200)
 METHODS = ("slices", "raycast")

@@ -1,6 +1,7 @@
 """The view keeps no memory that it has done with."""
 
 import pytest
+
 from support.view_memory import SIZE, growth_over_frames, growth_over_views
 
 pytestmark = pytest.mark.slow

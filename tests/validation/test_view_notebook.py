@@ -12,6 +12,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
+
 from support.view_scenes import changed, is_blue, wait_for
 
 pytestmark = pytest.mark.slow
@@ -22,6 +23,7 @@ CELLS = [
     "view = sim.view((560, 320))\n"
     "view",
     "print('state', sim.time, view.camera.azimuth, np.ptp(sim.level), view.camera.distance)",
+    "sim.level = -2.5",
 ]
 
 
@@ -46,7 +48,9 @@ def lab(tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, env=os.environ | private, **quiet) as server:
         try:
             wait_for(lambda: list(tmp_path.glob(".JUPYTER_RUNTIME_DIR/jpserver-*-open.html")))
-            found = json.loads(next(tmp_path.glob(".JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_text())
+            found = json.loads(
+                next(tmp_path.glob(".JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_text()
+            )
             yield f"{found['url']}lab/tree/view.ipynb?token={found['token']}"
         finally:
             server.terminate()
@@ -127,6 +131,10 @@ def test_the_widget_plays_turns_pushes_and_leaves_a_still(page, tmp_path):
     page.locator(".thalweg-bar").get_by_role("button", name="Play").wait_for()
     assert state(page)[0] == state(page)[0]
 
+    paused = frame(canvas)
+    run_cell(page, 2)
+    wait_for(lambda: changed(paused, frame(canvas)).mean() > 0.2)
+
     def saved_still_is_the_last_frame():
         page.keyboard.press("Control+s")
         page.wait_for_timeout(700)
@@ -135,4 +143,3 @@ def test_the_widget_plays_turns_pushes_and_leaves_a_still(page, tmp_path):
         return stills and changed(decoded("".join(stills[0])), frame(canvas)).mean() < 0.01
 
     wait_for(saved_still_is_the_last_frame, seconds=20)
-    page.screenshot(path=tmp_path / "notebook.png")

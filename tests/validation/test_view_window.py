@@ -11,9 +11,9 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from PIL import ImageGrab
-from support.view_scenes import changed, wait_for
 
 import thalweg as tw
+from support.view_scenes import changed, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +26,17 @@ view = sim.view((640, 400))
 
 @pytest.fixture(scope="module")
 def display():
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "900x600x24", "-nolisten", "tcp", "-noreset"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "900x600x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield f":{server.stdout.readline().strip()}"

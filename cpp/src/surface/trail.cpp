@@ -30,7 +30,8 @@ void stamp_trail(std::span<float> map, Index columns, std::array<float, 2> from,
         for (Index i = across.begin; i < across.end; ++i) {
             const float x = (static_cast<float>(i) + 0.5F - from[0]) / radius[0];
             const float y = (static_cast<float>(j) + 0.5F - from[1]) / radius[1];
-            const float t = saturate(((x * east) + (y * north)) / ((east * east) + (north * north)));
+            const float t =
+                saturate(((x * east) + (y * north)) / ((east * east) + (north * north)));
             float& value = map[static_cast<std::size_t>((j * columns) + i)];
             value = std::max(value, 1 - std::hypot(x - (t * east), y - (t * north)));
         }

@@ -21,7 +21,7 @@ constexpr std::uint8_t hole = 255;
 /// Convergence is measured over this share of the scene, so that foam does not thin with the cells.
 constexpr float foam_span = 1.0F / 160;
 /// The splashes there would be if the whole scene were a bore.
-constexpr float most_splashes = 60000;
+constexpr float most_splashes = 150000;
 
 /// Calls visit(j, i) for a cell and those within `Reach` of it.
 template <Index Reach = 1, class Visit>
@@ -136,9 +136,13 @@ void WaterSurface::drape_streams(const HeightField& bed, const WaterCells& water
                                  const SurfaceSettings& settings) {
     const float film = settings.film * settings.scale;
     for (const auto& [row, column] : banks_) {
-        bool is_narrow = true;
-        around<2>(bed, row, column, [&](Index j, Index i) { is_narrow &= is_open_[bed.index(j, i)] == 0; });
-        if (!is_narrow) {
+        int wet = 0;
+        int open = 0;
+        around<2>(bed, row, column, [&](Index j, Index i) {
+            wet += static_cast<int>(ring_[bed.index(j, i)] == 0);
+            open += is_open_[bed.index(j, i)];
+        });
+        if (open > 0 || wet < 2) {
             continue;
         }
         float deepest = 0;
@@ -219,8 +223,9 @@ void WaterSurface::describe_flow(const HeightField& bed, const WaterCells& water
                 continue;
             }
             const auto near = [&](std::span<const float> velocity, Index row, Index column) {
-                const std::size_t other = bed.index(std::clamp(row, Index{0}, bed.rows() - 1),
-                                                    std::clamp(column, Index{0}, bed.columns() - 1));
+                const std::size_t other =
+                    bed.index(std::clamp(row, Index{0}, bed.rows() - 1),
+                              std::clamp(column, Index{0}, bed.columns() - 1));
                 return velocity[is_wet(other) ? other : k];
             };
             // Both are measured against the speed of waves, √(g h).
@@ -232,15 +237,17 @@ void WaterSurface::describe_flow(const HeightField& bed, const WaterCells& water
             const float bulk = water.depth[k] / settings.splash_depth;
             const float breaking = ramp(0.06F, 0.5F, converging);
             const float racing = 0.42F * ramp(0.5F, 1.8F, speed * per_wave_speed);
+            // Streams too narrow to resolve would be white all along.
+            const float room = is_open_[k] != 0 ? saturate(0.3F + (2 * bulk)) : 0.3F;
             const float per_speed = 0.498F / (speed + settings.half_speed);
             flow[k] = {as_byte(0.502F + (water.u[k] * per_speed)),
                        as_byte(0.502F + (water.v[k] * per_speed)),
-                       as_byte(std::max(breaking, racing) * saturate(0.3F + (2 * bulk))),
+                       as_byte(std::max(breaking, racing) * room),
                        as_byte(from_shore_[k] * per_reach)};
             const auto [east, north] = slope_at(surface, j, i, is_wet);
             shape[k][1] = east;
             shape[k][2] = north;
-            const float splash = ramp(0.15F, 0.7F, converging * saturate(bulk));
+            const float splash = ramp(0.15F, 0.7F, converging * saturate(bulk) * room);
             if (splash > 0 && scatter(k) < splash * splash_chance) {
                 splashes.push_back({bed.x(i), bed.y(j), splash});
             }

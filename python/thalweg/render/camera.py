@@ -47,7 +47,8 @@ class Lens:
     @cached_property
     def half_view(self) -> Doubles:
         """Half the picture's width and height, at a distance of 1."""
-        return math.tan(math.radians(self.field_of_view) / 2) * np.array(self.size) / self.size[1]
+        half_height = math.tan(math.radians(self.field_of_view) / 2)
+        return np.array([half_height * self.size[0] / self.size[1], half_height])
 
     @property
     def pixel_angle(self) -> float:
@@ -58,7 +59,7 @@ class Lens:
         return min(self.distance, 1 + self.distance / 4) / 50, float(np.linalg.norm(self.eye)) + 20
 
     def rays(self, places: ArrayLike) -> Doubles:
-        """The directions through places in the picture: (0, 0) is its lower left, (1, 1) ends it."""
+        """The rays through places in the picture, from (0, 0) at its lower left to (1, 1)."""
         offsets = (2 * np.atleast_2d(np.asarray(places)) - 1) * self.half_view
         return np.asarray(self.axes[2] + offsets @ self.axes[:2])
 
@@ -97,8 +98,17 @@ class Camera:
     distance: float
     field_of_view: float
 
-    def __init__(self, space: Space, box: Doubles, size: tuple[int, int], azimuth: float) -> None:
-        """`box` holds the low and the high corner of what to frame, in scene units."""
+    def __init__(
+        self,
+        space: Space,
+        box: Doubles,
+        size: tuple[int, int],
+        azimuth: float,
+        *,
+        on_centre: bool = False,
+    ) -> None:
+        """Frames `box`, a low and a high corner in scene units; `on_centre` aims at its centre."""
+        self._on_centre = on_centre
         self._space, self._box, self._size, self._home_azimuth = space, box, size, azimuth
         self.reset()
 
@@ -114,7 +124,8 @@ class Camera:
             seen = (corners - middle) @ lens.axes.T
             distance = (np.abs(seen[:, :2]) / room - seen[:, 2:]).max()
             spots = seen[:, :2] / (seen[:, 2:] + distance)
-            middle = middle + 0.4 * distance * (spots.min(0) + spots.max(0)) @ lens.axes[:2]
+            if not self._on_centre:
+                middle = middle + 0.4 * distance * (spots.min(0) + spots.max(0)) @ lens.axes[:2]
         # Slide along the line of sight to the scene's own height, so that it turns about itself.
         slide = (self._box[:, 2].mean() - middle[2]) / lens.axes[2, 2]
         self.target = triple("target", self._space.to_metres(middle + slide * lens.axes[2]))

@@ -12,6 +12,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
+from thalweg.io.interrupts import uninterrupted
 from thalweg.render.camera import Lens
 from thalweg.render.context import new_window, require_opengl
 from thalweg.render.gpu import Gpu, Size
@@ -37,7 +38,7 @@ class Canvas:
         self.is_abandoned = False
         self._process = os.getpid()
         self._job: tuple[Lens, bool] | None = None
-        self._failure: BaseException | None = None
+        self._failure: Exception | None = None
         with _drawing:
             self.window = new_window(on_screen=on_screen)
             for canvas in [canvas for canvas in _open if canvas.is_abandoned]:
@@ -75,7 +76,8 @@ class Canvas:
             self.window.SetSize(*lens.size)
         self._job = lens, draft
         self.window.MakeCurrent()
-        self.window.Render()
+        with uninterrupted():  # VTK ends the process if Ctrl-C lands in one of its callbacks
+            self.window.Render()
         failure, self._failure = self._failure, None
         if failure:
             raise failure
@@ -86,7 +88,7 @@ class Canvas:
             if self._painter and self._job and self._job[0].size == tuple(self.window.GetSize()):
                 with self._gpu.drawing_to(self.window.GetRenderFramebuffer(), self._job[0].size):
                     self._painter.paint(*self._job)
-        except BaseException as failure:
+        except Exception as failure:
             self._failure = failure
 
     def abandon(self) -> None:

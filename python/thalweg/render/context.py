@@ -54,7 +54,8 @@ def _window_kind() -> tuple[str, int]:
         "the view needs OpenGL, and none works here (X, EGL or OSMesa). It needs no screen or GPU: "
         "on Debian or Ubuntu, apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri (or "
         "libosmesa6); on Fedora, dnf install mesa-libEGL mesa-dri-drivers"
-        + f"; or unset VTK_DEFAULT_OPENGL_WINDOW, which asks for {asked}" * bool(asked)
+        + f"; or unset VTK_DEFAULT_OPENGL_WINDOW, which asks for {asked}"
+        * bool(asked)
     )
 
 

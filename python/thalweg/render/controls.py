@@ -133,4 +133,6 @@ class WaterControls(Controls):
         x, y, _ = scenery.space.to_metres(hits[-1])
         scenery.source.push((x, y), radius * scenery.space.extent, (east, north))
         if scenery.style.trails:
-            scenery.trails.stamp(ends[1] - [*stroke * min(3 * radius / length, 1), 0], ends[1], radius / 2)
+            scenery.trails.stamp(
+                ends[1] - [*stroke * min(3 * radius / length, 1), 0], ends[1], radius / 2
+            )

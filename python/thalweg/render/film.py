@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 from PIL import Image
@@ -67,7 +68,9 @@ def _write_mp4(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
 
 
 def _write_gif(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
-    first, *rest = (picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1) for picture in pictures)
+    first, *rest = (
+        picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1) for picture in pictures
+    )
     ends = [10 * round(100 * count / fps) for count in range(len(rest) + 2)]
-    durations = [end - start for start, end in zip(ends, ends[1:], strict=False)]
+    durations = [end - start for start, end in pairwise(ends)]
     first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)

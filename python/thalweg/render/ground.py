@@ -66,7 +66,7 @@ class Ground:
         return self._beds_seen, [(mesh, mesh.position, mesh.color) for mesh in self._scenery.meshes]
 
     def picture(self, lens: Lens, draft: bool, uniforms: Uniforms, field_key: object) -> Target:
-        """`field_key` is None unless a field colours the ground, and changes when its colours do."""
+        """`field_key` is None unless a field colours the ground, and changes with its colours."""
         self._follow_bed()
         uniforms = {**uniforms, **self.textures, **self._uniforms}
         key = lens, draft, self._beds_seen, field_key
@@ -121,7 +121,9 @@ class Ground:
         self._tops[0].set_mesh(*top).draw(uniforms, defines + extra)
         if scenery.style.sides:
             self._walls.set_mesh(*walls).draw(uniforms, defines)
-        has_floor = scenery.style.sides and scenery.style.shadows and not np.isnan(scenery.bed[0, 0])
+        has_floor = (
+            scenery.style.sides and scenery.style.shadows and not np.isnan(scenery.bed[0, 0])
+        )
         self._sky.draw(uniforms, self._defines + ["FLOOR"] * has_floor)
 
     def _draw_meshes(self, uniforms: Uniforms, *, mirrored: bool) -> None:

@@ -15,7 +15,7 @@ RIPPLES_A_TILE = 12
 
 
 def as_bytes(*shares: NDArray[np.floating]) -> Bytes:
-    return np.rint(255 * np.clip(np.stack(shares, axis=-1), 0, 1)).astype(np.uint8)
+    return np.asarray(np.rint(255 * np.clip(np.stack(shares, axis=-1), 0, 1)), np.uint8)
 
 
 def _wave_numbers() -> tuple[Doubles, Doubles, Doubles]:

@@ -153,4 +153,6 @@ def _check_maps(style: WaterStyle, source: Source, snapshot: Snapshot) -> None:
         raise ValueError(f"field has shape {style.field.shape}, but the terrain has {shape}")
     flow = style.flow_map
     if flow is not None and flow.dtype != np.uint8 and flow.shape[1:] != (1, *shape)[-2:]:
-        raise ValueError(f"flow_map's maps have shape {flow.shape[1:]}, but the terrain has {shape}")
+        raise ValueError(
+            f"flow_map's maps have shape {flow.shape[1:]}, but the terrain has {shape}"
+        )

@@ -79,7 +79,7 @@ class Source(ABC):
         if name == "level":
             return snapshot.bed + snapshot.depth
         if name == "speed":
-            return np.sqrt(snapshot.u**2 + snapshot.v**2)
+            return np.asarray(np.sqrt(snapshot.u**2 + snapshot.v**2))
         return getattr(snapshot, name) if name in _OWN_FIELDS else self._other_field(name)
 
     def thinned(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -139,7 +139,9 @@ class ModelSource(Source):
         model, lattice = self._model, self.lattice
         gaps = [(lattice.centres(axis) - place[axis]) / radius for axis in range(lattice.ndim)]
         near = tuple(slice(*np.searchsorted(gap, [-3, 3])) for gap in reversed(gaps))
-        bell = math.prod(np.ix_(*(np.exp(-(g[n] ** 2)) for g, n in zip(gaps[::-1], near, strict=True))))
+        bell = math.prod(
+            np.ix_(*(np.exp(-(g[n] ** 2)) for g, n in zip(gaps[::-1], near, strict=True)))
+        )
         wave_speed = np.sqrt(self.gravity * model.depth[near])
         velocity = np.array(model.velocity)
         for part, share in zip(velocity.reshape(-1, *lattice.shape), toward, strict=False):

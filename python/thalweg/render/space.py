@@ -19,7 +19,7 @@ class Space:
     @property
     def scale(self) -> Doubles:
         """The scene units in a metre, along each axis."""
-        return np.array([1, 1, self.exaggeration]) / self.extent
+        return np.asarray(np.divide([1, 1, self.exaggeration], self.extent))
 
     def to_scene(self, points: ArrayLike) -> Doubles:
         return np.asarray((np.asarray(points, np.float64) - self.corner) * self.scale)

@@ -159,7 +159,7 @@ class WaterStyle:
 
     @classmethod
     def scientific(cls, field: Any = "depth", **changes: Any) -> Self:
-        """A field through a colour map, with a legend, and nothing that the model did not compute."""
+        """A field through a colour map, with a legend, and no effects."""
         look: dict[str, Any] = dict.fromkeys(_STRENGTHS, 0)
         look |= {"field": field, "ground": "plain", "sky": False, "shadows": False}
         return cls(**look | changes)
@@ -189,6 +189,6 @@ def _as_flow_map(value: Any) -> Any:
     values = checks.in_range("flow_map", checks.array("flow_map", value))
     if values.ndim != 3 or len(values) not in (2, 3):
         raise ValueError(
-            f"flow_map must be [2, y, x], or [3, y, x] with a foam mask, not of shape {values.shape}"
+            f"flow_map must be [2, y, x], or [3, y, x] with a foam mask, not {values.shape}"
         )
     return np.nan_to_num(values)

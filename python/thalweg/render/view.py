@@ -128,7 +128,7 @@ class View(ABC):
             self._display(play=False)
         except ImportError as error:
             checks.warn(f"this is a still picture; to be live, {error}")
-            display(Image.fromarray(self.image()))  # type: ignore[no-untyped-call]
+            display(Image.fromarray(self.image()))
 
     def __enter__(self) -> Self:
         return self

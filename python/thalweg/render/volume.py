@@ -16,7 +16,7 @@ from thalweg.render.gpu import BLEND, CLIP_PLANES, DEPTH_TEST, Gpu, Shape, Targe
 
 METHODS = ("slices", "raycast")
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
-_SLICES_ACROSS = (64, 384)
+_MOST_SAMPLES = 384
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,8 @@ class Voxels:
     extinction: float
     #: The low and the high corner.
     box: Doubles
+    #: In a scene unit, however large the voxels; with too few, hard edges look stepped.
+    fewest_samples: int = 160
 
     @property
     def voxel_size(self) -> Doubles:
@@ -38,8 +40,8 @@ class Voxels:
     @property
     def sample_gap(self) -> float:
         """About one sample for each voxel along a ray."""
-        fewest, most = _SLICES_ACROSS
-        return float(np.clip(np.prod(self.voxel_size) ** (1 / 3), 1 / most, 1 / fewest))
+        voxel = np.prod(self.voxel_size) ** (1 / 3)
+        return float(np.clip(voxel, 1 / _MOST_SAMPLES, 1 / self.fewest_samples))
 
 
 class Slices:
@@ -118,5 +120,6 @@ class RayCaster:
         look.SetIndependentComponents(parts == 1)
         look.SetColor(colors)
         look.SetScalarOpacity(opacities)
-        look.SetScalarOpacityUnitDistance(voxels.sample_gap)
+        for part in range(parts):
+            look.SetScalarOpacityUnitDistance(part, voxels.sample_gap)
         look.SetInterpolationTypeToLinear()

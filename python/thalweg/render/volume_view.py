@@ -73,9 +73,7 @@ class VolumeView(View):
         if density is not None:
             self._extinction = checks.number("density", density, least=0) * space.extent
         self._box = np.array([np.zeros(3), sides / space.extent])
-        self._camera = Camera(space, self._box, self._size, azimuth=210)
-        self._camera.target = arguments.triple("target", sides / 2)
-        self._camera.distance *= 1.08
+        self._camera = Camera(space, self._box, self._size, azimuth=210, on_centre=True)
         #: Shared with the painter, which must not keep the view alive.
         self._shown = [self._voxels()]
         require_opengl()

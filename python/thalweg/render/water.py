@@ -21,7 +21,7 @@ _RIPPLE_SIZE = 0.011
 _DRIFT = np.array([0.024, 0.018, -0.055, 0.04])
 _DOME_SIZE = (384, 384)
 #: A coarse grid throws several drops from a cell, as if it had this many cells.
-_SPLASH_CELLS = 60_000
+_SPLASH_CELLS = 150_000
 
 
 class SurfacePainter:
@@ -129,7 +129,7 @@ class SurfacePainter:
             "reflectionTint": np.square(style.reflection_tint or (1, 1, 1)),
             "film": scenery.film * scenery.rise,
             "foamDepth": max(0.08 * scenery.typical_depth - 2 * scenery.film, 1e-9) * scenery.rise,
-            "stain": 8 * scenery.film * scenery.rise,
+            "stain": 12 * scenery.film * scenery.rise,
             "rippleSize": ripple * patterns.RIPPLES_A_TILE,
             "drift": (_DRIFT * scenery.clock) % 2,
             "flowPace": FLOW_PACE,

@@ -10,6 +10,8 @@ from thalweg.render.scenery import Scenery
 from thalweg.render.volume import Slices, Voxels
 
 _MOST_COLUMNS, _LAYERS = 192, 48
+#: A frame costs the box's volume times the slices in a scene unit, so a small box gets more.
+_SAMPLED_VOLUME = 10
 
 
 class BodyPainter:
@@ -37,8 +39,12 @@ class BodyPainter:
         depth = scenery.typical_depth * scenery.rise
         deep = np.array(style.color)
         shallow = 1 - (1 - deep) ** 2.2 * 0.9
-        settings = _core.WaterBodySettings(_LAYERS, bottom, top, shallow, deep, depth / 2, scenery.sun)
+        settings = _core.WaterBodySettings(
+            _LAYERS, bottom, top, shallow, deep, depth / 2, scenery.sun
+        )
         spacing = np.divide(scenery.size, bed.shape[::-1])
         values = _core.water_body(level, spacing, bed, settings).reshape(_LAYERS, *bed.shape, 4)
         density = 1.2 / depth if style.density is None else style.density / scenery.rise
-        return Voxels(values, None, density, np.array([[0, 0, bottom], [*scenery.size, top]]))
+        box = np.array([[0, 0, bottom], [*scenery.size, top]])
+        samples = np.clip(_SAMPLED_VOLUME / np.prod(box[1] - box[0]), 64, 384)
+        return Voxels(values, None, density, box, int(samples))

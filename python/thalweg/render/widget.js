@@ -38,11 +38,12 @@ function render({ model, el }) {
     const last = events.at(-1);
     if (last?.kind === event.kind && event.end) last.end = event.end;
     else if (last?.kind === event.kind && event.notches) last.notches += event.notches;
-    else events.push(event);
+    else if (last?.kind !== "wake" || event.kind !== "wake") events.push(event);
     request();
   }
 
   async function receive(reply, buffers) {
+    if (reply.wake) return queue({ kind: "wake" });
     if (reply.asker !== asker) return;
     if (buffers?.length) {
       const frame = await createImageBitmap(new Blob([buffers[0]], { type: "image/jpeg" }));

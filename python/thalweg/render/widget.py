@@ -14,7 +14,8 @@ from typing import Any
 
 import anywidget
 import traitlets
-from IPython.display import DisplayHandle
+from IPython import get_ipython
+from IPython.display import DisplayHandle, display
 from PIL import Image
 
 from thalweg.render.controls import Controls
@@ -23,7 +24,7 @@ from thalweg.render.gpu import Size
 _ASSETS = files("thalweg.render")
 
 
-class ViewWidget(anywidget.AnyWidget):
+class ViewWidget(anywidget.AnyWidget):  # type: ignore[misc]
     _esm = (_ASSETS / "widget.js").read_text(encoding="utf-8")
     _css = (_ASSETS / "widget.css").read_text(encoding="utf-8")
     setup: Any = traitlets.Dict().tag(sync=True)
@@ -36,10 +37,10 @@ class ViewWidget(anywidget.AnyWidget):
         play: bool,
     ) -> None:
         self._controls, self._size, self._picture = controls, size, picture
-        self._still: Any = DisplayHandle()  # type: ignore[no-untyped-call]
+        self._still: Any = DisplayHandle()
         self._still_name = f"thalweg-{uuid.uuid4().hex}"
         self._drawn = controls.camera._lens(size)
-        self._stilled: object = None
+        self._stilled = b""
         try:
             self._loop: asyncio.AbstractEventLoop | None = asyncio.get_running_loop()
         except RuntimeError:
@@ -48,14 +49,23 @@ class ViewWidget(anywidget.AnyWidget):
         abilities = {"canPlay": controls.can_play, "canPush": controls.can_push}
         super().__init__(setup={"size": size, "still": self._still_name} | abilities)
         self.on_msg(self._receive)
+        self._shell = get_ipython()
+        self._shell.events.register("post_run_cell", self._wake)
+
+    def _wake(self, _result: object) -> None:
+        """Any cell may have changed the model or the camera."""
+        self.send({"wake": True})
+
+    def close(self) -> None:
+        if self.comm is not None:
+            self._shell.events.unregister("post_run_cell", self._wake)
+        super().close()
 
     def display(self) -> None:
         """The still is an output of its own, which the widget hides for as long as it is live."""
-        from IPython.display import display
-
-        self._stilled = self._drawn, self._controls.time
-        self._still.display(self._bundle(_jpeg(self._picture(self._size, True, False))), raw=True)
-        display(self)  # type: ignore[no-untyped-call]
+        self._stilled = _jpeg(self._picture(self._size, True, False))
+        self._still.display(self._bundle(self._stilled), raw=True)
+        display(self)
 
     def _bundle(self, jpeg: bytes) -> dict[str, str]:
         data = base64.b64encode(jpeg).decode()
@@ -85,8 +95,8 @@ class ViewWidget(anywidget.AnyWidget):
             controls.set_playing(False)
             self.send(reply | {"playing": False, "settled": True, "caption": str(error)})
             return
-        if is_settled and self._stilled != (lens, controls.time):
-            self._stilled = lens, controls.time
+        if is_settled and not request["held"] and self._stilled != jpeg:
+            self._stilled = jpeg
             self._still.update(self._bundle(jpeg), raw=True)
         state = {"playing": controls.is_playing, "settled": is_settled, "caption": controls.caption}
         self.send(reply | state, [jpeg])
@@ -99,7 +109,7 @@ class ViewWidget(anywidget.AnyWidget):
             controls.camera.reset()
         elif event["kind"] == "zoom":
             controls.zoom(event["notches"])
-        else:
+        elif event["kind"] != "wake":
             lens = controls.camera._lens(self._size)
             controls.drag(event["kind"], event["start"], event["end"], lens)
 

@@ -7,6 +7,7 @@ import vtkmodules.vtkRenderingFreeType
 import vtkmodules.vtkRenderingUI  # noqa: F401
 from vtkmodules.vtkRenderingCore import vtkRenderWindowInteractor, vtkTextActor
 
+from thalweg.io.interrupts import uninterrupted
 from thalweg.render.camera import Lens
 from thalweg.render.canvas import Canvas
 from thalweg.render.controls import Controls, Place
@@ -36,7 +37,9 @@ class _Window:
         self._interactor.SetInteractorStyle(None)
         self._interactor.EnableRenderOff()
         self._events: list[tuple[str, Place, str]] = []
-        buttons = [f"{b}Button{a}" for b in ("Left", "Middle", "Right") for a in ("Press", "Release")]
+        buttons = [
+            f"{b}Button{a}" for b in ("Left", "Middle", "Right") for a in ("Press", "Release")
+        ]
         others = ["MouseMove", "MouseWheelForward", "MouseWheelBackward", "KeyPress"]
         for name in (*buttons, *others, "Expose", "Configure", "Exit"):
             self._interactor.AddObserver(f"{name}Event", self._queue)
@@ -66,7 +69,8 @@ class _Window:
         drawn, moved_at, was_draft = self._lens(), -_SETTLING, False
         while True:
             began = time.perf_counter()
-            self._interactor.ProcessEvents()
+            with uninterrupted():
+                self._interactor.ProcessEvents()
             while self._events:
                 self._handle(*self._events.pop(0))
             if not self._is_open or self._interactor.GetDone():

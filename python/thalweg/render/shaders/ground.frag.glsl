@@ -14,19 +14,28 @@ vec4 grain(vec2 at, float repeats, float footprint) {
     return (texture(grainMap, at * repeats) - 0.5) * visible;
 }
 
+// A blend from 0 to 1, which in cel shading is a step half-way.
+float border(float low, float high, float value) {
+#ifdef CEL
+    return smoothstep(0.45, 0.55, (value - low) / (high - low));
+#else
+    return smoothstep(low, high, value);
+#endif
+}
+
 vec3 landscape(float z, float lake, float steepness, float openness, vec4 broad, vec4 fine,
                out float roughness) {
     float height = (z - heightRange.x) / (heightRange.y - heightRange.x);
-    float dry = smoothstep(0.25, 1.0, height + 0.5 * broad.z);
+    float dry = border(0.25, 1.0, height + 0.5 * broad.z);
     vec3 color = mix(vec3(0.220, 0.310, 0.080), vec3(0.420, 0.370, 0.160), dry);
     float wooded = broad.w + 0.45 * fine.z + 0.9 * (0.9 - openness) + 0.12 * min(steepness, 0.8);
-    float forest = smoothstep(-0.03, 0.14, wooded - 0.3 * dry * dry - 0.3 * lake);
+    float forest = border(-0.03, 0.14, wooded - 0.3 * dry * dry - 0.3 * lake);
     color = mix(color, vec3(0.075, 0.165, 0.050) * (1.0 + 1.2 * fine.w), 0.8 * forest);
     float bare = steepness + 0.45 * height * height + 0.5 * broad.z + 0.9 * fine.w;
-    float rock = smoothstep(1.1, 1.45, bare);
+    float rock = border(1.1, 1.45, bare);
     color = mix(color, vec3(0.39, 0.36, 0.31) * (1.0 + 0.9 * fine.z), rock);
     float above = (z - waterline) / (heightRange.y - heightRange.x) + 0.05 * (broad.z + fine.w);
-    float sand = smoothstep(0.04, 0.2, lake + 0.15 * fine.z) * (1.0 - smoothstep(0.012, 0.03, above));
+    float sand = border(0.04, 0.2, lake + 0.15 * fine.z) * (1.0 - border(0.012, 0.03, above));
     roughness = mix(0.35 + 0.75 * max(forest, rock), 0.15, sand);
     return mix(color, vec3(0.66, 0.55, 0.36), sand) * (1.0 + 0.3 * fine.z);
 }
@@ -50,15 +59,16 @@ void main() {
 #elif defined(LANDSCAPE)
     vec2 height = texture(heightMap, map).xy;
     vec4 broad = grain(place.xy, 1.3, 0.0);
-    // The height shears the noise, or it would be drawn out into streaks on cliffs.
-    vec4 fine = 0.7 * grain(place.yx + place.z, 5.7, 0.6 * footprint) +
-                0.7 * grain(place.xy + vec2(1.0, -1.0) * place.z, 23.0, footprint);
+    // Cliffs take their grain from the side, or it would be drawn out into streaks.
+    vec4 fine = mix(grain(place.yx, 5.7, 0.6 * footprint), grain(vec2(place.x + place.y, 1.6 * place.z), 5.7, 0.0),
+                    smoothstep(0.8, 1.6, length(slope)));
+    fine = 0.7 * (fine + grain(place.xy + 0.3 * place.z, 23.0, footprint));
 #ifdef CEL
     fine *= 0.0;
 #endif
     float roughness;
     vec3 albedo = landscape(height.x, height.y, length(slope), light.w, broad, fine, roughness);
-    slope += 1.1 * roughness * fine.xy;
+    slope += 1.5 * roughness * fine.xy;
 #ifdef CEL
     albedo = mix(albedo, sqrt(albedo) * vec3(0.7, 0.8, 0.4), 0.6);
 #endif

@@ -5,10 +5,11 @@ vec3 lit(vec3 albedo, vec3 normal, float sunShare, float skyShare) {
     float direct = saturate(dot(normal, sun)) * sunShare;
 #ifdef CEL
     direct = 0.45 * smoothstep(0.10, 0.13, direct) + 0.30 * smoothstep(0.45, 0.48, direct);
-    skyShare = 1.15;
+    vec3 ambient = 1.1 * SKYLIGHT;
+#else
+    vec3 ambient = skyShare * mix(vec3(0.30, 0.28, 0.25), SKYLIGHT, 0.5 + 0.5 * normal.z);
 #endif
-    vec3 ambient = mix(vec3(0.30, 0.28, 0.25), SKYLIGHT, 0.5 + 0.5 * normal.z);
-    return albedo * (SUNLIGHT * direct + ambient * skyShare);
+    return albedo * (SUNLIGHT * direct + ambient);
 }
 
 vec4 finished(vec3 color, vec3 place, float kind) {

@@ -23,11 +23,11 @@ void main() {
     vec2 map = vertexMC.xy / sceneSize;
     vec4 shape = textureLod(shapeMap, map, 0.0);
     vec2 current = (textureLod(flowMap, map, 0.0).xy * 255.0 - 128.0) / 127.0;
-    float height = splashes * strength * min(0.022, 1.2 * shape.x) * (0.15 + chance.y * chance.y);
+    float height = splashes * strength * min(0.02, 1.6 * shape.x) * (0.15 + chance.y * chance.y * chance.y);
     vec2 travel = aim.xy * cellSize + age * (0.5 * flight * flowPace * current + height * aim.yz);
     vec3 place = vec3(vertexMC.xy + travel, shape.w + shape.x + 4.0 * height * age * (1.0 - age));
     gl_Position = viewProjection * vec4(place, 1.0);
-    float pixels = (0.0006 + 0.0016 * chance.z * chance.z) / (pixelAngle * gl_Position.w);
+    float pixels = (0.0007 + 0.0016 * chance.z * chance.z) / (pixelAngle * gl_Position.w);
     gl_PointSize = clamp(pixels, 1.5, 0.012 * pictureSize.y + 1.5);
     alpha = 0.9 * saturate(pixels / 1.5) * saturate(4.0 * (1.0 - age));
 }

@@ -34,7 +34,7 @@ void main() {
     vec4 flow = texture(flowMap, map);
     float depth = shape.x;
     float footprint = sqrt(length(dFdx(place.xy)) * length(dFdy(place.xy)));
-    float coverage = saturate(depth / max(fwidth(depth) + film, 1e-9));
+    float coverage = saturate(depth / max(0.5 * (fwidth(depth) + film), 1e-9));
 
     float range = distance(eye, place);
     vec3 view = (eye - place) / range;
@@ -51,7 +51,8 @@ void main() {
     current = following * (painted.xy * 255.0 - 128.0) / 127.0;
     froth = max(froth, painted.z);
 #endif
-    Carried carried = carriedBy(current, place.xy, swell.w);
+    // The height shears the textures, or they would be drawn out on the face of a bore.
+    Carried carried = carriedBy(current, place.xy + vec2(0.3, 0.6) * place.z, swell.w);
 #ifdef RIPPLES
     vec4 ripple = ripplesAt(carried, footprint);
 #else
@@ -75,7 +76,8 @@ void main() {
     vec4 seen = isBehind ? texture(sceneColor, bent) : straight;
     float gap = (isBehind ? bentAhead - ahead : straightGap) * range / ahead;
     // The z-buffer cannot measure water that is thinner than the meshes' slack; the map can.
-    float trust = abs(seen.a - IS_MESH) < 0.1 ? 1.0 : seen.a * smoothstep(2.0, 8.0, depth / (slack * range));
+    bool seesMesh = abs(seen.a - IS_MESH) < 0.1;
+    float trust = seesMesh ? 1.0 : seen.a * smoothstep(2.0, 8.0, depth / (slack * range));
     float thickness = mix(depth + film, clamp(gap * plunge, 0.0, 2.0 * depth), trust);
 
     float sunShare = swell.z;
@@ -84,11 +86,12 @@ void main() {
     vec3 color = fieldColor(map) * (1.0 + 0.6 * (facing - sun.z));
 #else
     vec3 bed = decoded(seen.rgb);
-    if (seen.a > 0.9) bed = mix(bed, luminance(bed) * vec3(1.15, 1.0, 0.75), 0.5);
+    if (!seesMesh) bed = mix(bed, luminance(bed) * vec3(1.15, 1.0, 0.75), 0.5);
     bed *= 1.0 + 1.3 * caustics * sunShare * (ripple.z + 0.12) * saturate(3.0 * density * thickness);
     float shade = 0.55 + 0.45 * sunShare + 1.1 * (facing - sun.z) + 0.9 * dot(tilt, view.xy);
-    // A stream that is only just deep enough to draw would otherwise be clear, and so unseen.
-    vec3 color = throughWater(bed, waterColor * clamp(shade, 0.3, 2.0), thickness + stain);
+    // A stream that is only just deep enough to draw would be clear, and so unseen: it is made milky.
+    vec3 glow = mix(waterColor, waterColor + 0.6 * sqrt(waterColor) * HAZE + 0.1 * HAZE, saturate(density * stain));
+    vec3 color = throughWater(bed, glow * clamp(shade, 0.3, 2.0), thickness + stain);
 #endif
 
     vec3 ray = reflect(-view, normal);
@@ -115,7 +118,7 @@ void main() {
 
     float white = 0.0;
 #ifdef FOAM
-    float shallow = saturate(1.0 - depth / foamDepth) * saturate(1.0 - 3.0 * flow.w);
+    float shallow = saturate(1.0 - depth / foamDepth) * saturate(1.2 - 2.0 * flow.w);
     float lapping = overMesh ? saturate(1.0 - straightGap / (0.0012 + 2.0 * footprint)) : 0.0;
     float amount = max(froth, 0.8 * max(shallow, lapping)) * (1.0 + 0.7 * ripple.w);
     white = foamAt(carried, saturate(foam * amount), footprint);
