@@ -35,7 +35,7 @@ py::tuple arrays_of(const Mesh& mesh) {
     return py::make_tuple(table(mesh.points), table(mesh.triangles));
 }
 
-void bind_water_surface(py::module_& module) {
+void bind_water_surface(const py::module_& module) {
     py::class_<SurfaceSettings>(module, "SurfaceSettings")
         .def(py::init<float, float, float, float, float, float>(), py::arg("scale"),
              py::arg("film"), py::arg("gravity"), py::arg("half_speed"), py::arg("shore_reach"),

@@ -206,10 +206,10 @@ private:
         const bool on_column = v.i == tile.from.i || v.i == tile.to.i;
         if (on_row && !on_column) {
             const Index other = stride_at(row + (v.j == tile.from.j ? -1 : 1), column);
-            v.i &= -std::max(other, tile.stride);
+            v.i -= v.i % std::max(other, tile.stride);
         } else if (on_column && !on_row) {
             const Index other = stride_at(row, column + (v.i == tile.from.i ? -1 : 1));
-            v.j &= -std::max(other, tile.stride);
+            v.j -= v.j % std::max(other, tile.stride);
         }
         return v;
     }

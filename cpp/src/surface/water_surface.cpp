@@ -100,12 +100,12 @@ void WaterSurface::extend_into_banks(const HeightField& bed) {
             }
             const Index west = std::max(i - 1, Index{0});
             const Index east = std::min(i + 1, bed.columns() - 1);
-            int dry = 0;
+            std::uint8_t farthest = 0;
             for (const std::uint8_t* line : lines) {
-                dry |= line[west] | line[i] | line[east];
+                farthest = std::max({farthest, line[west], line[i], line[east]});
             }
-            is_open_[bed.index(j, i)] = static_cast<std::uint8_t>(dry == 0);
-            if (dry >= inland) {
+            is_open_[bed.index(j, i)] = static_cast<std::uint8_t>(farthest == 0);
+            if (farthest >= inland) {
                 spread(j, i, 1);
             }
         }
