@@ -77,8 +77,9 @@ def dam_break(style=None, size=LARGE):
 def scientific():
     view = dam_break(tw.WaterStyle.scientific("speed", colormap="magma"), SMALL)
     view.camera.reset()
-    view.camera.azimuth, view.camera.elevation = 190, 48
-    view.camera.distance *= 1.05
+    view.camera.azimuth, view.camera.elevation = 184, 52
+    view.camera.target = (205, 128, 0)
+    view.camera.distance *= 1.08
     return view
 
 
@@ -103,7 +104,8 @@ def flume():
     sim = tw.examples.dam_break()
     view = sim.view(SMALL)
     sim.run(until=8)
-    view.camera.azimuth, view.camera.elevation = 152, 24
+    view.camera.azimuth, view.camera.elevation = 155, 24
+    view.camera.target = (0.5, 0, 0.001)
     return view
 
 

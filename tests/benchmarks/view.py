@@ -81,6 +81,14 @@ def basin_rate(mode):
         return rate(lambda: (controls.advance(), view._picture(SIZE, antialias=False)))
 
 
+def storm_rate():
+    """Thousands of streams a cell wide, which need the most triangles."""
+    sim = tw.examples.storm()
+    sim.run(until=3000)
+    with sim.view(SIZE) as view:
+        return rate(lambda: view.image(antialias=False), sim.step)
+
+
 def baseline_rate():
     path = Path(os.environ.get("THALWEG_VIEW_BASELINE", _BESIDE_THE_CHECKOUT))
     if not path.is_file():
@@ -105,12 +113,13 @@ def main():
     options = parser.parse_args()
     small, large = valley_rates(512), valley_rates(2048)
     basin, volume = basin_rate("surface"), basin_rate("volume")
-    baseline = baseline_rate()
+    storm, baseline = storm_rate(), baseline_rate()
     print(f"{'frames a second':28}{'still':>8}{'turning':>9}")
     print(f"{'valley, 512²':28}{small[0]:8.1f}{small[1]:9.1f}")
     print(f"{'valley, 2048²':28}{large[0]:8.1f}{large[1]:9.1f}")
     print(f"{'basin, 72², with solver':28}{basin:8.1f}")
     print(f"{'the same as a volume':28}{volume:8.1f}")
+    print(f"{'storm, 403 × 344':28}{storm:8.1f}")
     ratios = [("2048² over 512²", np.divide(large, small), 0.5)]
     if baseline:
         print(f"{'prototype, 512²':28}{baseline:8.1f}")

@@ -16,7 +16,7 @@ namespace thalweg {
 namespace {
 
 /// Even a level sheet has this many quads across, for the waves that the vertex shader adds.
-constexpr Index fewest_quads = 48;
+constexpr Index fewest_quads = 28;
 constexpr Index smallest_tile = 8;
 constexpr Index largest_tile = 32;
 

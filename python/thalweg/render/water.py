@@ -86,9 +86,9 @@ class SurfacePainter:
         )
         uniforms["slack"] = min(slack + self._ground.slack, 0.02)
         defines = self._defines(uniforms)
+        self._top.set_mesh(*top).draw(uniforms, defines)
         if style.sides:
             self._walls.set_mesh(*walls).draw(uniforms, defines)
-        self._top.set_mesh(*top).draw(uniforms, defines)
         if style.splashes:
             count = int(np.clip(_SPLASH_CELLS // scenery.bed.size, 1, 64))
             drops = np.repeat(scenery.splashes * (1, 1, 0.99), count, axis=0)

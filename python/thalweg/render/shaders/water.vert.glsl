@@ -14,8 +14,8 @@ vec3 wave(vec2 number, float frequency) {
 void main() {
     vec2 map = vertexMC.xy / sceneSize;
     float depth = max(textureLod(shapeMap, map, 0.0).x, 0.0);
-    vec3 sum = wave(vec2(52.0, 21.0), 1.3) + wave(vec2(-27.0, 63.0), 1.5) + wave(vec2(19.0, -35.0), 1.1);
-    sum *= waves * min(0.00016, 0.02 * depth);
+    vec3 sum = wave(vec2(37.0, 15.0), 1.3) + wave(vec2(-19.0, 44.0), 1.5) + wave(vec2(14.0, -25.0), 1.1);
+    sum *= waves * min(0.0002, 0.02 * depth);
     place = vertexMC.xyz + vec3(0.0, 0.0, sum.z);
     float sunShare = mix(1.0, textureLod(lightMap, map, 0.0).z, shadows);
     float lag = 0.3 * (sin(23.0 * place.x + 9.0 * place.y) + sin(19.0 * place.y - 7.0 * place.x));
