@@ -104,16 +104,18 @@ def baseline_rate():
         view.window.Render()
         view.window.WaitForCompletion()
 
-    return rate(frame, frames=8)
+    frames_a_second = rate(frame, frames=12)
+    view.window.Finalize()
+    return frames_a_second
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--speed-only", action="store_true", help="skip the memory checks")
     options = parser.parse_args()
-    small, large = valley_rates(512), valley_rates(2048)
+    baseline, small, large = baseline_rate(), valley_rates(512), valley_rates(2048)
     basin, volume = basin_rate("surface"), basin_rate("volume")
-    storm, baseline = storm_rate(), baseline_rate()
+    storm = storm_rate()
     print(f"{'frames a second':28}{'still':>8}{'turning':>9}")
     print(f"{'valley, 512²':28}{small[0]:8.1f}{small[1]:9.1f}")
     print(f"{'valley, 2048²':28}{large[0]:8.1f}{large[1]:9.1f}")

@@ -12,7 +12,7 @@ inline float saturate(float value) {
 
 /// 0 up to `low`, rising evenly to 1 at `high`.
 inline float ramp(float low, float high, float value) {
-    return saturate((value - low) / (high - low));
+    return saturate((value - low) * (1 / (high - low)));
 }
 
 inline float mix(float from, float to, float share) {

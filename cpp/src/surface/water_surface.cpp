@@ -55,25 +55,29 @@ void WaterSurface::update(const HeightField& bed, const WaterCells& water,
     shape.resize(cells);
     flow.resize(cells);
     ring_.resize(cells);
-    for (std::size_t k = 0; k < cells; ++k) {
-        level[k] = bed.heights()[k] + (water.depth[k] * settings.scale);
-        const std::uint8_t ring = water.depth[k] > settings.film ? 0 : inland;
-        ring_[k] = std::isnan(level[k]) ? hole : ring;
-    }
+    // Each loop writes one map, from copies of what it needs, so that it is vectorised.
+    std::ranges::transform(
+        bed.heights(), water.depth, level.begin(),
+        [scale = settings.scale](float ground, float depth) { return ground + (depth * scale); });
+    std::ranges::transform(level, water.depth, ring_.begin(),
+                           [film = settings.film](float surface, float depth) {
+                               const std::uint8_t ring = depth > film ? 0 : inland;
+                               return std::isnan(surface) ? hole : ring;
+                           });
     extend_into_banks(bed);
     drape_streams(bed, water, settings);
     // Dry ground is never quite at 0, or rounding would sprinkle water over a flat bed.
     const float film = (settings.film * settings.scale) + 1e-7F;
-    for (std::size_t k = 0; k < cells; ++k) {
-        const float ground = bed.heights()[k];
-        shape[k] = {level[k] - ground - film, 0, 0, ground};
-        if (ring_[k] == hole) {
-            shape[k] = {};
-        }
-        const Cover dry = ring_[k] == 1 ? Cover::fringe : Cover::none;
-        cover[k] = static_cast<std::uint8_t>(ring_[k] == 0 ? Cover::full : dry);
-        flow[k] = {128, 128, 0, 0};
-    }
+    std::ranges::transform(
+        level, bed.heights(), shape.begin(), [film](float surface, float ground) {
+            return std::isnan(surface) ? std::array<float, 4>{}
+                                       : std::array{surface - ground - film, 0.0F, 0.0F, ground};
+        });
+    std::ranges::transform(ring_, cover.begin(), [](std::uint8_t ring) {
+        const Cover dry = ring == 1 ? Cover::fringe : Cover::none;
+        return static_cast<std::uint8_t>(ring == 0 ? Cover::full : dry);
+    });
+    std::ranges::fill(flow, std::array<std::uint8_t, 4>{128, 128, 0, 0});
     count_from_shore(bed, settings.shore_reach);
     describe_flow(bed, water, settings);
 }
@@ -88,24 +92,27 @@ void WaterSurface::extend_into_banks(const HeightField& bed) {
             }
         });
     };
-    is_open_.assign(bed.size(), 0);
+    is_open_.resize(bed.size());
+    const Index columns = bed.columns();
+    // The farthest ring in each column of three cells, with the end columns repeated.
+    std::vector<std::uint8_t> padded(static_cast<std::size_t>(columns + 2));
+    std::uint8_t* farthest = &padded[1];
     for (Index j = 0; j < bed.rows(); ++j) {
-        const auto row = [&](Index n) {
-            return &ring_[bed.index(std::clamp(n, Index{0}, bed.rows() - 1), 0)];
-        };
-        const std::array lines{row(j - 1), row(j), row(j + 1)};
-        for (Index i = 0; i < bed.columns(); ++i) {
-            if (lines[1][i] != 0) {
-                continue;
-            }
-            const Index west = std::max(i - 1, Index{0});
-            const Index east = std::min(i + 1, bed.columns() - 1);
-            std::uint8_t farthest = 0;
-            for (const std::uint8_t* line : lines) {
-                farthest = std::max({farthest, line[west], line[i], line[east]});
-            }
-            is_open_[bed.index(j, i)] = static_cast<std::uint8_t>(farthest == 0);
-            if (farthest >= inland) {
+        const std::uint8_t* south = &ring_[bed.index(std::max(j - 1, Index{0}), 0)];
+        const std::uint8_t* row = &ring_[bed.index(j, 0)];
+        const std::uint8_t* north = &ring_[bed.index(std::min(j + 1, bed.rows() - 1), 0)];
+        std::uint8_t* open = &is_open_[bed.index(j, 0)];
+        for (Index i = 0; i < columns; ++i) {
+            farthest[i] = std::max(std::max(south[i], north[i]), row[i]);
+        }
+        padded.front() = farthest[0];
+        padded.back() = farthest[columns - 1];
+        for (Index i = 0; i < columns; ++i) {
+            open[i] =
+                static_cast<std::uint8_t>(farthest[i - 1] + farthest[i] + farthest[i + 1] == 0);
+        }
+        for (Index i = 0; i < columns; ++i) {
+            if (row[i] == 0 && open[i] == 0) {
                 spread(j, i, 1);
             }
         }
@@ -222,18 +229,19 @@ void WaterSurface::describe_flow(const HeightField& bed, const WaterCells& water
             if (!is_wet(k)) {
                 continue;
             }
-            const auto near = [&](std::span<const float> velocity, Index row, Index column) {
-                const std::size_t other =
-                    bed.index(std::clamp(row, Index{0}, bed.rows() - 1),
-                              std::clamp(column, Index{0}, bed.columns() - 1));
-                return velocity[is_wet(other) ? other : k];
+            const auto wet_or_own = [&](Index row, Index column) {
+                const std::size_t other = bed.index(row, column);
+                return is_wet(other) ? other : k;
             };
+            const std::size_t west = wet_or_own(j, std::max(i - across, Index{0}));
+            const std::size_t east = wet_or_own(j, std::min(i + across, bed.columns() - 1));
+            const std::size_t south = wet_or_own(std::max(j - along, Index{0}), i);
+            const std::size_t north = wet_or_own(std::min(j + along, bed.rows() - 1), i);
             // Both are measured against the speed of waves, √(g h).
             const float per_wave_speed = 1 / std::sqrt(settings.gravity * water.depth[k]);
             const float speed = std::sqrt((water.u[k] * water.u[k]) + (water.v[k] * water.v[k]));
-            const float converging = (near(water.u, j, i - across) - near(water.u, j, i + across) +
-                                      near(water.v, j - along, i) - near(water.v, j + along, i)) *
-                                     per_wave_speed;
+            const float converging =
+                (water.u[west] - water.u[east] + water.v[south] - water.v[north]) * per_wave_speed;
             const float bulk = water.depth[k] / settings.splash_depth;
             const float breaking = ramp(0.06F, 0.5F, converging);
             const float racing = 0.42F * ramp(0.5F, 1.8F, speed * per_wave_speed);
@@ -244,9 +252,7 @@ void WaterSurface::describe_flow(const HeightField& bed, const WaterCells& water
                        as_byte(0.502F + (water.v[k] * per_speed)),
                        as_byte(std::max(breaking, racing) * room),
                        as_byte(from_shore_[k] * per_reach)};
-            const auto [east, north] = slope_at(surface, j, i, is_wet);
-            shape[k][1] = east;
-            shape[k][2] = north;
+            std::ranges::copy(slope_at(surface, j, i, is_wet), &shape[k][1]);
             const float splash = ramp(0.15F, 0.7F, converging * saturate(bulk) * room);
             if (splash > 0 && scatter(k) < splash * splash_chance) {
                 splashes.push_back({bed.x(i), bed.y(j), splash});

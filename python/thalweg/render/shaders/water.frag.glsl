@@ -39,8 +39,8 @@ void main() {
     float range = distance(eye, place);
     vec3 view = (eye - place) / range;
     float ahead = dot(place - eye, forward);
-    vec4 straight = texture(sceneColor, screen);
-    float straightGap = sceneAhead(screen) - ahead;
+    vec4 straight = texelFetch(sceneColor, ivec2(gl_FragCoord.xy), 0);
+    float straightGap = sceneAhead(ivec2(gl_FragCoord.xy)) - ahead;
     bool overMesh = abs(straight.a - IS_MESH) < 0.1;
     if (depth <= 0.0 || (overMesh && straightGap < 0.0)) discard;
 
@@ -71,9 +71,10 @@ void main() {
     float plunge = max(abs(view.z), 0.05);
     float below = min(straightGap * range / ahead * plunge, depth);
     vec2 bent = screen + distortion * tilt * min(0.9 * (overMesh ? below : depth) / range, 0.03);
-    float bentAhead = sceneAhead(bent);
+    ivec2 bentPixel = ivec2(clamp(bent * pictureSize, vec2(0.0), pictureSize - 1.0));
+    float bentAhead = sceneAhead(bentPixel);
     bool isBehind = bentAhead > ahead && eye.z + rayThrough(bent).z * bentAhead < place.z;
-    vec4 seen = isBehind ? texture(sceneColor, bent) : straight;
+    vec4 seen = isBehind ? texelFetch(sceneColor, bentPixel, 0) : straight;
     float gap = (isBehind ? bentAhead - ahead : straightGap) * range / ahead;
     // The z-buffer cannot measure water that is thinner than the meshes' slack; the map can.
     bool seesMesh = abs(seen.a - IS_MESH) < 0.1;

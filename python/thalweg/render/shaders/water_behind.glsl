@@ -3,9 +3,9 @@ uniform sampler2D sceneColor, sceneDepth;
 uniform vec3 waterColor, absorption;
 uniform float density;
 
-// How far ahead of the eye the scene is, at a place in the picture.
-float sceneAhead(vec2 screen) {
-    float z = texture(sceneDepth, screen).r;
+// How far ahead of the eye the scene is, at a pixel.
+float sceneAhead(ivec2 pixel) {
+    float z = texelFetch(sceneDepth, pixel, 0).r;
     return clipRange.x * clipRange.y / (clipRange.y - z * (clipRange.y - clipRange.x));
 }
 

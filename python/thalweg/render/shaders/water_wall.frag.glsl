@@ -9,12 +9,12 @@ in vec4 swell;
 
 void main() {
     vec2 map = place.xy / sceneSize;
-    vec2 screen = gl_FragCoord.xy / pictureSize;
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec4 shape = texture(shapeMap, map);
     float range = distance(eye, place);
     float ahead = dot(place - eye, forward);
-    float gap = (sceneAhead(screen) - ahead) * range / ahead;
-    vec4 seen = texture(sceneColor, screen);
+    float gap = (sceneAhead(pixel) - ahead) * range / ahead;
+    vec4 seen = texelFetch(sceneColor, pixel, 0);
     bool hidden = abs(seen.a - IS_MESH) < 0.1 && gap < 0.0;
     if (shape.x <= 0.0 || place.z < shape.w || hidden) discard;
 
