@@ -103,7 +103,7 @@ void WaterSurface::extend_into_banks(const HeightField& bed) {
         const std::uint8_t* north = &ring_[bed.index(std::min(j + 1, bed.rows() - 1), 0)];
         std::uint8_t* open = &is_open_[bed.index(j, 0)];
         for (Index i = 0; i < columns; ++i) {
-            farthest[i] = std::max(std::max(south[i], north[i]), row[i]);
+            farthest[i] = std::max({south[i], row[i], north[i]});
         }
         padded.front() = farthest[0];
         padded.back() = farthest[columns - 1];
