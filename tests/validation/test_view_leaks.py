@@ -1,4 +1,4 @@
-"""The view keeps no memory that it has done with."""
+"""The view frees its pictures. VTK and Mesa keep some kilobytes for each window."""
 
 import pytest
 
@@ -13,5 +13,5 @@ def test_a_thousand_frames_leak_nothing():
     assert growth_over_frames(1000) < 1000 * PICTURE_BYTES / 100
 
 
-def test_a_hundred_views_leak_nothing():
+def test_closed_views_give_their_pictures_back():
     assert growth_over_views(100) < 100 * PICTURE_BYTES / 10
