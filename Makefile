@@ -12,7 +12,7 @@ CPP_TESTS := $(shell find tests/cpp -name '*.[ch]pp')
 CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake')
 
 .PHONY: help setup demo test test-cpp test-sanitized test-python test-neon
-.PHONY: lint format validate bench clean
+.PHONY: lint format gallery validate bench bench-view clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -20,7 +20,7 @@ help: ## List the targets
 
 setup: .venv/.thalweg ## Build thalweg into .venv
 
-demo: setup ## Rain on real terrain, and write a run file and a picture to output/
+demo: setup .venv/.view ## Rain on real terrain; write a run file, pictures and a film to output/
 	thalweg demo --output output
 
 test: test-cpp test-sanitized test-python ## GoogleTest, plain and sanitized, then pytest
@@ -47,7 +47,10 @@ format: .venv/.lint ## Reformat all code
 	ruff check --fix-only
 	ruff format
 
-validate: setup .venv/.test ## The slow checks: measured data and ParaView
+gallery: setup .venv/.view ## Draw the pictures of docs/gallery.md again
+	python scripts/gallery.py
+
+validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, ParaView, window, JupyterLab
 	pytest -m slow -s
 
 test-neon: .venv/.test ## GoogleTest for Arm, under emulation on x86-64
@@ -56,6 +59,9 @@ test-neon: .venv/.test ## GoogleTest for Arm, under emulation on x86-64
 
 bench: setup build/peers/.anuga ## Speed and memory, beside ANUGA
 	PYTHONPATH=tests python -m benchmarks.compare --peer-python build/peers/bin/python
+
+bench-view: setup .venv/.view ## The view's frame rates and memory
+	PYTHONPATH=tests python -m benchmarks.view
 
 clean: ## Remove everything that the other targets made
 	rm -rf .venv build output
@@ -74,7 +80,17 @@ endef
 	$(PIP) install -q --group build
 	touch $@
 
-.venv/.test: .venv/.build
+.venv/.view: .venv/.build
+	scripts/system-packages view
+	$(PIP) install -q av
+	touch $@
+
+.venv/.screen: .venv/.build
+	scripts/system-packages screen
+	$(PIP) install -q --group browser
+	touch $@
+
+.venv/.test: .venv/.build .venv/.view
 	scripts/system-packages test
 	$(PIP) install -q --group test
 	touch $@

@@ -19,7 +19,13 @@ add_library(thalweg STATIC
   src/shallow_water/solver_state.cpp
   src/shallow_water/solver_step.cpp
   src/shallow_water/step_limit.cpp
-  src/shallow_water/sweeper.cpp)
+  src/shallow_water/sweeper.cpp
+  src/surface/ground_light.cpp
+  src/surface/height_field.cpp
+  src/surface/mesh.cpp
+  src/surface/trail.cpp
+  src/surface/water_body.cpp
+  src/surface/water_surface.cpp)
 add_library(thalweg::thalweg ALIAS thalweg)
 target_compile_features(thalweg PUBLIC cxx_std_20)
 target_include_directories(thalweg PUBLIC include PRIVATE src)
@@ -49,7 +55,8 @@ if(THALWEG_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
-    bindings/core.cpp bindings/forcing.cpp bindings/module.cpp bindings/shallow_water.cpp)
+    bindings/core.cpp bindings/forcing.cpp bindings/module.cpp bindings/shallow_water.cpp
+    bindings/surface.cpp)
   target_link_libraries(_core PRIVATE thalweg)
   install(TARGETS _core DESTINATION thalweg)
 endif()

@@ -46,5 +46,6 @@ inline Doubles release(std::vector<double> values) {
 void bind_core(py::module_& module);
 void bind_forcing(py::module_& module);
 void bind_shallow_water(py::module_& module);
+void bind_surface(py::module_& module);
 
 }  // namespace thalweg::bindings

@@ -5,4 +5,5 @@ PYBIND11_MODULE(_core, module) {
     thalweg::bindings::bind_core(module);
     thalweg::bindings::bind_forcing(module);
     thalweg::bindings::bind_shallow_water(module);
+    thalweg::bindings::bind_surface(module);
 }

@@ -73,6 +73,12 @@ void bind_shallow_water(py::module_& module) {
                  model.read(field, {out.mutable_data(), static_cast<std::size_t>(out.size())});
                  return out;
              })
+        .def("sample",
+             [](const ShallowWater& model, Index stride, const std::vector<py::ssize_t>& shape) {
+                 py::array_t<float> out(shape);
+                 model.sample(stride, {out.mutable_data(), static_cast<std::size_t>(out.size())});
+                 return out;
+             })
         .def("gauge_table", [](const ShallowWater& model) { return release(model.gauge_table()); })
         .def("checkpoint",
              [](const ShallowWater& model) {

@@ -1,5 +1,8 @@
 """Water on terrain."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from thalweg import exact, examples
 from thalweg._core import SimulationError
 from thalweg.models.budget import Budget
@@ -20,6 +23,10 @@ from thalweg.scene.forcing import (
 from thalweg.scene.regions import Circle, Line, Polygon
 from thalweg.scene.series import Series
 from thalweg.scene.terrain import Terrain
+
+if TYPE_CHECKING:
+    from thalweg.render.style import WaterStyle
+    from thalweg.render.volume_view import VolumeView
 
 __version__ = "0.1.0"
 
@@ -45,10 +52,21 @@ __all__ = [
     "SimulationError",
     "Source",
     "Terrain",
+    "VolumeView",
     "Wall",
+    "WaterStyle",
     "Wave",
     "Wind",
     "exact",
     "examples",
     "load",
 ]
+
+_ON_FIRST_USE = {"VolumeView": "render.volume_view", "WaterStyle": "render.style"}
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module 'thalweg' has no attribute {name!r}")
+        return getattr(import_module(f"thalweg.{_ON_FIRST_USE[name]}"), name)

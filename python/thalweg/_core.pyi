@@ -5,6 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Doubles = NDArray[np.float64]
+_Singles = NDArray[np.float32]
+_Bytes = NDArray[np.uint8]
+_Mesh = tuple[_Singles, NDArray[np.int32]]
+_Vector = Sequence[float] | _Doubles
 
 dry_depth: float
 
@@ -157,6 +161,60 @@ class ShallowWater(Model):
     def record_maxima(self, arrival_depth: float, /) -> None: ...
     def budget(self) -> Budget: ...
     def read(self, field: Field, shape: Sequence[int], /) -> _Doubles: ...
+    def sample(self, stride: int, shape: Sequence[int], /) -> _Singles: ...
     def gauge_table(self) -> _Doubles: ...
     def checkpoint(self) -> dict[str, _Doubles]: ...
     def restore(self, state: Mapping[str, _Doubles], /) -> None: ...
+
+class SurfaceSettings:
+    def __init__(
+        self,
+        scale: float,
+        film: float,
+        gravity: float,
+        half_speed: float,
+        shore_reach: float,
+        splash_depth: float,
+    ) -> None: ...
+
+class WaterSurface:
+    def update(
+        self,
+        bed: _Singles,
+        spacing: _Vector,
+        depth: _Singles,
+        u: _Singles,
+        v: _Singles,
+        settings: SurfaceSettings,
+        /,
+    ) -> tuple[_Singles, _Bytes, _Singles, _Bytes, _Singles]: ...
+
+class Viewpoint:
+    def __init__(
+        self, eye: _Vector, forward: _Vector, half_angle: float, tolerance: float, most: int, /
+    ) -> None: ...
+
+class WaterBodySettings:
+    def __init__(
+        self,
+        layers: int,
+        bottom: float,
+        top: float,
+        shallow: _Vector,
+        deep: _Vector,
+        fade_depth: float,
+        sun: _Vector,
+        /,
+    ) -> None: ...
+
+def triangulate(
+    heights: _Singles, spacing: _Vector, cover: _Bytes, viewpoint: Viewpoint, base: float, /
+) -> tuple[_Mesh, _Mesh, float]: ...
+def cast_rays(
+    heights: _Singles, spacing: _Vector, origin: _Vector, rays: Sequence[_Vector], /
+) -> _Singles: ...
+def light_ground(heights: _Singles, spacing: _Vector, sun: _Vector, /) -> _Singles: ...
+def water_body(
+    level: _Singles, spacing: _Vector, bed: _Singles, settings: WaterBodySettings, /
+) -> _Bytes: ...
+def stamp_trail(trails: _Singles, start: _Vector, end: _Vector, radius: _Vector, /) -> None: ...

@@ -19,7 +19,9 @@ def workshop(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/running.md", "docs/forcing.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/running.md", "docs/forcing.md", "docs/view.md"]
+)
 def test_the_examples_run(workshop, page):
     names = {}
     for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):

@@ -28,6 +28,7 @@ public:
     void record_maxima(double arrival_depth) override;
 
     void read(Field field, std::span<double> out) const override;
+    void sample(Index stride, std::span<float> out) const override;
     [[nodiscard]] Budget budget() const override;
     [[nodiscard]] const std::vector<double>& gauge_table() const override {
         return gauges_.table();

@@ -298,6 +298,24 @@ void Solver<Real>::read(Field field, std::span<double> out) const {
 }
 
 template <class Real>
+void Solver<Real>::sample(Index stride, std::span<float> out) const {
+    const Index rows = water_.strip.rows();
+    const Index columns = water_.strip.columns();
+    if (stride < 1 ||
+        std::ssize(out) != 3 * (((rows - 1) / stride) + 1) * (((columns - 1) / stride) + 1)) {
+        throw std::invalid_argument("that sample does not fit the array");
+    }
+    auto next = out.begin();
+    for (const Plane<Real>* plane : {&water_.h, &water_.u, &water_.v}) {
+        for (Index j = 0; j < rows; j += stride) {
+            for (Index i = 0; i < columns; i += stride) {
+                *next++ = static_cast<float>((*plane)(j, i));
+            }
+        }
+    }
+}
+
+template <class Real>
 Checkpoint Solver<Real>::checkpoint() const {
     Checkpoint state;
     state["clock"] = {clock().time, clock().last_step, static_cast<double>(clock().steps),

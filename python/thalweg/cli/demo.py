@@ -6,11 +6,12 @@ from typing import Any
 
 from thalweg import examples
 from thalweg.cli.report import add_threads_option, run_and_report, save_picture
+from thalweg.cli.view import save_views
 
 
 def register(commands: Any) -> None:
     parser = commands.add_parser(
-        "demo", help="rain on real terrain; write a run file and a picture"
+        "demo", help="rain on real terrain; write a run file, pictures and a film"
     )
     parser.add_argument(
         "--output", type=Path, default=Path(), metavar="FOLDER", help="by default, this one"
@@ -26,3 +27,4 @@ def execute(options: argparse.Namespace) -> None:
     print("An hour of rain at 50 mm/h on the Jacksboro fault, Tennessee.")
     run_and_report(sim, until=3600, output=run_file, every=120, overwrite=True)
     save_picture(sim, picture)
+    save_views(run_file)

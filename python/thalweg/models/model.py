@@ -23,6 +23,9 @@ from thalweg.scene.terrain import Terrain
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from thalweg.render.style import WaterStyle
+    from thalweg.render.water_view import WaterView
+
 CoreT = TypeVar("CoreT", bound=_core.Model)
 FrameT = TypeVar("FrameT", bound=Frame)
 
@@ -235,6 +238,24 @@ class Model(ABC, Generic[CoreT, FrameT]):
         from thalweg.plot import plot_field
 
         return plot_field(self, field, ax)
+
+    def view(
+        self,
+        size: tuple[int, int] = (1280, 720),
+        style: "WaterStyle | str" = "realistic",
+        mode: str = "surface",
+        detail: int | None = None,
+    ) -> "WaterView":
+        """A 3-D view of the model, paused. It is live in a notebook; `show()` opens a window.
+
+        `size` is in pixels. `style` is a `WaterStyle`, "realistic", "toon" or "scientific". `mode`
+        is "surface" or "volume". A grid of more than `detail` cells across is thinned to that; by
+        default, to the picture's longer side.
+        """
+        from thalweg.render.sources import ModelSource
+        from thalweg.render.water_view import WaterView
+
+        return WaterView(ModelSource(self), size, style, mode, detail)
 
     def to_xarray(self) -> Any:
         """The present state as an `xarray.Dataset`, with the names and units of a run file."""

@@ -94,6 +94,8 @@ public:
 
     /// NaN outside the domain.
     virtual void read(Field field, std::span<double> out) const = 0;
+    /// The depth, then u, then v, in every `stride`th row and column: enough for a picture.
+    virtual void sample(Index stride, std::span<float> out) const = 0;
     [[nodiscard]] virtual Budget budget() const = 0;
     /// A row a sample: the time, four values for each point, then one for each section.
     [[nodiscard]] virtual const std::vector<double>& gauge_table() const = 0;
