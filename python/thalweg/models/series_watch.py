@@ -55,13 +55,15 @@ class SeriesWatch:
             # A run that begins a little before its record is ordinary; a day is not.
             if times[0] > max(until, 86400):
                 self._tell(
-                    f"{name}'s Series begins at {series.times[0]}, after this run; is start_date={start} right?"
+                    f"{name}'s Series begins at {series.times[0]}, after this run; "
+                    f"is start_date={start} right?"
                 )
 
     def warn_if_begun(self, actions: Iterable[Action], now: float) -> None:
         for action, series, times in self._series(actions):
             if series.times.dtype.kind != "M" and times[0] == 0 < now:
                 checks.warn(
-                    f"a Series is on the model's clock, so {type(action).__name__}'s first {now:g} s "
-                    "are past; to start it now, add sim.time to its times"
+                    f"a Series is on the model's clock, so the first {now:g} s of "
+                    f"{type(action).__name__}'s are past; "
+                    "to start it now, add sim.time to its times"
                 )
