@@ -279,3 +279,14 @@ def test_misuse_is_explained(misuse, message, tmp_path, monkeypatch):
         misuse(sim)
     assert sim.steps == 0
     assert not list(tmp_path.iterdir())
+
+
+def test_a_view_draws_alike_whatever_was_drawn_before():
+    sim = tw.examples.radial_dam_break(32)
+    with sim.view((160, 90)) as first, sim.view((160, 90)) as fresh:
+        first.image()
+        expected = fresh.image()
+    with tw.VolumeView(np.ones((4, 4, 4)), method="raycast", size=(200, 50)) as other:
+        other.image()
+    with sim.view((160, 90)) as later:
+        np.testing.assert_array_equal(later.image(), expected)

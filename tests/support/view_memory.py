@@ -48,4 +48,4 @@ def growth_over_views(views):
         with sim.view(SIZE, mode=("surface", "volume")[count % 2]) as view:
             view.image()
 
-    return growth(open_and_close, views, warm_up=10)
+    return growth(open_and_close, views, warm_up=100)

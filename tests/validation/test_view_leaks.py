@@ -1,4 +1,4 @@
-"""The view frees its pictures. VTK and Mesa keep some kilobytes for each window."""
+"""Once warm, the view keeps no memory from frame to frame, or from view to view."""
 
 import pytest
 
@@ -13,5 +13,5 @@ def test_a_thousand_frames_leak_nothing():
     assert growth_over_frames(1000) < 1000 * PICTURE_BYTES / 100
 
 
-def test_closed_views_give_their_pictures_back():
-    assert growth_over_views(100) < 100 * PICTURE_BYTES / 10
+def test_a_hundred_views_leak_nothing():
+    assert growth_over_views(100) < 100 * PICTURE_BYTES / 100

@@ -22,6 +22,8 @@ Picture = NDArray[np.uint8]
 #: VTK's OpenGL classes are not safe in two threads at once.
 _drawing = threading.RLock()
 _open: set["Canvas"] = set()
+#: VTK and Mesa keep some memory for every context ever made, so a hidden window is used again.
+_spare: dict[int, Any] = {}
 
 
 class Painter(Protocol):
@@ -40,9 +42,11 @@ class Canvas:
         self._job: tuple[Lens, bool] | None = None
         self._failure: Exception | None = None
         with _drawing:
-            self.window = new_window(on_screen=on_screen)
             for canvas in [canvas for canvas in _open if canvas.is_abandoned]:
                 canvas.close()
+            self._on_screen = on_screen
+            spare = None if on_screen else _spare.pop(self._process, None)
+            self.window: Any = spare or new_window(on_screen=on_screen)
             self.window.SetSize(*size)
             self.window.SetWindowName("thalweg")
             self.renderer: Any = vtkRenderer(erase=False)
@@ -104,10 +108,18 @@ class Canvas:
             self.window.MakeCurrent()
             self._gpu.close()
             self.window.RemoveRenderer(self.renderer)
-            self.window.Finalize()
+            if self._on_screen or self._process in _spare:
+                self.window.Finalize()
+            else:
+                self.window.SetSize(1, 1)
+                self.window.Render()  # gives its framebuffers back
+                self.window.ReleaseCurrent()
+                _spare[self._process] = self.window
 
 
 @atexit.register
 def _close_all() -> None:
     for canvas in list(_open):
         canvas.close()
+    if window := _spare.pop(os.getpid(), None):
+        window.Finalize()
