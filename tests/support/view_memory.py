@@ -36,7 +36,8 @@ def growth_over_frames(frames):
             sim.step()
             view.camera.azimuth += 7
             ball.position = (count % 40 - 20, 0, 1)
-            view.image(antialias=count % 50 == 0)
+            # At one size: after a resize, memory rises and falls (docs/view.md) and hides a leak.
+            view.image(antialias=False)
 
         return growth(frame, frames, warm_up=100)
 
