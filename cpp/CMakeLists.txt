@@ -7,10 +7,16 @@ add_library(thalweg STATIC
   src/core/ledger.cpp
   src/core/model.cpp
   src/core/team.cpp
+  src/erosion/drop_solver.cpp
+  src/erosion/earth.cpp
+  src/erosion/outer_cells.cpp
+  src/erosion/pipe_state.cpp
+  src/erosion/pipe_step.cpp
   src/forcing/forcing.cpp
   src/forcing/pattern.cpp
   src/forcing/rim.cpp
   src/forcing/schedule.cpp
+  src/forcing/weather.cpp
   src/shallow_water/applied_forcing.cpp
   src/shallow_water/gauge_recorder.cpp
   src/shallow_water/kernels/dispatch.cpp
@@ -31,9 +37,10 @@ target_compile_features(thalweg PUBLIC cxx_std_20)
 target_include_directories(thalweg PUBLIC include PRIVATE src)
 target_link_libraries(thalweg PUBLIC xtensor Threads::Threads PRIVATE xsimd)
 
-# The kernels are one source file, compiled once for each instruction set.
+# The kernels are written once, and compiled once for each instruction set.
 function(thalweg_add_kernels name arch)
-  add_library(kernels_${name} OBJECT src/shallow_water/kernels/target.cpp)
+  add_library(kernels_${name} OBJECT
+    src/erosion/kernels/target.cpp src/shallow_water/kernels/target.cpp)
   target_include_directories(kernels_${name} PRIVATE include src)
   target_link_libraries(kernels_${name} PRIVATE xsimd)
   target_compile_definitions(kernels_${name}
@@ -55,8 +62,8 @@ if(THALWEG_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
-    bindings/core.cpp bindings/forcing.cpp bindings/module.cpp bindings/shallow_water.cpp
-    bindings/surface.cpp)
+    bindings/core.cpp bindings/erosion.cpp bindings/forcing.cpp bindings/module.cpp
+    bindings/shallow_water.cpp bindings/surface.cpp)
   target_link_libraries(_core PRIVATE thalweg)
   install(TARGETS _core DESTINATION thalweg)
 endif()

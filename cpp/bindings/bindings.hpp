@@ -43,9 +43,28 @@ inline Doubles release(std::vector<double> values) {
     return Doubles(std::ssize(*vector), vector->data(), owner);
 }
 
+template <class Kind>
+std::map<std::string, Doubles> checkpoint_of(const Kind& model) {
+    std::map<std::string, Doubles> arrays;
+    for (auto& [name, values] : model.checkpoint()) {
+        arrays.emplace(name, release(std::move(values)));
+    }
+    return arrays;
+}
+
+template <class Kind>
+void restore_into(Kind& model, const std::map<std::string, Doubles>& arrays) {
+    Checkpoint state;
+    for (const auto& [name, array] : arrays) {
+        state[name].assign(view(array).begin(), view(array).end());
+    }
+    model.restore(state);
+}
+
 void bind_core(py::module_& module);
 void bind_forcing(py::module_& module);
 void bind_shallow_water(py::module_& module);
+void bind_erosion(py::module_& module);
 void bind_surface(py::module_& module);
 
 }  // namespace thalweg::bindings

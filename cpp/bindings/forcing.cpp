@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "thalweg/forcing/boundary.hpp"
+#include "thalweg/forcing/clouds.hpp"
 
 namespace thalweg::bindings {
 
@@ -30,6 +31,10 @@ void bind_forcing(py::module_& module) {
                          const Doubles& values, Pattern where) {
             return Forcing(kind, grid, std::move(schedule), share<4>(values), std::move(where));
         }));
+
+    py::class_<Clouds, std::shared_ptr<Clouds>>(module, "Clouds")
+        .def(py::init<Forcing, Pattern, Pattern, double, double, double, double, double, bool,
+                      std::uint64_t>());
 
     py::enum_<BoundaryKind>(module, "BoundaryKind")
         .value("wall", BoundaryKind::wall)

@@ -5,5 +5,6 @@ PYBIND11_MODULE(_core, module) {
     thalweg::bindings::bind_core(module);
     thalweg::bindings::bind_forcing(module);
     thalweg::bindings::bind_shallow_water(module);
+    thalweg::bindings::bind_erosion(module);
     thalweg::bindings::bind_surface(module);
 }

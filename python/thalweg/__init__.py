@@ -6,9 +6,14 @@ from typing import TYPE_CHECKING, Any
 from thalweg import exact, examples
 from thalweg._core import SimulationError
 from thalweg.models.budget import Budget
+from thalweg.models.droplet_erosion import DropletErosion
+from thalweg.models.erode import erode
+from thalweg.models.erosion import SoilBudget
 from thalweg.models.load import load
+from thalweg.models.pipe_erosion import PipeErosion
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.scene.boundaries import Absorbing, Discharge, Level, Outflow, Periodic, Wall, Wave
+from thalweg.scene.clouds import Clouds
 from thalweg.scene.forcing import (
     Coriolis,
     Evaporation,
@@ -34,8 +39,10 @@ __all__ = [
     "Absorbing",
     "Budget",
     "Circle",
+    "Clouds",
     "Coriolis",
     "Discharge",
+    "DropletErosion",
     "Evaporation",
     "Force",
     "GreenAmpt",
@@ -44,12 +51,14 @@ __all__ = [
     "Line",
     "Outflow",
     "Periodic",
+    "PipeErosion",
     "Polygon",
     "Pressure",
     "Rain",
     "Series",
     "ShallowWater",
     "SimulationError",
+    "SoilBudget",
     "Source",
     "Terrain",
     "VolumeView",
@@ -57,6 +66,7 @@ __all__ = [
     "WaterStyle",
     "Wave",
     "Wind",
+    "erode",
     "exact",
     "examples",
     "load",

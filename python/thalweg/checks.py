@@ -35,14 +35,16 @@ def is_number(value: object) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool | np.timedelta64)
 
 
-def number(name: str, value: Any, *, least: float = -math.inf) -> float:
-    """A finite number that is at least `least`."""
+def number(name: str, value: Any, *, least: float = -math.inf, most: float = math.inf) -> float:
+    """A finite number from `least` to `most`."""
     if not is_number(value):
         raise TypeError(f"{name} must be a number, not {brief(value)}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, not {value}")
     if value < least:
         raise ValueError(f"{name} must be {least:g} or more, not {value}")
+    if value > most:
+        raise ValueError(f"{name} must be {most:g} or less, not {value}")
     return float(value)
 
 
@@ -57,6 +59,12 @@ def count(name: str, value: Any, *, least: int) -> int:
         raise TypeError(f"{name} must be a whole number, not {brief(value)}")
     if value < least:
         raise ValueError(f"{name} must be {least} or more, not {value}")
+    return int(value)
+
+
+def seed(value: Any) -> int:
+    if count("seed", value, least=0) >= 2**64:
+        raise ValueError(f"seed must be below 2**64, not {value}")
     return int(value)
 
 
@@ -101,6 +109,10 @@ def array(name: str, value: Any) -> Doubles:
     if np.ma.is_masked(given):
         values[np.ma.getmaskarray(given)] = np.nan
     return values
+
+
+def number_or_map(values: Doubles) -> float | Doubles:
+    return read_only(values) if values.ndim else float(values)
 
 
 def refuse(name: str, values: Doubles, bad: Mask, cure: str) -> None:

@@ -28,6 +28,19 @@ double end_of_step(double time, double allowed, double target) {
 
 Model::Model(std::shared_ptr<Communicator> communicator) : communicator_(std::move(communicator)) {}
 
+std::vector<double> Model::saved_clock(double step_ceiling) const {
+    return {clock_.time, clock_.last_step, static_cast<double>(clock_.steps), step_ceiling};
+}
+
+double Model::restore_clock(std::span<const double> saved) {
+    if (saved.size() != 4 || !(saved[0] >= 0 && saved[0] < 1e18) ||
+        !(saved[2] >= 0 && saved[2] < 1e18) || !(saved[3] > 0)) {
+        throw std::invalid_argument("the checkpoint's clock is not valid");
+    }
+    clock_ = {.time = saved[0], .last_step = saved[1], .steps = static_cast<std::int64_t>(saved[2])};
+    return saved[3];
+}
+
 Stop Model::advance(const Goal& goal, int threads) {
     const auto began = std::chrono::steady_clock::now();
     Team team(std::max(threads, 1));

@@ -31,6 +31,7 @@ public:
         : Plane(strip.rows(), strip.columns(), strip.halo, outside) {}
 
     [[nodiscard]] bool empty() const { return rows_ == 0; }
+    [[nodiscard]] Index rows() const { return rows_; }
     [[nodiscard]] T* row(Index j) { return values_.data() + offset(j); }
     [[nodiscard]] const T* row(Index j) const { return values_.data() + offset(j); }
     [[nodiscard]] T& operator()(Index j, Index i) { return row(j)[i]; }

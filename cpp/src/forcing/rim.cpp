@@ -93,6 +93,14 @@ std::vector<RimFace> find_rim(const Strip& strip, const Plane<Ground>& ground) {
     return rim;
 }
 
+void check_rules(const Grid& grid, const Boundaries& boundaries) {
+    for (const BoundaryRule& rule : boundaries.rules) {
+        const auto& shape = rule.values->shape();
+        rule.schedule.check(shape[0]);
+        check_fit(grid, shape[1], shape[2], rule.where);
+    }
+}
+
 std::vector<Index> cells_beside_exterior(const Grid& grid, CellValues bed) {
     const Strip strip{.grid = grid, .owned = {0, grid.rows}, .halo = 1};
     Plane<Ground> ground(strip, Ground::hole);

@@ -33,6 +33,15 @@ FrameT = TypeVar("FrameT", bound=Frame)
 _WALL_SLICE = 0.05
 
 
+def as_terrain(terrain: Any) -> Terrain:
+    if not isinstance(terrain, Terrain):
+        raise TypeError(
+            f"terrain must be a Terrain, not {checks.brief(terrain)}; wrap an array as "
+            "tw.Terrain(elevation, cell_size), or open a file with tw.Terrain.read"
+        )
+    return terrain
+
+
 class Model(ABC, Generic[CoreT, FrameT]):
     """The run loop and the run file, for any core that steps."""
 
@@ -46,12 +55,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
             cls._kinds[cls.__name__] = cls
 
     def __init__(self, terrain: Terrain, threads: int | None, start_date: Date | None) -> None:
-        if not isinstance(terrain, Terrain):
-            raise TypeError(
-                f"terrain must be a Terrain, not {checks.brief(terrain)}; wrap an array as "
-                "tw.Terrain(elevation, cell_size), or open a file with tw.Terrain.read"
-            )
-        self._terrain = terrain
+        self._terrain = as_terrain(terrain)
         self._asked_threads = None if threads is None else checks.count("threads", threads, least=1)
         self._threads = min(self._asked_threads or default_threads(), 1024)
         self._start_date = None if start_date is None else as_date("start_date", start_date)
@@ -177,6 +181,20 @@ class Model(ABC, Generic[CoreT, FrameT]):
         if self._shown_time > self.time:
             with self._alone() as core:
                 core.advance(self._threads, until=self._shown_time)
+
+    @property
+    def _edit_time(self) -> float:
+        return max(self.time, self._shown_time)
+
+    @contextmanager
+    def _editing(self) -> Iterator[CoreT]:
+        """The core, once an edit has been checked."""
+        with self._alone() as core:
+            self._catch_up()
+            yield core
+
+    def _cells(self) -> str:
+        return " × ".join(map(str, reversed(self._terrain.shape)))
 
     def _advance(self, until: float, times: Iterator[float]) -> Iterator[FrameT | None]:
         """Yields the frames at `times`, and None whenever the core comes back between steps."""

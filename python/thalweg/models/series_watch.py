@@ -13,12 +13,17 @@ class SeriesWatch:
     def __init__(self, start_date: datetime | None) -> None:
         self._start_date = start_date
         self._told: set[str] = set()
+        #: By each series' id: the series, which keeps that id its own, and its first and last time.
+        self._spans: dict[int, tuple[Series, Doubles]] = {}
 
     def _series(self, actions: Iterable[Action]) -> Iterator[tuple[Action, Series, Doubles]]:
+        known, self._spans = self._spans, {}
         for action in actions:
             for value in action._arguments().values():
                 if isinstance(value, Series):
-                    yield action, value, value._seconds(self._start_date)
+                    span = known.get(id(value)) or (value, value._seconds(self._start_date)[[0, -1]])
+                    self._spans[id(value)] = span
+                    yield action, *span
 
     def _ends_passed(self, actions: Iterable[Action], until: float) -> set[str]:
         return {
@@ -27,9 +32,13 @@ class SeriesWatch:
             if times[-1] < min(until, action._window(self._start_date)[1])
         }
 
+    def is_first(self, topic: str) -> bool:
+        first = topic not in self._told
+        self._told.add(topic)
+        return first
+
     def _tell(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
+        if self.is_first(message):
             checks.warn(message)
 
     def pass_silently(self, actions: list[Action], time: float) -> None:

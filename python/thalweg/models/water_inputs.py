@@ -12,6 +12,23 @@ from thalweg.scene.dates import as_duration
 from thalweg.scene.terrain import Terrain
 
 
+def as_cfl(cfl: Any) -> float:
+    if checks.positive("cfl", cfl) > 1:
+        raise ValueError(f"cfl must be at most 1 for the scheme to be stable, not {cfl}")
+    return float(cfl)
+
+
+def as_max_step(max_step: Any) -> float | None:
+    unlimited = max_step is None or (checks.is_number(max_step) and max_step == math.inf)
+    return None if unlimited else as_duration("max_step", max_step)
+
+
+def as_manning(value: Any, terrain: Terrain) -> Doubles:
+    manning = terrain._as_map("manning", value, least=0)
+    checks.refuse("manning", manning, manning > 100, "n is near 0.03 for a river; is this 1/n?")
+    return manning
+
+
 @dataclass(frozen=True)
 class Settings:
     scheme: str
@@ -22,19 +39,16 @@ class Settings:
 
     @classmethod
     def checked(cls, scheme: Any, dtype: Any, gravity: Any, cfl: Any, max_step: Any) -> Self:
-        if checks.positive("cfl", cfl) > 1:
-            raise ValueError(f"cfl must be at most 1 for the scheme to be stable, not {cfl}")
         try:
             precision = np.dtype(dtype).name
         except TypeError:
             precision = dtype
-        unlimited = max_step is None or (checks.is_number(max_step) and max_step == math.inf)
         return cls(
             checks.choice("scheme", scheme, ("muscl", "cir")),
             checks.choice("dtype", precision, ("float64", "float32")),
             checks.positive("gravity", gravity),
-            float(cfl),
-            None if unlimited else as_duration("max_step", max_step),
+            as_cfl(cfl),
+            as_max_step(max_step),
         )
 
     def for_core(self, instruction_set: str) -> _core.ShallowWaterSettings:

@@ -78,7 +78,7 @@ def encode(value: Any, arrays: dict[str, Doubles]) -> Any:
     if isinstance(value, SceneData):
         kind = next(c.__name__ for c in type(value).__mro__ if c in SceneData._kinds.values())
         return {"kind": kind, "arguments": encode(value._arguments(), arrays)}
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and value.ndim:
         dated = value.dtype.kind == "M"
         name = next((name for name, known in arrays.items() if known is value), None)
         if name is None:
@@ -91,6 +91,8 @@ def encode(value: Any, arrays: dict[str, Doubles]) -> Any:
         return [encode(item, arrays) for item in value]
     if isinstance(value, datetime):
         return {"date": value.isoformat()}
+    if isinstance(value, np.generic | np.ndarray):
+        return value.item()
     return value.to_wkt() if hasattr(value, "to_wkt") else value
 
 

@@ -11,6 +11,7 @@ from thalweg import checks
 from thalweg.checks import Doubles, Mask
 from thalweg.io import projections
 from thalweg.io.paths import PathLike
+from thalweg.machine import require_memory
 from thalweg.scene.data import SceneData
 from thalweg.scene.lattice import Lattice
 from thalweg.scene.regions import Region
@@ -110,6 +111,34 @@ class Terrain(SceneData):
         if notes:
             checks.warn(f"{path}: {'; '.join(notes)}")
         return terrain
+
+    @classmethod
+    def fractal(
+        cls,
+        shape: int | tuple[int, ...] = (256, 256),
+        cell_size: Point = 10.0,
+        relief: float | None = None,
+        island: bool = False,
+        seed: int = 0,
+    ) -> Self:
+        """Made-up hills from 0 to `relief` metres, or an `island` that high in a sea at level 0.
+
+        `shape` is `(ny, nx)`, `(nx,)`, or one number for a square. By default `relief` is an eighth
+        of the longer side. Another `seed` gives another landscape.
+        """
+        from thalweg.scene import fractal
+
+        counts = tuple(shape) if isinstance(shape, tuple | list) else (shape, shape)
+        if len(counts) not in (1, 2):
+            raise ValueError(f"shape must be (ny, nx) or (nx,), not {checks.brief(shape)}")
+        cells = tuple(checks.count("shape", count, least=1) for count in counts)
+        require_memory(f"a fractal of shape {cells}", 100 * math.prod(cells))
+        sizes = _per_axis("cell_size", cell_size, len(cells))
+        spacing = tuple(checks.positive("cell_size", size) for size in sizes)
+        side = max(np.multiply(cells[::-1], spacing))
+        height = side / 8 if relief is None else checks.number("relief", relief, least=0)
+        make = fractal.island if checks.flag("island", island) else fractal.hills
+        return cls(height * make(cells, spacing, checks.seed(seed)), cell_size)
 
     def sample(
         self,

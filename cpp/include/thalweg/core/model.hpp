@@ -62,6 +62,10 @@ protected:
 
     [[nodiscard]] Communicator& communicator() const { return *communicator_; }
     void set_clock(const Clock& clock) { clock_ = clock; }
+    /// A checkpoint's "clock", which also holds the longest that the next step may be.
+    [[nodiscard]] std::vector<double> saved_clock(double step_ceiling) const;
+    /// Sets the clock from that entry, and returns its `step_ceiling`.
+    double restore_clock(std::span<const double> saved);
 
 private:
     std::shared_ptr<Communicator> communicator_;

@@ -37,6 +37,9 @@ struct Boundaries {
     bool wraps_y = false;
 };
 
+/// Throws std::invalid_argument unless every rule fits the grid.
+void check_rules(const Grid& grid, const Boundaries& boundaries);
+
 /// The cells, as row × columns + column, that have a face on the `nodata` side.
 std::vector<Index> cells_beside_exterior(const Grid& grid, CellValues bed);
 

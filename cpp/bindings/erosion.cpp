@@ -1,0 +1,77 @@
+#include "bindings.hpp"
+#include "thalweg/erosion/droplet_erosion.hpp"
+#include "thalweg/erosion/pipe_erosion.hpp"
+
+namespace thalweg::bindings {
+
+namespace {
+
+template <class Kind>
+std::unique_ptr<Kind> copy_as(const Kind& model) {
+    return std::unique_ptr<Kind>(static_cast<Kind*>(model.side_copy().release()));
+}
+
+}  // namespace
+
+void bind_erosion(py::module_& module) {
+    py::enum_<ErosionField>(module, "ErosionField")
+        .value("bed", ErosionField::bed)
+        .value("soil_depth", ErosionField::soil_depth)
+        .value("depth", ErosionField::depth)
+        .value("u", ErosionField::u)
+        .value("v", ErosionField::v)
+        .value("sediment", ErosionField::sediment)
+        .value("mean_depth", ErosionField::mean_depth);
+
+    py::class_<Slippage>(module, "Slippage").def(py::init<bool, double, double>());
+
+    py::class_<Erosion, Model>(module, "Erosion")
+        .def("set_boundaries", &Erosion::set_boundaries)
+        .def("read",
+             [](const Erosion& model, ErosionField field, const std::vector<py::ssize_t>& shape) {
+                 Doubles out(shape);
+                 model.read(field, {out.mutable_data(), static_cast<std::size_t>(out.size())});
+                 return out;
+             })
+        .def("soil_flows",
+             [](const Erosion& model) {
+                 const auto [suspended, outflow, removed] = model.soil_flows();
+                 return std::tuple(suspended, outflow, removed);
+             })
+        .def("checkpoint", &checkpoint_of<Erosion>)
+        .def("restore", &restore_into<Erosion>);
+
+    py::class_<PipeSettings>(module, "PipeSettings")
+        .def(py::init<bool, double, double, double, double, double, double, double, double, double,
+                      Slippage, std::string>());
+
+    py::class_<PipeErosion, Erosion>(module, "PipeErosion")
+        .def(py::init([](const Grid& grid, const Doubles& bed, const Doubles& soil_depth,
+                         const Doubles& hardness, const Doubles& manning,
+                         const PipeSettings& settings) {
+            return PipeErosion::create(grid, {view(bed), view(soil_depth), view(hardness)},
+                                       view(manning), settings);
+        }))
+        .def("side_copy", &copy_as<PipeErosion>)
+        .def("set_depth",
+             [](PipeErosion& model, const Doubles& depth) { model.set_depth(view(depth)); })
+        .def("set_forcing", &PipeErosion::set_forcing)
+        .def("open_budget", &PipeErosion::open_budget)
+        .def("budget", &PipeErosion::budget);
+
+    py::class_<DropSettings>(module, "DropSettings")
+        .def(py::init<double, double, int, double, double, double, double, double, double,
+                      std::uint64_t, Slippage, std::string>());
+
+    py::class_<DropletErosion, Erosion>(module, "DropletErosion")
+        .def(py::init([](const Grid& grid, const Doubles& bed, const Doubles& soil_depth,
+                         const Doubles& hardness, const Doubles& rain,
+                         const DropSettings& settings) {
+            return DropletErosion::create(grid, {view(bed), view(soil_depth), view(hardness)},
+                                          view(rain), settings);
+        }))
+        .def("side_copy", &copy_as<DropletErosion>)
+        .def("trace", &DropletErosion::trace);
+}
+
+}  // namespace thalweg::bindings

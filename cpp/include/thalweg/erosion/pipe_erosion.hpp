@@ -1,0 +1,59 @@
+// Erosion by water that flows through eight virtual pipes a cell. With η = z + h, a pipe of length
+// L carries q, in m²/s, through the depth f = max η − max z of its two ends:
+//
+//     dq/dt = g min(f, wave_depth) (Δη/L − n² |Q| q / f^(10/3))
+//
+// A cell that sends out Q down a slope S can hold soil at the concentration
+//
+//     C = speedup × capacity × S max(√Q − √threshold, 0) × fade(h)
+//
+// and its suspended soil s moves toward C h, taking from the bed or giving to it.
+// The water has inertia but does not carry its momentum along, so there are no jumps or jets.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "thalweg/core/budget.hpp"
+#include "thalweg/erosion/erosion.hpp"
+#include "thalweg/forcing/clouds.hpp"
+#include "thalweg/forcing/forcing.hpp"
+
+namespace thalweg {
+
+struct PipeSettings {
+    /// If not, the water carves the bed and what it takes is gone.
+    bool transport = true;
+    double speedup = 1;
+    double erodibility = 3e-4;  ///< s^(-1/2): clear water lowers soil at erodibility × S √Q
+    double capacity = 0.3;      ///< s^(1/2)/m
+    double settling = 0.01;     ///< 1/s
+    double threshold = 1e-4;    ///< m²/s
+    /// Erosion fades from this depth to nothing at twice it, in metres.
+    double pool_depth = 1;
+    /// Waves are no faster than in water this deep, in metres. Steady flow is unchanged.
+    double wave_depth = never;
+    double cfl = 0.9;
+    double max_step = never;
+    Slippage slippage;
+    std::string instruction_set;
+};
+
+class PipeErosion : public Erosion {
+public:
+    /// It starts dry, within walls. `manning` must be above 0.
+    static std::unique_ptr<PipeErosion> create(const Grid& grid, const Strata& strata,
+                                               CellValues manning, const PipeSettings& settings);
+
+    virtual void set_depth(CellValues depth) = 0;
+    /// Throws std::invalid_argument for a forcing that pushes the water.
+    virtual void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) = 0;
+    /// Starts the budget from the water that is there now.
+    virtual void open_budget() = 0;
+    [[nodiscard]] virtual Budget budget() const = 0;
+
+protected:
+    using Erosion::Erosion;
+};
+
+}  // namespace thalweg

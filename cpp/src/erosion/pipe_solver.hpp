@@ -1,0 +1,76 @@
+#pragma once
+
+#include <vector>
+
+#include "erosion/outer_cells.hpp"
+#include "erosion/pipe_band.hpp"
+#include "forcing/weather.hpp"
+#include "thalweg/erosion/pipe_erosion.hpp"
+
+namespace thalweg::erosion {
+
+/// pipe_step.cpp moves the state on; pipe_state.cpp sets, reads and saves it.
+class PipeSolver final : public PipeErosion {
+public:
+    PipeSolver(const Grid& grid, const Strata& strata, CellValues manning,
+               const PipeSettings& settings);
+
+    [[nodiscard]] std::unique_ptr<Erosion> side_copy() const override;
+    void set_boundaries(Boundaries boundaries) override;
+    void set_depth(CellValues depth) override;
+    void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) override;
+    void open_budget() override;
+
+    void read(ErosionField field, std::span<double> out) const override;
+    [[nodiscard]] Budget budget() const override;
+    [[nodiscard]] SoilFlows soil_flows() const override;
+    [[nodiscard]] Checkpoint checkpoint() const override;
+    void restore(const Checkpoint& state) override;
+
+protected:
+    [[nodiscard]] double stable_step() const override;
+    [[nodiscard]] double next_event() const override;
+    void take_step(double end, double allowed, Team& team) override;
+    void check_state() const override;
+
+private:
+    [[nodiscard]] PipeRules rules(double dt) const;
+    /// The diffusivity of soil above the angle of repose, in m²/s.
+    [[nodiscard]] double sliding() const;
+    /// Returns the band's fastest signal.
+    double sweep(PipeBand& band, const PipeRules& rules, bool slips);
+    void move_clouds(double time);
+    void survey_all();
+    [[nodiscard]] bool is_wall(Index j, Index i) const {
+        return !earth_.inside(j, i) && !outer_.is_exit(j, i);
+    }
+    [[nodiscard]] double velocity(Axis axis, Index j, Index i) const;
+
+    PipeSettings settings_;
+    Earth earth_;
+    PipeWater water_;
+    /// g n².
+    Plane<double> drag_;
+    /// The depth's integral over time.
+    Plane<double> depth_time_;
+    Plane<double> scour_;
+
+    OuterCells outer_;
+    std::vector<Forcing> forcing_;
+    Weather weather_;
+    WaterExchange exchange_;
+    Ledger ledger_;
+    /// In metres over a cell.
+    Sum soil_outflow_;
+
+    /// In m/s; infinite if the state has a fault.
+    double fastest_ = 0;
+    /// A step short enough for water that starts from rest on the steepest ground.
+    double starting_step_ = never;
+    /// Steps lengthen only gradually, so that water which is speeding up is not overtaken.
+    double step_ceiling_ = never;
+    double last_slip_ = 0;
+    std::vector<PipeBand> bands_;
+};
+
+}  // namespace thalweg::erosion

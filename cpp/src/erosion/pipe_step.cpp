@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "core/float_mode.hpp"
+#include "core/team.hpp"
+#include "erosion/pipe_solver.hpp"
+
+namespace thalweg::erosion {
+
+namespace {
+
+/// Waves in eight pipes are stable up to √3 / (2 √(1 + 2 foresight)) of a cell a step.
+constexpr double stable_share = 0.78;
+constexpr double step_growth = 1.5;
+constexpr std::int64_t steps_per_slip = 4;
+/// Soil slides at this share of a cell times the speed of falling one cell at the angle of repose.
+constexpr double slide_share = 0.03;
+/// Channels even out across this many cells at the pace at which the water cuts them.
+constexpr double bank_cells = 1.5;
+/// With a speed-up, soil also outruns the water, by up to this factor, so that less is in transit.
+constexpr double most_soil_pace = 5;
+
+}  // namespace
+
+PipeRules PipeSolver::rules(double dt) const {
+    return {.geometry = earth_.geometry,
+            .dt = dt,
+            .gravity = gravity,
+            .wave_depth = settings_.wave_depth,
+            .transport = settings_.transport,
+            .soil_layer = 1 / std::clamp(settings_.speedup, 1.0, most_soil_pace),
+            .erodibility = settings_.speedup * settings_.erodibility,
+            .capacity = settings_.speedup * settings_.capacity,
+            .settling = settings_.settling,
+            .root_threshold = std::sqrt(settings_.threshold),
+            .pool_depth = settings_.pool_depth};
+}
+
+double PipeSolver::sliding() const {
+    const double dx = earth_.grid().finest_spacing();
+    return slide_share * dx * std::sqrt(gravity * dx * settings_.slippage.repose_slope);
+}
+
+double PipeSolver::next_event() const {
+    const double now = clock().time;
+    double next = std::min(outer_.next_event(now), weather_.next_tick());
+    for (const Forcing& forcing : exchange_.forcing()) {
+        next = std::min(next, forcing.schedule().next_jump(now));
+    }
+    return next;
+}
+
+double PipeSolver::stable_step() const {
+    const double now = clock().time;
+    const double reach = settings_.cfl * stable_share * earth_.grid().finest_spacing();
+    double dt = std::min({reach / fastest_, step_ceiling_, settings_.max_step});
+    if (settings_.slippage.enabled) {
+        const double diffusivity = sliding() + (settings_.speedup * settings_.slippage.creep);
+        dt = std::min(dt, settings_.cfl * earth_.most_slip() / (steps_per_slip * diffusivity));
+    }
+    const double horizon = std::min(now + dt, next_event());
+    Drive drive;
+    for (const Forcing& forcing : exchange_.forcing()) {
+        if (forcing.kind() <= ForcingKind::source && forcing.schedule().acts_at(now)) {
+            drive.rise += std::max(forcing.highest(now, horizon), 0.0);
+        }
+    }
+    const double entering = outer_.entering_speed(now, horizon, earth_, settings_.wave_depth, drive);
+    dt = std::min(dt, driven_step(std::max(fastest_, entering), drive, reach, gravity));
+    return fastest_ == 0 && (entering > 0 || drive.rise > 0) ? std::min(dt, starting_step_) : dt;
+}
+
+// Each row is finished once the pipes of the next are known, so the state passes through the
+// cache once a step.
+double PipeSolver::sweep(PipeBand& band, const PipeRules& rules, bool slips) {
+    const Kernels& kernels = *earth_.kernels;
+    const Index width = earth_.width();
+    const auto state = [&](Index j) { return band.row(j, earth_, water_); };
+    const Span rows = band.rows();
+    double fastest = 0;
+    for (Index j = rows.begin - 2; j <= rows.end; ++j) {
+        kernels.accelerate(rules, {state(j - 1), state(j), state(j + 1)},
+                           {Earth::row_of(drag_, j), Earth::row_of(drag_, j + 1)}, band.work(j),
+                           width);
+        outer_.shut_valves(j, state(j), band.work(j));
+        if (j >= rows.begin - 1) {
+            kernels.ration(rules, state(j), band.work(j - 1), band.work(j), width);
+        }
+        if (const Index done = j - 1; rows.contains(done)) {
+            const PipeRow row = state(done);
+            kernels.carry(row, {band.work(done - 1), band.work(done), band.work(j)}, width);
+            kernels.erode(rules, row, band.work(done),
+                          {.rock = earth_.rock.row(done),
+                           .softness = Earth::row_of(earth_.softness, done),
+                           .depth_time = depth_time_.row(done),
+                           .scour = slips ? scour_.row(done) : nullptr},
+                          width);
+            exchange_.apply(done, earth_, row.depth, ledger_, band.scratch);
+            fastest = std::max(fastest, kernels.survey(rules, row, width));
+        }
+    }
+    return fastest;
+}
+
+void PipeSolver::take_step(double end, double allowed, Team& team) {
+    const PipeRules step = rules(end - clock().time);
+    exchange_.begin_step(clock().time, end);
+    outer_.begin_step(clock().time, end);
+    outer_.fill(step, earth_, water_, ledger_);
+    earth_.wrap(earth_.bed);
+    PipeWater::each_plane(water_, [&](const auto&, Plane<double>& plane) { earth_.wrap(plane); });
+
+    // The margin's inner ring holds the outer cells.
+    const auto split = earth_.bands({margin - 1, earth_.height() - margin + 1}, team.limit());
+    const auto members = static_cast<int>(split.size());
+    while (bands_.size() < split.size()) {
+        bands_.emplace_back(earth_);
+    }
+    const bool slips = settings_.slippage.enabled && (clock().steps + 1) % steps_per_slip == 0;
+    std::vector<double> fastest(split.size());
+    team.run(members, [&](std::size_t k) { bands_[k].claim(split[k], earth_, water_); });
+    team.run(members, [&](std::size_t k) { fastest[k] = sweep(bands_[k], step, slips); });
+    fastest_ = std::ranges::max(fastest);
+    soil_outflow_.add(outer_.empty(earth_, water_, ledger_));
+    ledger_.settle(communicator());
+
+    if (slips) {
+        const double elapsed = end - std::exchange(last_slip_, end);
+        const SlipRules slip{.geometry = earth_.geometry,
+                     .repose_slope = settings_.slippage.repose_slope,
+                     .slide = sliding() * elapsed,
+                     .creep = settings_.speedup * settings_.slippage.creep * elapsed,
+                     .scour = bank_cells * earth_.grid().finest_spacing() * elapsed,
+                     .most = earth_.most_slip()};
+        earth_.slip(slip, &scour_, team);
+        soil_outflow_.add(outer_.shed(slip, &scour_, earth_));
+    }
+    if (end >= weather_.next_tick()) {
+        move_clouds(end);
+    }
+    outer_.open(end, earth_, communicator());
+    step_ceiling_ = step_growth * allowed;
+}
+
+void PipeSolver::move_clouds(double time) {
+    const std::vector<double> map(earth_.strip.cells());
+    Landscape land{.bed = map, .depth = map};
+    read(ErosionField::bed, land.bed);
+    read(ErosionField::depth, land.depth);
+    weather_.tick(time, land);
+    exchange_.replace(weather_.with_rain(forcing_), earth_);
+}
+
+void PipeSolver::survey_all() {
+    const FlushDenormals flush;
+    fastest_ = 0;
+    for (Index j = 0; j < earth_.height(); ++j) {
+        fastest_ = std::max(fastest_,
+                            earth_.kernels->survey(rules(0), water_.row(earth_, j), earth_.width()));
+    }
+}
+
+void PipeSolver::check_state() const {
+    if (std::isfinite(fastest_)) {
+        return;
+    }
+    const Grid& grid = earth_.grid();
+    std::ostringstream place;
+    place.precision(10);
+    earth_.each_cell([&](Index j, Index i, std::size_t) {
+        const double total = water_.depth(j, i) + water_.discharge(j, i) + water_.sediment(j, i);
+        if (!(total < 1e90) && place.view().empty()) {
+            place << ", x = " << grid.west + ((static_cast<double>(i - margin) + 0.5) * grid.dx)
+                  << " m, y = " << grid.south + ((static_cast<double>(j - margin) + 0.5) * grid.dy)
+                  << " m";
+        }
+    });
+    std::ostringstream message;
+    message << "at t = " << clock().time << " s" << place.view()
+            << ", the flow is no longer finite; check the size of the forcing and of speedup";
+    throw SimulationError(message.str());
+}
+
+}  // namespace thalweg::erosion

@@ -1,0 +1,126 @@
+"""What the models with a depth of water share: its forcing, its boundaries and its budget."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import TypeVar
+
+from thalweg import _core, checks
+from thalweg.checks import Doubles
+from thalweg.models.budget import Budget
+from thalweg.models.model import FrameT, Model
+from thalweg.models.place_boundaries import (
+    CheckedBoundaries,
+    as_boundaries,
+    place_boundaries,
+    require_friction,
+    rules_of,
+)
+from thalweg.models.place_clouds import place_clouds
+from thalweg.models.place_forcing import as_forcing, place_forcing
+from thalweg.models.placement import Placement
+from thalweg.models.series_watch import SeriesWatch
+from thalweg.scene.action import Action
+from thalweg.scene.boundaries import Boundaries, Wall
+from thalweg.scene.clouds import Clouds
+from thalweg.scene.dates import Date
+from thalweg.scene.forcing import Forcing
+from thalweg.scene.terrain import Terrain
+
+WaterCoreT = TypeVar("WaterCoreT", bound="_core.ShallowWater | _core.PipeErosion")
+Placed = _core.Forcing | _core.Clouds
+
+
+class WaterModel(Model[WaterCoreT, FrameT]):
+    _manning: float | Doubles
+    _seed = 0
+
+    def __init__(self, terrain: Terrain, threads: int | None, start_date: Date | None) -> None:
+        super().__init__(terrain, threads, start_date)
+        self._series_watch = SeriesWatch(self._start_date)
+        self._boundaries: CheckedBoundaries = Wall()
+        self._forcing: tuple[Forcing, ...] = ()
+        self._placed_forcing: list[Placed] = []
+
+    @abstractmethod
+    def _is_dry(self) -> bool: ...
+
+    @property
+    def _placement(self) -> Placement:
+        return Placement(self._terrain, self._start_date)
+
+    @property
+    def boundaries(self) -> Boundaries:
+        """The boundaries, as they were given. To change one, assign them all."""
+        return dict(self._boundaries) if isinstance(self._boundaries, dict) else self._boundaries
+
+    @boundaries.setter
+    def boundaries(self, value: Boundaries) -> None:
+        boundaries = as_boundaries(value, len(self._terrain.shape))
+        require_friction(boundaries, self._manning)
+        placed = place_boundaries(boundaries, self._placement)
+        with self._editing() as core:
+            core.set_boundaries(placed)
+            self._boundaries = boundaries
+
+    @property
+    def forcing(self) -> tuple[Forcing, ...]:
+        """The forcings. Their `start` is on the model's clock; `add` starts one now."""
+        return self._forcing
+
+    @forcing.setter
+    def forcing(self, value: Iterable[Forcing] | Forcing) -> None:
+        forcing = as_forcing(value)
+        now = self._edit_time
+        for item in forcing:
+            if item._window(self._start_date)[1] <= now and item not in self._forcing:
+                checks.warn(
+                    f"{item!r} is over already, at t = {now:g} s: start= is on the model's "
+                    "clock, and add() starts a forcing now"
+                )
+        self._set_forcing(forcing)
+
+    def add(self, forcing: Forcing) -> None:
+        """Adds a forcing. Unless it has a `start`, it starts now."""
+        items, now = as_forcing(forcing), self._edit_time
+        added = [item._replace(start=now) if item.start is None else item for item in items]
+        self.forcing = (*self._forcing, *added)
+        self._series_watch.warn_if_begun([item for item in items if item.start is None], now)
+
+    def _place(self, forcing: Forcing) -> Placed:
+        if isinstance(forcing, Clouds):
+            return place_clouds(forcing, self._placement, self._seed)
+        return place_forcing(forcing, self._placement)
+
+    def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
+        known = dict(zip(map(id, self._forcing), self._placed_forcing, strict=True))
+        placed = [known.get(id(item)) or self._place(item) for item in forcing]
+        with self._editing() as core:
+            core.set_forcing(
+                [item for item in placed if isinstance(item, _core.Forcing)],
+                [item for item in placed if isinstance(item, _core.Clouds)],
+            )
+            self._forcing, self._placed_forcing = forcing, placed
+
+    def _actions(self) -> list[Action]:
+        rules = rules_of(self._boundaries, len(self._terrain.shape))
+        return [*self._forcing, *(boundary for boundary, _ in rules)]
+
+    def _warn_about_running_to(self, until: float) -> None:
+        self._series_watch.warn(self._actions(), until)
+        needs_sea = any(isinstance(item, Clouds) and item.over is None for item in self._forcing)
+        if needs_sea and self._series_watch.is_first("dry clouds") and self._is_dry():
+            checks.warn(
+                "Clouds form over open water, and this terrain is dry: give the model a level=, "
+                "or say where they form with Clouds(over=)"
+            )
+
+    @property
+    def budget(self) -> Budget:
+        """Where the water came from and went, in m³."""
+        with self._alone() as core:
+            return Budget._from_core(core.budget())
+
+    @property
+    def last_step(self) -> float:
+        """The length of the last step, in seconds; 0 before the first."""
+        return self._core.last_step
