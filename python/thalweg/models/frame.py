@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.scene.terrain import Terrain
@@ -34,6 +35,12 @@ class Frame(ABC):
     @abstractmethod
     def _stored_fields(self) -> dict[str, Floats]:
         """What a run file keeps of this frame, beside the bed."""
+
+    def _tint(self) -> NDArray[np.float32] | None:
+        """What colours the water in the view: a `[y, x, 4]` map of linear red, green and blue, and
+        a strength from 0 to 1. None leaves it clear.
+        """
+        return None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} at t = {self.time:g} s>"

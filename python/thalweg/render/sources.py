@@ -14,6 +14,7 @@ from thalweg.checks import Floats
 from thalweg.io.paths import PathLike
 from thalweg.io.run_frames import RunFrames
 from thalweg.io.variables import QUANTITIES
+from thalweg.models.frame import Frame
 from thalweg.models.frame_times import frame_times
 from thalweg.models.model import Model
 from thalweg.scene.dates import Duration, Moment, as_duration
@@ -35,6 +36,8 @@ class Snapshot:
     depth: Singles
     u: Singles
     v: Singles
+    #: `[y, x, 4]`: the linear colour of what the water carries, and its strength.
+    tint: Singles | None = None
 
 
 class Source(ABC):
@@ -107,6 +110,7 @@ class ModelSource(Source):
         self._model: Any = model
         self.can_push = "velocity" in model._assignable
         self._beds: tuple[Floats, Floats] | None = None
+        self._is_tinted = type(model._frame())._tint is not Frame._tint
         #: The model's time after the last `play`, and the time that was shown then.
         self._shown = (math.nan, math.nan)
 
@@ -160,13 +164,21 @@ class ModelSource(Source):
             return self._of_frame(self._model._frame_of(core))
         shape = [3, *(-(-cells // self.stride) for cells in self.lattice.shape)]
         bed = self._bed(self._model.terrain.elevation)
-        return _snapshot(core.time, bed, *core.sample(self.stride, shape))
+        snapshot = _snapshot(core.time, bed, *core.sample(self.stride, shape))
+        return self._tinted(snapshot, self._model._frame_of(core)) if self._is_tinted else snapshot
 
     def _of_frame(self, frame: Any) -> Snapshot:
         water = [frame.depth] if hasattr(frame, "depth") else []
         if hasattr(frame, "velocity"):
             water.extend(frame.velocity.reshape(-1, *self.lattice.shape))
-        return _snapshot(frame.time, self._bed(frame.bed), *map(self.thinned, water))
+        snapshot = _snapshot(frame.time, self._bed(frame.bed), *map(self.thinned, water))
+        return self._tinted(snapshot, frame)
+
+    def _tinted(self, snapshot: Snapshot, frame: Frame) -> Snapshot:
+        tint = frame._tint()
+        if tint is None:
+            return snapshot
+        return replace(snapshot, tint=self.thinned(tint.reshape(-1, self.lattice.shape[-1], 4)))
 
     def _other_fields(self) -> list[str]:
         kind = type(self._model)

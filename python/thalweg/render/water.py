@@ -12,6 +12,7 @@ from thalweg.render.gpu import BLEND, DEPTH_TEST, POINT_SIZE, Gpu, Shape, Target
 from thalweg.render.ground import Ground, viewpoint
 from thalweg.render.mirror import Mirror
 from thalweg.render.scenery import FLOW_PACE, Scenery
+from thalweg.render.tint import Tint
 
 #: The error allowed in the mesh, in pixels, and the triangles that it may take in each megapixel.
 _TOLERANCE, _TRIANGLES = 0.8, 90_000
@@ -31,6 +32,7 @@ class SurfacePainter:
         has_mirror = style.mirror and style.reflection
         self._mirror = Mirror(gpu, scenery, self._ground) if has_mirror else None
         self._field = None if style.field is None else FieldColors(gpu, scenery)
+        self._tint = Tint(gpu, scenery)
         self._top = Shape(gpu, "water.vert", "water.frag")
         self._walls = Shape(gpu, "water.vert", "water_wall.frag")
         self._drops = Shape(gpu, "splash.vert", "splash.frag")
@@ -62,7 +64,7 @@ class SurfacePainter:
                 uniforms["mirrorLevel"] = self._mirror.level
         self._upload_maps()
         behind.copy_out()
-        uniforms |= {"sceneColor": behind.color, "sceneDepth": behind.depth}
+        uniforms |= {"sceneColor": behind.color, "sceneDepth": behind.depth} | self._tint.update()
         self._draw_water(lens, uniforms | self._ground.textures | self._textures | self._look())
         if field and scenery.style.legend:
             field.draw_legend(lens)
@@ -99,6 +101,7 @@ class SurfacePainter:
     def _defines(self, uniforms: Uniforms) -> list[str]:
         style = self._scenery.style
         switches = {
+            "CARRYING": "tintMap" in uniforms,
             "CEL": style.cel_shading,
             "FIELD": self._field and not self._field.is_on_ground,
             "FOAM": style.foam,

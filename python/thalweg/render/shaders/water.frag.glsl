@@ -2,6 +2,7 @@
 #include "field.glsl"
 #include "water_behind.glsl"
 #include "water_ripples.glsl"
+#include "water_tint.glsl"
 uniform sampler2D shapeMap;  // the depth beyond the film, the two slopes, the bed
 uniform sampler2D flowMap;   // the velocity, the foam, the shore counter
 uniform sampler2D paintedMap, trailMap, pixelMap, skyMap, mirrorMap;
@@ -93,6 +94,9 @@ void main() {
     // A stream that is only just deep enough to draw would be clear, and so unseen: it is made milky.
     vec3 glow = mix(waterColor, waterColor + 0.6 * sqrt(waterColor) * HAZE + 0.1 * HAZE, saturate(density * stain));
     vec3 color = throughWater(bed, glow * clamp(shade, 0.3, 2.0), thickness + stain);
+#ifdef CARRYING
+    color = tinted(color, map, density * (thickness + stain), clamp(shade, 0.3, 1.5));
+#endif
 #endif
 
     vec3 ray = reflect(-view, normal);

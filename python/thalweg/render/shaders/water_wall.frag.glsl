@@ -2,6 +2,7 @@
 #include "common.glsl"
 #include "field.glsl"
 #include "water_behind.glsl"
+#include "water_tint.glsl"
 uniform sampler2D shapeMap;
 uniform float film;
 in vec3 place;
@@ -25,6 +26,9 @@ void main() {
     float across = clamp(gap, 0.0, toSide(place, (place - eye) / range));
     vec3 glow = waterColor * (0.55 + 1.5 * exp(-1.2 * density * below));
     vec3 color = throughWater(decoded(seen.rgb), glow, 0.3 * across + 0.6 * below);
+#ifdef CARRYING
+    color = tinted(color, map, 1.0, 0.4 + 0.4 * exp(-1.2 * density * below));
+#endif
     color += 0.3 * HAZE * saturate(1.5 - below / (pixelAngle * range));
 #endif
     gl_FragData[0] = vec4(encoded(color), 1.0);
