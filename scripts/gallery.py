@@ -7,6 +7,8 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from PIL import Image
 from vtkmodules.vtkFiltersSources import vtkSphereSource
 
@@ -124,7 +126,40 @@ def volume():
     return view
 
 
+def eroded_island(amount=1):
+    sim = tw.erode(tw.Terrain.fractal(384, 7.0, 300, island=True, seed=2), amount=amount)
+    view = sim.view(SMALL if amount == 0 else LARGE, tw.WaterStyle(sun=(265, 30), foam=False))
+    view.camera.azimuth, view.camera.elevation = 200, 36
+    view.camera.target, view.camera.distance = (1290, 1120, 0), 3150
+    return view
+
+
+def erosion_maps():
+    """Rows for an island on 1 m cells, and for real terrain on cells of about 90 m."""
+    figure = Figure(figsize=(12.8, 8.3), dpi=100, layout="constrained")
+    terrains = tw.Terrain.fractal(cell_size=1, relief=25, island=True), tw.examples.jacksboro()
+    for row, terrain in zip(figure.subplots(2, 3, height_ratios=(1, 1.06)), terrains, strict=True):
+        pipes, drops = (tw.erode(terrain, method) for method in ("pipes", "drops"))
+        pipes.plot("before", row[0])
+        pipes.plot("after", row[1]).set_title("pipes")
+        drops.plot("after", row[2]).set_title("drops")
+    return figure
+
+
+def pixels(picture):
+    """Of a view or a matplotlib figure."""
+    if isinstance(picture, Figure):
+        canvas = FigureCanvasAgg(picture)
+        canvas.draw()
+        return np.asarray(canvas.buffer_rgba())[..., :3]
+    with picture as view:
+        return view.image()
+
+
 PICTURES = {
+    "island": eroded_island,
+    "island-before": lambda: eroded_island(0),
+    "erosion-maps": erosion_maps,
     "lake": lake,
     "dam-break": dam_break,
     "storm": storm,
@@ -148,8 +183,8 @@ def main():
     options.output.mkdir(parents=True, exist_ok=True)
     for name in options.names or PICTURES:
         path = options.output / f"{name}.jpg"
-        with PICTURES[name]() as view:
-            Image.fromarray(view.image()).save(path, quality=86, optimize=True, subsampling=0)
+        image = Image.fromarray(pixels(PICTURES[name]()))
+        image.save(path, quality=86, optimize=True, subsampling=0)
         print(f"Wrote {path}")
 
 

@@ -166,6 +166,108 @@ class ShallowWater(Model):
     def checkpoint(self) -> dict[str, _Doubles]: ...
     def restore(self, state: Mapping[str, _Doubles], /) -> None: ...
 
+class Clouds:
+    def __init__(
+        self,
+        wind: Forcing,
+        where: Pattern,
+        birthplace: Pattern,
+        rate: float,
+        radius: float,
+        reach: float,
+        cover: float,
+        lake_area: float,
+        exponential: bool,
+        seed: int,
+        /,
+    ) -> None: ...
+
+class ErosionField(Enum):
+    bed = 0
+    soil_depth = 1
+    depth = 2
+    u = 3
+    v = 4
+    sediment = 5
+    mean_depth = 6
+
+class Slippage:
+    def __init__(self, enabled: bool, repose_slope: float, creep: float, /) -> None: ...
+
+class Erosion(Model):
+    def set_boundaries(self, boundaries: Boundaries, /) -> None: ...
+    def read(self, field: ErosionField, shape: Sequence[int], /) -> _Doubles: ...
+    def soil_flows(self) -> tuple[float, float, float]: ...
+    def checkpoint(self) -> dict[str, _Doubles]: ...
+    def restore(self, state: Mapping[str, _Doubles], /) -> None: ...
+
+class PipeSettings:
+    def __init__(
+        self,
+        transport: bool,
+        speedup: float,
+        erodibility: float,
+        capacity: float,
+        settling: float,
+        threshold: float,
+        pool_depth: float,
+        wave_depth: float,
+        cfl: float,
+        max_step: float,
+        slippage: Slippage,
+        instruction_set: str,
+        /,
+    ) -> None: ...
+
+class PipeErosion(Erosion):
+    def __init__(
+        self,
+        grid: Grid,
+        bed: _Doubles,
+        soil_depth: _Doubles,
+        hardness: _Doubles,
+        manning: _Doubles,
+        settings: PipeSettings,
+        /,
+    ) -> None: ...
+    def side_copy(self) -> PipeErosion: ...
+    def set_depth(self, depth: _Doubles, /) -> None: ...
+    def set_forcing(self, forcing: Sequence[Forcing], clouds: Sequence[Clouds], /) -> None: ...
+    def open_budget(self) -> None: ...
+    def budget(self) -> Budget: ...
+
+class DropSettings:
+    def __init__(
+        self,
+        inertia: float,
+        radius: float,
+        lifetime: int,
+        evaporation: float,
+        erodibility: float,
+        settling: float,
+        capacity: float,
+        typical_slope: float,
+        sea_level: float,
+        seed: int,
+        slippage: Slippage,
+        instruction_set: str,
+        /,
+    ) -> None: ...
+
+class DropletErosion(Erosion):
+    def __init__(
+        self,
+        grid: Grid,
+        bed: _Doubles,
+        soil_depth: _Doubles,
+        hardness: _Doubles,
+        rain: _Doubles,
+        settings: DropSettings,
+        /,
+    ) -> None: ...
+    def side_copy(self) -> DropletErosion: ...
+    def trace(self, x: float, y: float, /) -> list[list[float]]: ...
+
 class SurfaceSettings:
     def __init__(
         self,

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from thalweg import exact
+from thalweg.models.erode import erode
+from thalweg.models.pipe_erosion import PipeErosion
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.scene.boundaries import Outflow
 from thalweg.scene.forcing import Rain
 from thalweg.scene.regions import Circle
 from thalweg.scene.terrain import Terrain
 
-__all__ = ["dam_break", "jacksboro", "radial_dam_break", "storm", "thacker_bowl"]
+__all__ = ["dam_break", "island", "jacksboro", "radial_dam_break", "storm", "thacker_bowl"]
 
 _WGS84_RADIUS = 6378137.0
 _WGS84_ECCENTRICITY_SQUARED = 6.69437999014e-3
@@ -44,6 +46,12 @@ def storm(**options: Any) -> ShallowWater:
         "forcing": [Rain(50, duration=3600)],
     }
     return ShallowWater(jacksboro(), **scene | options)
+
+
+def island(cells: int = 256, **options: Any) -> PipeErosion:
+    """A made-up island, set up by `tw.erode` but not yet eroded. Run it to about 2,500 s."""
+    model: PipeErosion = erode(Terrain.fractal(cells, island=True), amount=0, **options)
+    return model
 
 
 def dam_break(cells: int = 400, right: float = 0.001, **options: Any) -> ShallowWater:

@@ -58,7 +58,9 @@ def concavity(bed, channels):
             area[receiver[cell]] += area[cell]
     edges = np.geomspace(10, 1000, 9)
     bins = np.where(channels.ravel() & (slope > 0), np.digitize(area, edges), 0)
-    medians = np.array([[np.median(a[bins == k]) for a in (area, slope)] for k in range(1, 9)])
+    medians = np.array(
+        [[np.median(a[bins == k]) for a in (area, slope)] for k in set(bins) - {0, 9}]
+    )
     return -np.polyfit(*np.log(medians).T, 1)[0]
 
 

@@ -37,7 +37,8 @@ double Model::restore_clock(std::span<const double> saved) {
         !(saved[2] >= 0 && saved[2] < 1e18) || !(saved[3] > 0)) {
         throw std::invalid_argument("the checkpoint's clock is not valid");
     }
-    clock_ = {.time = saved[0], .last_step = saved[1], .steps = static_cast<std::int64_t>(saved[2])};
+    clock_ = {
+        .time = saved[0], .last_step = saved[1], .steps = static_cast<std::int64_t>(saved[2])};
     return saved[3];
 }
 

@@ -36,10 +36,12 @@ public:
           settings_(settings),
           plain_(plain),
           half_brush_(static_cast<Index>(std::ceil(settings.radius))),
-          stride_{earth.grid().finest_spacing() / earth.geometry.dx,
-                  earth.grid().dimensions == 2 ? earth.grid().finest_spacing() / earth.geometry.dy : 0},
+          stride_{
+              earth.grid().finest_spacing() / earth.geometry.dx,
+              earth.grid().dimensions == 2 ? earth.grid().finest_spacing() / earth.geometry.dy : 0},
           per_fall_(1 / (settings.typical_slope * earth.grid().finest_spacing())),
-          pull_{(1 - settings.inertia) * per_fall_ * stride_[0], (1 - settings.inertia) * per_fall_ * stride_[1]},
+          pull_{(1 - settings.inertia) * per_fall_ * stride_[0],
+                (1 - settings.inertia) * per_fall_ * stride_[1]},
           per_radius_(1 / settings.radius),
           low_(static_cast<double>(margin + half_brush_ + 1)),
           high_{static_cast<double>(earth.width() - 1) - low_,
@@ -68,8 +70,8 @@ public:
         };
         for (std::size_t k = 0; k < drops.size(); ++k) {
             const Drop& drop = drops[k];
-            steps[k].clear = plain_ && drop.x > low_ && drop.x < high_[0] && drop.y > low_ &&
-                             drop.y < high_[1];
+            steps[k].clear =
+                plain_ && drop.x > low_ && drop.x < high_[0] && drop.y > low_ && drop.y < high_[1];
         }
         each([this](auto clear, Drop& drop, Step& step) { look<clear>(drop, step); });
         each([this](auto clear, Drop& drop, Step& step) { aim<clear>(drop, step); });
@@ -102,7 +104,8 @@ private:
     void look(Drop& drop, Step& step) const {
         const Patch& here = step.here = patch<Clear>(drop.x, drop.y);
         step.height = here.height();
-        const double twist = (here.north_east - here.north_west) - (here.south_east - here.south_west);
+        const double twist =
+            (here.north_east - here.north_west) - (here.south_east - here.south_west);
         drop.east = (settings_.inertia * drop.east) -
                     (pull_[0] * (here.south_east - here.south_west + (here.up * twist)));
         drop.north = (settings_.inertia * drop.north) -
@@ -135,7 +138,8 @@ private:
     }
 
     void weigh(Drop& drop, Step& step) const {
-        drop.speed_squared = std::max((0.7 * drop.speed_squared) + (0.3 * per_fall_ * step.fall), 0.0);
+        drop.speed_squared =
+            std::max((0.7 * drop.speed_squared) + (0.3 * per_fall_ * step.fall), 0.0);
         const double capacity =
             settings_.capacity * step.fall * std::sqrt(drop.speed_squared) * drop.water;
         step.room = (step.height < settings_.sea_level ? 0 : capacity) - drop.load;
@@ -146,8 +150,9 @@ private:
         const double wanted = std::min(settings_.erodibility * step.room, step.fall);
         if (step.fall < 0 || step.room < 0) {
             // Going uphill, it fills the pit that it is leaving.
-            lay<Clear>(drop, step.here,
-                       step.fall < 0 ? std::min(drop.load, -step.fall) : -settings_.settling * step.room);
+            lay<Clear>(
+                drop, step.here,
+                step.fall < 0 ? std::min(drop.load, -step.fall) : -settings_.settling * step.room);
         } else if (half_brush_ == 2) {
             take<Clear, 4>(drop, step.here, wanted);
         } else {
@@ -199,8 +204,14 @@ private:
             return Clear ? earth_->bed(j + up, i + across)
                          : height_seen(j + up, i + across, nearest(y), nearest(x));
         };
-        return {j, i, x - static_cast<double>(i), y - static_cast<double>(j),
-                z(0, 0), z(0, 1), z(1, 0), z(1, 1)};
+        return {j,
+                i,
+                x - static_cast<double>(i),
+                y - static_cast<double>(j),
+                z(0, 0),
+                z(0, 1),
+                z(1, 0),
+                z(1, 1)};
     }
 
     /// From the cell (own_j, own_i). Ground outside the domain is level with the ground beside it.
@@ -249,7 +260,8 @@ private:
         std::array<std::array<double, (Size > 0 ? Size : widest_brush)>, 2> weights;  // NOLINT
         std::array<double, 2> totals{};
         for (const std::size_t axis : {0, 1}) {
-            const double first = static_cast<double>(1 - (size / 2)) - (axis == 0 ? here.across : here.up);
+            const double first =
+                static_cast<double>(1 - (size / 2)) - (axis == 0 ? here.across : here.up);
             for (Index k = 0; k < size; ++k) {
                 const double d = (first + static_cast<double>(k)) * per_radius_;
                 const double root = std::max(1 - (d * d), 0.0);

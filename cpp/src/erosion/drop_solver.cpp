@@ -35,7 +35,8 @@ struct alignas(64) Lane {
 
 class DropSolver final : public DropletErosion {
 public:
-    DropSolver(const Grid& grid, const Strata& strata, CellValues rain, const DropSettings& settings)
+    DropSolver(const Grid& grid, const Strata& strata, CellValues rain,
+               const DropSettings& settings)
         : DropletErosion(std::make_shared<Communicator>()),
           settings_(settings),
           earth_(grid, strata, settings.instruction_set) {
@@ -46,7 +47,8 @@ public:
         Index cells = 0;
         earth_.each_cell([&](Index j, Index i, std::size_t k) {
             cells += earth_.inside(j, i) ? 1 : 0;
-            totals[k] = (k > 0 ? totals[k - 1] : 0) + (earth_.inside(j, i) ? earth_.value_at(rain, k) : 0);
+            totals[k] =
+                (k > 0 ? totals[k - 1] : 0) + (earth_.inside(j, i) ? earth_.value_at(rain, k) : 0);
         });
         if (!(totals.back() > 0)) {
             throw std::invalid_argument("the rain must fall on some cell of the domain");
@@ -123,7 +125,8 @@ protected:
 
     [[nodiscard]] double next_event() const override {
         const auto showers = static_cast<Index>(clock().time) / shower_;
-        return std::min(static_cast<double>((showers + 1) * shower_), outer_.next_event(clock().time));
+        return std::min(static_cast<double>((showers + 1) * shower_),
+                        outer_.next_event(clock().time));
     }
 
     void take_step(double end, double /*allowed*/, Team& team) override {
@@ -143,10 +146,10 @@ private:
         const Grid& grid = earth_.grid();
         Random random(settings_.seed, 0, static_cast<std::uint64_t>(number));
         const double pick = random.uniform();
-        const auto cell = rain_totals_
-                              ? std::ranges::upper_bound(*rain_totals_, pick * rain_totals_->back()) -
-                                    rain_totals_->begin()
-                              : static_cast<Index>(pick * static_cast<double>(earth_.strip.cells()));
+        const auto cell =
+            rain_totals_ ? std::ranges::upper_bound(*rain_totals_, pick * rain_totals_->back()) -
+                               rain_totals_->begin()
+                         : static_cast<Index>(pick * static_cast<double>(earth_.strip.cells()));
         const auto within = [&](Index centre) {
             return static_cast<double>(margin + centre) + (0.999 * (random.uniform() - 0.5));
         };
@@ -157,7 +160,8 @@ private:
         const DropMover mover(earth_, outer_, settings_, plain_);
         const Index rows = earth_.strip.rows();
         // An even count keeps the first and last lanes apart when the edges wrap.
-        const Index count = std::max(rows / std::max(lane_rows, 4 * mover.reach()) / 2 * 2, Index{1});
+        const Index count =
+            std::max(rows / std::max(lane_rows, 4 * mover.reach()) / 2 * 2, Index{1});
         const double height = static_cast<double>(rows) / static_cast<double>(count);
         const double leeway = (height / 2) - static_cast<double>(mover.reach()) - 1;
         std::vector<Lane> lanes(static_cast<std::size_t>(count));
@@ -167,7 +171,8 @@ private:
         }
         const auto queue = [&](const Drop& drop) {
             const auto k = static_cast<Index>((drop.y - (margin - 0.5)) / height);
-            lanes[static_cast<std::size_t>(std::clamp(k, Index{0}, count - 1))].waiting.push_back(drop);
+            lanes[static_cast<std::size_t>(std::clamp(k, Index{0}, count - 1))].waiting.push_back(
+                drop);
         };
         for (Index number = drops.begin; number < drops.end; ++number) {
             queue(land(number));
@@ -194,9 +199,10 @@ private:
                 drops += lanes[k].waiting.size();
             }
         }
-        std::ranges::sort(busy, std::greater{}, [](const Lane* lane) { return lane->waiting.size(); });
-        const auto members = std::min({static_cast<std::size_t>(team.limit()), busy.size(),
-                                       1 + (drops / drops_per_thread)});
+        std::ranges::sort(busy, std::greater{},
+                          [](const Lane* lane) { return lane->waiting.size(); });
+        const auto members = std::min(
+            {static_cast<std::size_t>(team.limit()), busy.size(), 1 + (drops / drops_per_thread)});
         std::atomic<std::size_t> next = 0;
         team.run(std::max(static_cast<int>(members), 1), [&](int) {
             for (std::size_t k = next++; k < busy.size(); k = next++) {
@@ -234,11 +240,11 @@ private:
         if (settings_.slippage.enabled) {
             const double area = std::pow(earth_.grid().finest_spacing(), 2);
             const SlipRules rules{.geometry = earth_.geometry,
-                         .repose_slope = settings_.slippage.repose_slope,
-                         .slide = slide * area,
-                         .creep = settings_.slippage.creep * area / cells_per_drop,
-                         .scour = 0,
-                         .most = earth_.most_slip()};
+                                  .repose_slope = settings_.slippage.repose_slope,
+                                  .slide = slide * area,
+                                  .creep = settings_.slippage.creep * area / cells_per_drop,
+                                  .scour = 0,
+                                  .most = earth_.most_slip()};
             earth_.slip(rules, nullptr, team);
             soil_outflow_.add(outer_.shed(rules, nullptr, earth_));
         }

@@ -75,6 +75,16 @@ void OuterCells::inherit(const OuterCells& earlier) {
     }
 }
 
+void OuterCells::extend(Plane<double>& property) const {
+    if (property.rows() == 1) {
+        return;
+    }
+    for (const OuterFace& outer : faces_) {
+        const auto [j, i] = beyond(outer.face, 0);
+        property(outer.row, outer.column) = property(j, i);
+    }
+}
+
 void OuterCells::open(double time, const Earth& earth, Communicator& communicator) {
     if (!choose_rules(time, earth.strip, communicator)) {
         return;
@@ -131,8 +141,8 @@ double OuterCells::entering_speed(double from, double to, const Earth& earth, do
         if (kind == BoundaryKind::discharge) {
             rise = std::max(rise, value * outer.share / earth.grid().spacing(outer.face.axis));
         } else if (kind != BoundaryKind::outflow) {
-            depth = std::max(depth, kind == BoundaryKind::absorbing ? outer.rest_depth
-                                                                    : value - outer.bed);
+            depth = std::max(
+                depth, kind == BoundaryKind::absorbing ? outer.rest_depth : value - outer.bed);
         }
     }
     drive.rise += rise;
@@ -194,7 +204,8 @@ void OuterCells::shut_valves(Index j, const PipeRow& row, const PipeWork& work) 
         return;
     }
     for (const auto [i, k, forward, backward] : valves_[static_cast<std::size_t>(j)]) {
-        if (!(row.flow[k][i] > 0 ? forward : backward) || !(work.moved[k][i] > 0 ? forward : backward)) {
+        if (!(row.flow[k][i] > 0 ? forward : backward) ||
+            !(work.moved[k][i] > 0 ? forward : backward)) {
             row.flow[k][i] = work.moved[k][i] = work.fall[k][i] = 0;
         }
     }
@@ -204,7 +215,8 @@ double OuterCells::empty(Earth& earth, PipeWater& water, Ledger& ledger) const {
     double soil = 0;
     for (const OuterFace& outer : faces_) {
         if (outer.leads) {
-            const double gain = std::exchange(water.depth(outer.row, outer.column), 0) - outer.depth;
+            const double gain =
+                std::exchange(water.depth(outer.row, outer.column), 0) - outer.depth;
             ledger.book(outer.face.row, gain > 0 ? Account::outflow : Account::inflow,
                         std::abs(gain));
             soil += std::exchange(water.sediment(outer.row, outer.column), 0);
@@ -225,7 +237,8 @@ double OuterCells::shed(const SlipRules& rules, const Plane<double>* scour, Eart
         const double fall = fall_beyond(outer, earth);
         const double creep = rules.creep + (scour != nullptr ? rules.scour * (*scour)(j, i) : 0);
         const double slide = rules.slide * std::max(fall - (rules.repose_slope * length), 0.0);
-        soil += earth.dig(j, i, std::min(slide + (creep * fall), rules.most * fall) / (length * length));
+        soil += earth.dig(j, i,
+                          std::min(slide + (creep * fall), rules.most * fall) / (length * length));
     }
     return soil;
 }

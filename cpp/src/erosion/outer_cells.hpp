@@ -35,6 +35,8 @@ public:
     void match_sea(const Earth& earth, const PipeWater& water);
     /// Faces that `earlier` had keep their bed and their sea.
     void inherit(const OuterCells& earlier);
+    /// Gives each outer cell the value of the cell inside it.
+    void extend(Plane<double>& property) const;
 
     /// Follows the rules that hold at `time`.
     void open(double time, const Earth& earth, Communicator& communicator);

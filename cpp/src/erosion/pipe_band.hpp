@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "erosion/water_exchange.hpp"
 #include "erosion/pipe_water.hpp"
+#include "erosion/water_exchange.hpp"
 
 namespace thalweg::erosion {
 
@@ -24,7 +24,8 @@ public:
     void claim(Span rows, Earth& earth, PipeWater& water) {
         rows_ = rows;
         for (Index k = 0; k < rows_below + rows_above; ++k) {
-            const Index j = k < rows_below ? rows.begin - rows_below + k : rows.end + k - rows_below;
+            const Index j =
+                k < rows_below ? rows.begin - rows_below + k : rows.end + k - rows_below;
             const auto from = fields(water.row(earth, j));
             const auto to = fields(seam(k));
             for (std::size_t n = 0; n < from.size(); ++n) {
@@ -44,7 +45,10 @@ public:
 
     [[nodiscard]] PipeWork work(Index j) {
         const auto at = [this, j](Index n) { return work_.row((wrapped(j, 3) * work_rows) + n); };
-        return {.moved = {at(0), at(1), at(2), at(3)},
+        return {.level = at(11),
+                .roughness = at(12),
+                .flood_push = at(13),
+                .moved = {at(0), at(1), at(2), at(3)},
                 .fall = {at(4), at(5), at(6), at(7)},
                 .leaving = at(8),
                 .ration = at(9),
@@ -54,7 +58,7 @@ public:
     Plane<double> scratch;
 
 private:
-    static constexpr Index work_rows = 11;
+    static constexpr Index work_rows = 14;
     static constexpr Index state_rows = 9;
 
     static std::array<double*, state_rows> fields(const PipeRow& row) {

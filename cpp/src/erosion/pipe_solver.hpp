@@ -49,7 +49,7 @@ private:
     PipeSettings settings_;
     Earth earth_;
     PipeWater water_;
-    /// g n².
+    /// Manning's n².
     Plane<double> drag_;
     /// The depth's integral over time.
     Plane<double> depth_time_;

@@ -13,7 +13,7 @@ PipeSolver::PipeSolver(const Grid& grid, const Strata& strata, CellValues mannin
       settings_(settings),
       earth_(grid, strata, settings.instruction_set),
       water_(earth_),
-      drag_(earth_.property(manning, [](double n) { return gravity * n * n; })),
+      drag_(earth_.property(manning, [](double n) { return n * n; })),
       depth_time_(earth_.plane()),
       weather_(grid),
       ledger_(earth_.strip) {
@@ -38,8 +38,6 @@ void PipeSolver::set_boundaries(Boundaries boundaries) {
     check_rules(earth_.grid(), boundaries);
     const bool wrapped_before = earth_.strip.wraps_x || earth_.strip.wraps_y;
     earth_.set_wrapping(boundaries);
-    earth_.clear_margin(drag_, 0);
-    earth_.wrap(drag_);
     if (wrapped_before) {
         PipeWater::each_plane(
             water_, [&](const auto&, Plane<double>& plane) { earth_.clear_margin(plane, 0); });
@@ -48,6 +46,8 @@ void PipeSolver::set_boundaries(Boundaries boundaries) {
     outer.match_sea(earth_, water_);
     outer.inherit(outer_);
     outer_ = std::move(outer);
+    outer_.extend(drag_);
+    earth_.wrap(drag_);
     outer_.open(clock().time, earth_, communicator());
 }
 
@@ -106,8 +106,9 @@ double PipeSolver::velocity(Axis axis, Index j, Index i) const {
             const Index column = i - (back * pipe_east[k]);
             double opening = geometry.opening[k];
             for (Index side = -1; k < 2 && side <= 1; side += 2) {
-                const bool walled = k == 0 ? is_wall(row + side, column) || is_wall(row + side, column + 1)
-                                           : is_wall(row, column + side) || is_wall(row + 1, column + side);
+                const bool walled =
+                    k == 0 ? is_wall(row + side, column) || is_wall(row + side, column + 1)
+                           : is_wall(row, column + side) || is_wall(row + 1, column + side);
                 opening += walled ? geometry.wall_opening[k] : 0;
             }
             const double rate = opening * water_.flow[k](row, column) / 2;
@@ -165,7 +166,8 @@ void PipeSolver::restore(const Checkpoint& state) {
     const auto& outflow = checkpoint_entry(state, "soil_outflow", 2);
     soil_outflow_ = {.rounded = outflow[0], .remainder = outflow[1]};
     earth_.restore(state);
-    PipeWater::each_plane(water_, [&](const auto& name, auto& plane) { plane.restore(state, name); });
+    PipeWater::each_plane(water_,
+                          [&](const auto& name, auto& plane) { plane.restore(state, name); });
     depth_time_.restore(state, "depth_time");
     outer_.restore(state);
     outer_.open(clock().time, earth_, communicator());

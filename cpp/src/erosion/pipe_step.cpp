@@ -11,8 +11,8 @@ namespace thalweg::erosion {
 namespace {
 
 /// Waves in eight pipes are stable up to √3 / (2 √(1 + 2 foresight)) of a cell a step.
-constexpr double stable_share = 0.78;
-constexpr double step_growth = 1.5;
+constexpr double stable_share = 0.7;
+constexpr double step_growth = 1.1;
 constexpr std::int64_t steps_per_slip = 4;
 /// Soil slides at this share of a cell times the speed of falling one cell at the angle of repose.
 constexpr double slide_share = 0.03;
@@ -66,7 +66,8 @@ double PipeSolver::stable_step() const {
             drive.rise += std::max(forcing.highest(now, horizon), 0.0);
         }
     }
-    const double entering = outer_.entering_speed(now, horizon, earth_, settings_.wave_depth, drive);
+    const double entering =
+        outer_.entering_speed(now, horizon, earth_, settings_.wave_depth, drive);
     dt = std::min(dt, driven_step(std::max(fastest_, entering), drive, reach, gravity));
     return fastest_ == 0 && (entering > 0 || drive.rise > 0) ? std::min(dt, starting_step_) : dt;
 }
@@ -79,10 +80,14 @@ double PipeSolver::sweep(PipeBand& band, const PipeRules& rules, bool slips) {
     const auto state = [&](Index j) { return band.row(j, earth_, water_); };
     const Span rows = band.rows();
     double fastest = 0;
+    const auto prepare = [&](Index j) {
+        kernels.prepare(rules, state(j), Earth::row_of(drag_, j), band.work(j), width);
+    };
+    prepare(rows.begin - 2);
     for (Index j = rows.begin - 2; j <= rows.end; ++j) {
+        prepare(j + 1);
         kernels.accelerate(rules, {state(j - 1), state(j), state(j + 1)},
-                           {Earth::row_of(drag_, j), Earth::row_of(drag_, j + 1)}, band.work(j),
-                           width);
+                           {band.work(j), band.work(j + 1)}, width);
         outer_.shut_valves(j, state(j), band.work(j));
         if (j >= rows.begin - 1) {
             kernels.ration(rules, state(j), band.work(j - 1), band.work(j), width);
@@ -128,11 +133,11 @@ void PipeSolver::take_step(double end, double allowed, Team& team) {
     if (slips) {
         const double elapsed = end - std::exchange(last_slip_, end);
         const SlipRules slip{.geometry = earth_.geometry,
-                     .repose_slope = settings_.slippage.repose_slope,
-                     .slide = sliding() * elapsed,
-                     .creep = settings_.speedup * settings_.slippage.creep * elapsed,
-                     .scour = bank_cells * earth_.grid().finest_spacing() * elapsed,
-                     .most = earth_.most_slip()};
+                             .repose_slope = settings_.slippage.repose_slope,
+                             .slide = sliding() * elapsed,
+                             .creep = settings_.speedup * settings_.slippage.creep * elapsed,
+                             .scour = bank_cells * earth_.grid().finest_spacing() * elapsed,
+                             .most = earth_.most_slip()};
         earth_.slip(slip, &scour_, team);
         soil_outflow_.add(outer_.shed(slip, &scour_, earth_));
     }
@@ -156,8 +161,8 @@ void PipeSolver::survey_all() {
     const FlushDenormals flush;
     fastest_ = 0;
     for (Index j = 0; j < earth_.height(); ++j) {
-        fastest_ = std::max(fastest_,
-                            earth_.kernels->survey(rules(0), water_.row(earth_, j), earth_.width()));
+        fastest_ = std::max(
+            fastest_, earth_.kernels->survey(rules(0), water_.row(earth_, j), earth_.width()));
     }
 }
 

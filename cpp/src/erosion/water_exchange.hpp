@@ -54,7 +54,8 @@ public:
             const auto sample = [&](std::size_t component, double factor, double* out) {
                 const Span blocks = whole_blocks(window);
                 std::fill(out + blocks.begin, out + blocks.end, 0.0);
-                forcing.add_row(blends_[k], component, factor, row, forcing.columns(), out + margin);
+                forcing.add_row(blends_[k], component, factor, row, forcing.columns(),
+                                out + margin);
             };
             sample(0, kind == ForcingKind::loss ? -dt_ : dt_, amounts);
             const bool soaks = kind == ForcingKind::green_ampt;

@@ -220,7 +220,8 @@ void Weather::rain(Sky& sky, const Landscape& land) const {
             }
         }
         if (lifted > 0) {
-            cloud.water *= std::exp(-lifted / covered * kind.radius / (ticks_per_radius * kind.reach));
+            cloud.water *=
+                std::exp(-lifted / covered * kind.radius / (ticks_per_radius * kind.reach));
             sky.rain = map;
         }
     }
@@ -272,8 +273,9 @@ void Weather::restore(const Checkpoint& state) {
         }
         sky.rain = nullptr;
         if (state.contains(name + "_rain")) {
-            auto map = std::make_shared<xt::xtensor<double, 4>>(std::array<std::size_t, 4>{
-                1, 1, static_cast<std::size_t>(grid_.rows), static_cast<std::size_t>(grid_.columns)});
+            auto map = std::make_shared<xt::xtensor<double, 4>>(
+                std::array<std::size_t, 4>{1, 1, static_cast<std::size_t>(grid_.rows),
+                                           static_cast<std::size_t>(grid_.columns)});
             std::ranges::copy(checkpoint_entry(state, name + "_rain", map->size()), map->data());
             sky.rain = map;
         }

@@ -28,7 +28,7 @@ def run_and_report(sim: ShallowWater, output: Path, **options: Any) -> None:
 def save_picture(sim: ShallowWater, path: Path, field: str | None = None) -> None:
     from matplotlib.figure import Figure
 
-    from thalweg.plot.fields import figure_size
+    from thalweg.plot.maps import figure_size
 
     figure = Figure(figsize=figure_size(sim.terrain), layout="constrained")
     sim.plot(field, ax=figure.subplots())

@@ -22,7 +22,7 @@ class Quantity:
     @property
     def caption(self) -> str:
         units = self.units.replace(" s-1", "/s").replace("2", "²").replace("3", "³")
-        return f"{self.label} ({units})"
+        return self.label if units == "1" else f"{self.label} ({units})"
 
 
 QUANTITIES = {

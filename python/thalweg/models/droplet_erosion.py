@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
-from thalweg.models.erosion import Erosion, Ground, mean_slope, repose_for
+from thalweg.models.erosion import Erosion, Ground
 from thalweg.models.erosion_frames import DropletFrame
 from thalweg.models.place_boundaries import as_boundaries, place_boundaries, rules_of
 from thalweg.models.placement import Placement
 from thalweg.scene.boundaries import Absorbing, Boundaries, Outflow, Periodic, Wall
 from thalweg.scene.regions import Region
+from thalweg.scene.slopes import mean_slope, repose_for
 from thalweg.scene.terrain import Point, Terrain
 
 _WALLS = Wall()
@@ -122,7 +123,9 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
             typical_slope = mean_slope(terrain, sea)
         if repose_degrees is None:
             repose_degrees = repose_for(checks.positive("typical_slope", typical_slope))
-        self._ground = Ground.checked(terrain, soil_depth, hardness, slippage, repose_degrees, creep)
+        self._ground = Ground.checked(
+            terrain, soil_depth, hardness, slippage, repose_degrees, creep
+        )
         self._drops = _Drops(
             inertia,
             radius,

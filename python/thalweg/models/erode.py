@@ -1,7 +1,6 @@
 """Erosion in one line, with rates taken from the terrain's own scales."""
 
 import math
-import os
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,12 @@ import numpy as np
 from thalweg import checks
 from thalweg.io.paths import PathLike
 from thalweg.models.droplet_erosion import DropletErosion
-from thalweg.models.erosion import mean_slope, repose_for
 from thalweg.models.model import as_terrain
 from thalweg.models.pipe_erosion import PipeErosion
-from thalweg.scene.boundaries import Absorbing, Level, Outflow
+from thalweg.scene.boundaries import Level, Outflow
 from thalweg.scene.clouds import Clouds
 from thalweg.scene.forcing import Rain
+from thalweg.scene.slopes import mean_slope, repose_for
 from thalweg.scene.terrain import Terrain
 
 _DROPS_PER_CELL = 7
@@ -62,7 +61,8 @@ def erode(
         model = PipeErosion(terrain, **settings | options)
         until = amount * duration
     elif wind is None:
-        model = DropletErosion(terrain, **{"sea_level": sea, "boundaries": Outflow()} | options)
+        settings = {"sea_level": sea, "boundaries": Outflow()}
+        model = DropletErosion(terrain, **settings | options)
         until = round(amount * _DROPS_PER_CELL * terrain._inside.sum())
     else:
         raise ValueError('wind needs method="pipes"; drops take a map as rain=')
@@ -81,21 +81,22 @@ def _sea_level(terrain: Terrain, given: Any) -> float | None:
 def _pipe_settings(terrain: Terrain, sea: float | None, wind: Any) -> tuple[dict[str, Any], float]:
     """The model's arguments and the duration, as multiples of those of a typical stream.
 
-    That stream drains 250 cells, and runs down the land's mean slope at a Froude number of 0.8.
+    That stream drains 250 cells, and runs down the land's mean slope at a Froude number of 0.29.
     """
     cell, slope = min(terrain._lattice.spacing), mean_slope(terrain, sea)
-    depth = 0.08 * slope * cell
-    speed = 0.8 * math.sqrt(_GRAVITY * depth)
+    depth = 0.16 * slope * cell
+    speed = 0.29 * math.sqrt(_GRAVITY * depth)
     crossing = cell / speed
     rain = depth / (250 * crossing)
-    erodibility = 0.23 * math.sqrt(speed / depth) / _SPEEDUP
+    erodibility = 0.58 * math.sqrt(speed / depth) / _SPEEDUP
     forcing: Any = Rain(rain * 3.6e6)
     if wind is not None:
         direction = np.array(checks.pair("wind", wind))
         if sea is None or not direction.any():
             raise ValueError("wind needs a direction, and a sea_level for its clouds to form over")
-        velocity = direction * 4 * speed / np.hypot(*direction)
-        forcing = Clouds(tuple(velocity), 8 * rain * 3.6e6, cover=2)
+        velocity = direction * 8 * speed / np.hypot(*direction)
+        side = max(np.multiply(terrain._lattice.counts, terrain._lattice.spacing))
+        forcing = Clouds(tuple(velocity), 14 * rain * 3.6e6, reach=side / 24, cover=2)
     settings = {
         "level": sea,
         "forcing": forcing,
@@ -103,12 +104,12 @@ def _pipe_settings(terrain: Terrain, sea: float | None, wind: Any) -> tuple[dict
         "manning": min(depth ** (2 / 3) * math.sqrt(slope) / speed, 100),
         "speedup": _SPEEDUP,
         "erodibility": erodibility,
-        "capacity": erodibility / (0.08 * rain),
-        "settling": 0.015 / crossing,
-        "threshold": 0.018 * depth * speed,
-        "pool_depth": 7 * depth,
-        "wave_depth": 2 * depth,
+        "capacity": erodibility / (0.1 * rain),
+        "settling": 0.03 / crossing,
+        "threshold": 0.025 * depth * speed,
+        "pool_depth": 3.5 * depth,
+        "wave_depth": depth,
         "repose_degrees": repose_for(slope),
-        "creep": 0.006 * cell**2 / crossing / _SPEEDUP,
+        "creep": 0.01 * cell**2 / crossing / _SPEEDUP,
     }
-    return settings, 320 * crossing
+    return settings, 185 * crossing

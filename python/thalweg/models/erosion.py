@@ -18,9 +18,6 @@ from thalweg.scene.terrain import Terrain
 ErosionCoreT = TypeVar("ErosionCoreT", bound=_core.Erosion)
 ErosionFrameT = TypeVar("ErosionFrameT", bound=ErosionFrame)
 
-#: The slope that stands for that of a terrain with none.
-_FLAT = 0.01
-
 
 @dataclass(frozen=True)
 class SoilBudget:
@@ -92,29 +89,6 @@ class Ground:
         return _core.Slippage(self.slippage, slope, self.creep), os.environ.get("THALWEG_SIMD", "")
 
 
-def slopes(terrain: Terrain) -> Doubles:
-    """In m/m; NaN beside a cell that is outside the domain."""
-    bed, spacing = terrain.elevation, terrain._lattice.spacing[::-1]
-    squares = np.zeros(bed.shape)
-    for axis, size in enumerate(spacing):
-        if bed.shape[axis] > 1:
-            squares += np.gradient(bed, size, axis=axis) ** 2
-    return np.sqrt(squares)
-
-
-def mean_slope(terrain: Terrain, sea_level: float | None) -> float:
-    """Of the land."""
-    slope = slopes(terrain)
-    land = (terrain.elevation > (-math.inf if sea_level is None else sea_level)) & ~np.isnan(slope)
-    mean = float(slope[land].mean()) if land.any() else 0
-    return mean if mean > 1e-9 else _FLAT
-
-
-def repose_for(typical_slope: float) -> float:
-    """An angle, in degrees, that only the steepest ground of a landscape passes."""
-    return math.degrees(math.atan(2.5 * typical_slope))
-
-
 class Erosion(Model[ErosionCoreT, ErosionFrameT]):
     """`_terrain` stays the original one."""
 
@@ -180,5 +154,7 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
         """Where the soil came from and went, in m³."""
         area = math.prod(self._terrain._lattice.spacing)
         with self._alone() as core:
-            moved = (area * float(np.nansum(depths)) for depths in (self.eroded, self.deposited))
-            return SoilBudget(*moved, *core.soil_flows())
+            eroded, deposited = (
+                float(np.nansum(depths)) for depths in (self.eroded, self.deposited)
+            )
+            return SoilBudget(area * eroded, area * deposited, *core.soil_flows())

@@ -1,17 +1,13 @@
 """Snapshots of the erosion models."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.models.frame import Frame, WaterFrame
+from thalweg.models.vegetation import Habitat
 from thalweg.scene.terrain import Terrain
-
-#: Linear RGB.
-_MUD = (0.36, 0.22, 0.09)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +31,9 @@ class ErosionFrame(Frame):
         """How far the bed is above the original one, in metres; 0 where it is below."""
         return read_only(np.maximum(self.change, 0))
 
+    def _elapsed(self) -> str:
+        return f"{self.time:,.6g} s"
+
     def _stored_fields(self) -> dict[str, Floats]:
         return {"eroded": self.eroded, "deposited": self.deposited}
 
@@ -45,13 +44,47 @@ class DropletFrame(ErosionFrame):
 
     sea_level: float | None
 
+    @property
+    def depth(self) -> Doubles:
+        """Of the sea, in metres."""
+        return self._sea_over(self.bed)
+
+    def _original_depth(self) -> Doubles:
+        return self._sea_over(self.original_terrain.elevation)
+
+    def _sea_over(self, bed: Doubles) -> Doubles:
+        level = bed if self.sea_level is None else self.sea_level
+        return read_only(np.maximum(level - bed, 0))
+
+    def _elapsed(self) -> str:
+        return f"{self.time:,.0f} drops"
+
+    def _stored_fields(self) -> dict[str, Floats]:
+        sea = {} if self.sea_level is None else {"depth": self.depth}
+        return super()._stored_fields() | sea
+
+    def __repr__(self) -> str:
+        return f"<DropletFrame after {self._elapsed()}>"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PipeFrame(WaterFrame, ErosionFrame):
-    """Adds the water, and the `sediment` in it, in metres of soil."""
+    """Adds the water, the `sediment` in it and its `mean_depth` so far, in metres."""
 
     sediment: Doubles
+    mean_depth: Doubles
+    _first_depth: Doubles
+    _habitat: Habitat
+
+    def vegetation(
+        self, wet_depth: float | None = None, steepest_degrees: float | None = None
+    ) -> Doubles:
+        """A density of plants from 0 to 1, as `PipeErosion.vegetation` gives."""
+        return self._habitat.density(self.terrain, self.mean_depth, wet_depth, steepest_degrees)
+
+    def _original_depth(self) -> Doubles:
+        return self._first_depth
 
     def _stored_fields(self) -> dict[str, Floats]:
         water, soil = WaterFrame._stored_fields(self), ErosionFrame._stored_fields(self)
-        return water | soil | {"sediment": self.sediment}
+        return water | soil | {"sediment": self.sediment, "vegetation": self.vegetation()}

@@ -251,7 +251,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def plot(self, field: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draws a 1-D profile, or a 2-D field over shaded relief, and returns the Axes.
 
-        `field` is the name of one, such as "speed"; by default, the depth.
+        `field` is the name of one, such as "speed"; by default, the depth. An erosion model also
+        draws its landscape: "before", "after" (its default) or "before_and_after".
         """
         from thalweg.plot import plot_field
 

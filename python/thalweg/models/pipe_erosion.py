@@ -13,7 +13,7 @@ from thalweg.checks import Doubles, Floats, read_only
 from thalweg.models.erosion import Erosion, Ground
 from thalweg.models.erosion_frames import PipeFrame
 from thalweg.models.place_forcing import as_forcing
-from thalweg.models.vegetation import vegetation
+from thalweg.models.vegetation import Habitat
 from thalweg.models.water_inputs import as_cfl, as_manning, as_max_step
 from thalweg.models.water_model import Placed, WaterModel
 from thalweg.scene.boundaries import Boundaries, Wall
@@ -126,7 +126,9 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
             raise ValueError("pass depth or level, not both: level is the bed plus the depth")
         super().__init__(terrain, threads, start_date)
         self._seed = checks.seed(seed)
-        self._ground = Ground.checked(terrain, soil_depth, hardness, slippage, repose_degrees, creep)
+        self._ground = Ground.checked(
+            terrain, soil_depth, hardness, slippage, repose_degrees, creep
+        )
         friction = as_manning(manning, terrain)
         checks.refuse("manning", friction, friction == 0, "pipes need friction; a river's is 0.03")
         self._manning = checks.number_or_map(friction)
@@ -155,10 +157,12 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
         else:
             self.level = level
         self._core.open_budget()
+        self._first_depth = self.depth
 
     def _arguments(self) -> dict[str, Any]:
         scene = {
             "terrain": self._terrain,
+            "depth": self._first_depth,
             "forcing": self._forcing,
             "boundaries": self._boundaries,
             "seed": self._seed,
@@ -196,6 +200,9 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
             depth=self._read(_FIELD.depth, core),
             velocity=self._read_velocity(core),
             sediment=self._read(_FIELD.sediment, core),
+            mean_depth=self._read(_FIELD.mean_depth, core),
+            _first_depth=self._first_depth,
+            _habitat=Habitat(self._rates.pool_depth, self._ground.repose_degrees),
         )
 
     def _stored_maps(self) -> dict[str, Floats]:
@@ -260,12 +267,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
         default, the land's median. None grows beyond `steepest_degrees`; by default, the angle of
         repose.
         """
-        if wet_depth is not None:
-            checks.positive("wet_depth", wet_depth)
-        steepest = self._ground.repose_degrees if steepest_degrees is None else steepest_degrees
-        checks.number("steepest_degrees", checks.positive("steepest_degrees", steepest), most=90)
-        flooded = self._rates.pool_depth
-        return vegetation(self.terrain, self.mean_depth, wet_depth, flooded, steepest)
+        return self._frame().vegetation(wet_depth, steepest_degrees)
 
     def __repr__(self) -> str:
         return (

@@ -21,7 +21,10 @@ class SeriesWatch:
         for action in actions:
             for value in action._arguments().values():
                 if isinstance(value, Series):
-                    span = known.get(id(value)) or (value, value._seconds(self._start_date)[[0, -1]])
+                    span = known.get(id(value)) or (
+                        value,
+                        value._seconds(self._start_date)[[0, -1]],
+                    )
                     self._spans[id(value)] = span
                     yield action, *span
 

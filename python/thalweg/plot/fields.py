@@ -5,13 +5,16 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LightSource, LinearSegmentedColormap, LogNorm, Normalize
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
+from matplotlib.ticker import FuncFormatter
 
 from thalweg import checks
 from thalweg.checks import Floats
 from thalweg.io.variables import QUANTITIES
-from thalweg.scene.terrain import Terrain
+from thalweg.models.erosion_frames import ErosionFrame
+from thalweg.models.frame import Frame
+from thalweg.plot import erosion
+from thalweg.plot.maps import SEA_LINE, MapView, draw_profile, figure_size, label_axes
 
 _WATER = LinearSegmentedColormap.from_list(
     "water", ["#bfe9f0", "#62c0e0", "#2388cf", "#15509f", "#0b2357"]
@@ -20,115 +23,68 @@ _LAND = LinearSegmentedColormap.from_list("land", ["#c9cfae", "#dcd5b4", "#d9c4a
 _COLOURS: dict[str, Any] = {
     "depth": _WATER,
     "max_depth": _WATER,
+    "mean_depth": _WATER,
+    "sediment": "YlOrBr",
     "bed": "gist_earth",
     "speed": "magma_r",
     "max_speed": "magma_r",
     "max_depth_speed": "YlOrRd",
 }
-_GROUND, _GROUND_LINE, _SEA, _SEA_LINE = "#cdb994", "#6f5b3e", "#9fd3ee", "#15609f"
-#: Larger grids are thinned to about this many cells across, which is more than a screen shows.
-_MOST_CELLS = 2000
 
 
 def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
     """Draws a field of a model or a frame."""
     offered = [name for name in QUANTITIES if name in dir(source)]
+    frame: Any = source if isinstance(source, Frame) else source._frame()
+    if isinstance(frame, ErosionFrame):
+        field = checks.choice("field", field or "after", [*erosion.VIEWS, *offered])
+        if field in erosion.VIEWS:
+            return erosion.plot_landscape(frame, field, ax)
     name = checks.choice("field", "depth" if field is None else field, offered)
     values, terrain = getattr(source, name), source.terrain
+    values = values() if callable(values) else values
     if ax is None:
         _, ax = plt.subplots(figsize=figure_size(terrain), layout="constrained")
     if len(terrain.shape) == 1 and field in (None, "level", "bed"):
-        _draw_profile(ax, terrain, source.level if name != "bed" else None)
+        draw_profile(ax, terrain, source.level if name != "bed" else None)
     elif len(terrain.shape) == 1:
-        ax.plot(terrain.x, values, color=_SEA_LINE)
+        ax.plot(terrain.x, values, color=SEA_LINE)
         ax.set_ylabel(QUANTITIES[name].caption)
+    elif name in erosion.COLOURS:
+        erosion.draw_ground_field(ax, terrain, name, values)
     else:
-        depth = source.max_depth if name.startswith(("max_", "arrival")) else source.depth
-        _draw_map(ax, terrain, name, values, depth)
-    ax.set_xlim(terrain._lattice.limits(0))
-    for index, axis in enumerate((ax.xaxis, ax.yaxis)[: len(terrain.shape)]):
-        _label_axis(axis, index, terrain)
-    ax.set_title(f"t = {source.time:,.6g} s")
+        peak = name.startswith(("max_", "arrival"))
+        depth = values if name == "mean_depth" else source.max_depth if peak else frame.depth
+        _draw_map(MapView(ax, terrain), name, values, depth)
+    label_axes(ax, terrain)
+    ax.set_title(
+        f"t = {frame._elapsed()}"
+        if isinstance(frame, ErosionFrame)
+        else f"t = {source.time:,.6g} s"
+    )
     return ax
 
 
-def figure_size(terrain: Terrain) -> tuple[float, float]:
-    if len(terrain.shape) == 1:
-        return 8.0, 3.6
-    width, height = np.multiply(terrain._lattice.counts, terrain.cell_size)
-    return 8.0, float(np.clip(6.3 * height / width + 0.9, 2.6, 8))
-
-
-def _label_axis(axis: Any, index: int, terrain: Terrain) -> None:
-    lattice = terrain._lattice
-    kilometres = max(np.multiply(lattice.counts, lattice.spacing)) >= 5000
-    scale = 1000 if kilometres else 1
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value / scale:.10g}"))
-    if abs(lattice.corner[index]) / scale >= 1e4:
-        axis.set_major_locator(MaxNLocator(5))
-    axis.set_label_text(f"{'xy'[index]} ({'km' if kilometres else 'm'})")
-
-
-def _draw_profile(ax: Axes, terrain: Terrain, level: Floats | None) -> None:
-    x, bed = terrain.x, terrain.elevation
-    low, high = np.nanmin(bed), np.nanmax(bed if level is None else level)
-    margin = 0.08 * (high - low or 1)
-    if level is not None:
-        ax.fill_between(x, bed, level, color=_SEA, linewidth=0)
-        ax.plot(x, np.where(level > bed, level, np.nan), color=_SEA_LINE, label="water level")
-    ax.fill_between(x, low - margin, bed, color=_GROUND, linewidth=0)
-    ax.plot(x, bed, color=_GROUND_LINE, linewidth=1, label="bed")
-    ax.set_ylim(low - margin, high + 2 * margin)
-    ax.set_ylabel("elevation (m)")
-
-
-def _draw_map(ax: Axes, terrain: Terrain, name: str, values: Floats, depth: Floats) -> None:
-    stride = -(-max(terrain.shape) // _MOST_CELLS)
-    lattice, thin = terrain._lattice, np.s_[..., ::stride, ::stride]
-    placing: dict[str, Any] = {
-        "origin": "lower",
-        "extent": (*lattice.limits(0), *lattice.limits(1)),
-    }
-    bed, depth, values = terrain.elevation[thin], depth[thin], values[thin]
-    shade = _hillshade(bed, *(stride * size for size in lattice.spacing))
-    heights = Normalize()(np.ma.masked_invalid(bed))
-    relief = _LAND(heights)
-    relief[..., :3] *= (0.42 + 0.68 * shade)[..., None]
-    ax.imshow(np.clip(relief, 0, 1), **placing)
-
+def _draw_map(view: MapView, name: str, values: Floats, depth: Floats) -> None:
+    depth, values = view.thinned(depth), view.thinned(values)
+    view.draw_relief(_LAND, Normalize())
     vectors, caption = None, QUANTITIES["speed" if name == "velocity" else name].caption
     if name == "velocity":
         vectors, name, values = values, "speed", np.hypot(values[0], values[1])
     shown = np.isfinite(values) & ((depth > 0) | (name == "bed"))
     norm, opacity = _scale(name, values[shown], depth, shown)
-    image = ax.imshow(
+    image = view.show(
         np.ma.masked_where(~shown, values),
         cmap=_COLOURS.get(name, "viridis"),
         norm=norm,
         alpha=opacity,
         interpolation_stage="rgba",
-        **placing,
     )
-    bar = ax.figure.colorbar(image, ax=ax, label=caption, shrink=0.92, pad=0.03)
+    bar = view.add_bar(image, caption)
     if isinstance(norm, LogNorm):
         bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     if vectors is not None and norm.vmax and np.any(values[shown] > 0):
-        _draw_arrows(ax, terrain, stride, np.where(opacity > 0.5, vectors, np.nan))
-
-
-def _hillshade(bed: Floats, dx: float, dy: float) -> Floats:
-    """The light from the north-west, 0 to 1, with the relief scaled so that any terrain shows."""
-    flat = np.full(bed.shape, np.sqrt(0.5))
-    if min(bed.shape) < 2:
-        return flat
-    north, east = (np.nan_to_num(slope) for slope in np.gradient(bed, dy, dx))
-    typical = np.sqrt(np.mean(east**2 + north**2))
-    if typical == 0:
-        return flat
-    lift = np.clip(0.4 / typical, 0.3, 20)
-    normal = np.stack([-lift * east, -lift * north, np.ones_like(east)], axis=-1)
-    light = normal @ LightSource(azdeg=315, altdeg=45).direction
-    return np.asarray(np.clip(light / np.linalg.norm(normal, axis=-1), 0, 1))
+        _draw_arrows(image.axes, view, np.where(opacity > 0.5, vectors, np.nan))
 
 
 def _scale(name: str, values: Floats, depth: Floats, shown: Any) -> tuple[Normalize, Floats]:
@@ -138,6 +94,8 @@ def _scale(name: str, values: Floats, depth: Floats, shown: Any) -> tuple[Normal
     if not values.size:
         return Normalize(0, 1), np.zeros(depth.shape)
     deepest = float(np.nanmax(depth))
+    if name == "mean_depth" and (low := float(np.percentile(values, 2))) < deepest / 10:
+        return LogNorm(low, deepest), np.full(depth.shape, 0.85)
     film = min(deepest / 300, 0.01)
     opacity = np.nan_to_num(np.clip(np.log(np.maximum(depth, 1e-30) / film) / np.log(6), 0, 1))
     if name in ("depth", "max_depth") and np.median(values) < deepest / 50:
@@ -147,10 +105,10 @@ def _scale(name: str, values: Floats, depth: Floats, shown: Any) -> tuple[Normal
     return Normalize(low, high) if high > low else Normalize(min(low, 0), high or 1), opacity
 
 
-def _draw_arrows(ax: Axes, terrain: Terrain, stride: int, vectors: Floats) -> None:
+def _draw_arrows(ax: Axes, view: MapView, vectors: Floats) -> None:
     gap = max(max(vectors.shape) // 28, 1)
     pick = np.s_[gap // 2 :: gap]
-    x, y = (terrain._lattice.centres(axis)[::stride][pick] for axis in (0, 1))
+    x, y = (view.centres(axis)[pick] for axis in (0, 1))
     u, v = vectors[:, pick, pick]
     if np.any(np.hypot(u, v) > 0):
         ax.quiver(x, y, u, v, color="white", edgecolor="#222", linewidth=0.5, pivot="middle")

@@ -43,10 +43,12 @@ class Ground:
         self.textures = {
             "lightMap": Texture(gpu),
             "heightMap": Texture(gpu),
+            "coverMap": Texture(gpu),
             "grainMap": Texture(gpu, tiled=True).upload(patterns.grain()),
         }
         style = scenery.style
         self._defines = ["CEL"] * style.cel_shading + ["SKY"] * style.sky
+        self._defines += ["ERODED"] * (scenery.snapshot.cover is not None)
         self._kind = (style.ground or _default_ground(scenery)).upper()
         self._uniforms: dict[str, Any] = {
             "background": style.background,
@@ -109,6 +111,10 @@ class Ground:
         light = _core.light_ground(bed, scenery.spacing, scenery.sun)
         self.textures["lightMap"].upload(light.reshape(*bed.shape, 4))
         self.textures["heightMap"].upload(np.stack([np.nan_to_num(bed), self._lake], axis=-1))
+        cover = scenery.snapshot.cover
+        self.textures["coverMap"].upload(
+            np.zeros((1, 1, 2), np.float32) if cover is None else cover
+        )
         low = max(float(np.nanmin(bed)), self._uniforms["waterline"])
         self._uniforms["heightRange"] = low, max(float(np.nanmax(bed)), low + 0.04)
 

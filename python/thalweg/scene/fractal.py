@@ -7,7 +7,7 @@ from thalweg.checks import Doubles
 #: Heights go as wavelength^(this − 1) in 2-D; 2 would be equally steep at every scale.
 _SPECTRAL_SLOPE = 2.05
 #: The share of the way from an island's middle to the frame at which its coast lies.
-_COAST = 0.8
+_COAST = 0.76
 #: The depth of the open sea, as a share of the island's height.
 _SEA_DEPTH = 0.35
 
@@ -25,7 +25,7 @@ def island(shape: tuple[int, ...], spacing: tuple[float, ...], seed: int) -> Dou
     noise = _noise(shape, spacing, seed, longest=0.3)
     # The noise fades offshore, so no land reaches the frame.
     offshore = np.clip((distance - _COAST) / (1 - _COAST), 0, 1)
-    height = 1 - distance / _COAST + 0.12 * np.tanh(noise / 3) * 3 * (1 - 0.7 * offshore)
+    height = 1 - distance / _COAST + 0.36 * np.tanh(noise / 3) * (1 - 0.7 * offshore)
     peak = height.max()
     if peak <= 0:
         return np.asarray(height - peak + 1)
@@ -33,7 +33,9 @@ def island(shape: tuple[int, ...], spacing: tuple[float, ...], seed: int) -> Dou
     return np.where(height > 0, (np.maximum(height, 0) / peak) ** 1.15, seabed)
 
 
-def _noise(shape: tuple[int, ...], spacing: tuple[float, ...], seed: int, longest: float) -> Doubles:
+def _noise(
+    shape: tuple[int, ...], spacing: tuple[float, ...], seed: int, longest: float
+) -> Doubles:
     """Of unit variance, and flat at wavelengths over `longest` times the longer side."""
     steps = spacing[::-1]
     # Made larger than the grid, or opposite edges would match.

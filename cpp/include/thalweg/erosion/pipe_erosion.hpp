@@ -1,14 +1,15 @@
 // Erosion by water that flows through eight virtual pipes a cell. With η = z + h, a pipe of length
-// L carries q, in m²/s, through the depth f = max η − max z of its two ends:
+// L carries q, in m²/s, through the depth f = max η − max z of its two ends. Q and h are the upwind
+// cell's discharge and depth:
 //
-//     dq/dt = g min(f, wave_depth) (Δη/L − n² |Q| q / f^(10/3))
+//     dq/dt = c² (Δη/L − n² |Q| q / (h^(1/3) f³)),   c² = max(g min(f, wave_depth), 3 |Q|²/h²)
 //
 // A cell that sends out Q down a slope S can hold soil at the concentration
 //
 //     C = speedup × capacity × S max(√Q − √threshold, 0) × fade(h)
 //
 // and its suspended soil s moves toward C h, taking from the bed or giving to it.
-// The water has inertia but does not carry its momentum along, so there are no jumps or jets.
+// The water has inertia but does not carry its momentum along, so there are no jets.
 #pragma once
 
 #include <memory>

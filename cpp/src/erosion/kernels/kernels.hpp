@@ -42,10 +42,13 @@ struct PipeRow {
 
 /// What a step works out for one row on its way.
 struct PipeWork {
+    double* level;
+    double* roughness;       ///< n² / h^(1/3), and more in a jump
+    double* flood_push;      ///< dt times the square of the least speed that waves may have
     PerPipe<double*> moved;  ///< in metres of depth, before any rationing
     PerPipe<double*> fall;   ///< times the height that it falls
     double* leaving;
-    double* ration;    ///< the share of that which the cell can give
+    double* ration;     ///< the share of that which the cell can give
     double* muddiness;  ///< metres of soil for each metre asked for
 };
 
@@ -96,12 +99,16 @@ struct Moved {
 
 /// The rows of each array run from the south: the one before, the row itself, the one after.
 struct Kernels {
+    void (*prepare)(const PipeRules& rules, const PipeRow& row, const double* drag,
+                    const PipeWork& work, Index width);
+    /// `work` is for the row itself and the one after.
     void (*accelerate)(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
-                       const std::array<const double*, 2>& drag, const PipeWork& work, Index width);
+                       const std::array<PipeWork, 2>& work, Index width);
     void (*ration)(const PipeRules& rules, const PipeRow& row, const PipeWork& before,
                    const PipeWork& work, Index width);
     void (*carry)(const PipeRow& row, const std::array<PipeWork, 3>& work, Index width);
-    void (*erode)(const PipeRules& rules, const PipeRow& row, const PipeWork& work, const GroundRow& ground, Index width);
+    void (*erode)(const PipeRules& rules, const PipeRow& row, const PipeWork& work,
+                  const GroundRow& ground, Index width);
     /// Adds `amounts` inside the domain, as far as there is water to take, and leaves in it what
     /// was done.
     Moved (*exchange)(double* depth, const double* rock, double* amounts, Span columns);

@@ -21,7 +21,7 @@ using simd::where;
 inline constexpr double shut_depth = 1e-9;
 /// Water moves by the flow this share of a step ahead. That leaves steady flow alone, and damps the
 /// ripples a cell long that changes in the step would otherwise build up in deep water.
-inline constexpr double foresight = 0.1;
+inline constexpr double foresight = 0.25;
 inline constexpr double tiny = 1e-150;
 
 template <class V, std::size_t Pipe>
@@ -32,27 +32,62 @@ V opening(const PipeGeometry& geometry, const std::array<PipeRow, 3>& rows, Inde
             const V beside =
                 Pipe == 0 ? load<V>(rows[1 + side].bed + i) + load<V>(rows[1 + side].bed + i + 1)
                           : load<V>(rows[1].bed + i + side) + load<V>(rows[2].bed + i + side);
-            opening += where(beside != beside, constant<V>(geometry.wall_opening[Pipe]));  // NOLINT
+            opening += where(~is_number(beside), constant<V>(geometry.wall_opening[Pipe]));
         }
     }
     return opening;
+}
+
+template <class V>
+void prepare(const PipeRules& rules, const PipeRow& state, const double* drag, const PipeWork& rows,
+             Index width) {
+    const PipeRow row = state;
+    const PipeWork out = rows;
+    const V dt = constant<V>(rules.dt);
+    const V gravity = constant<V>(rules.gravity);
+    const V cell = min(constant<V>(rules.geometry.dx), constant<V>(rules.geometry.dy));
+    const V jump_loss = constant<V>(1) / (gravity * cell);
+    const V reach = constant<V>(0.7) * cell;
+    const V most_push = reach * reach / dt;
+    simd::in_stages<V, V>(
+        {0, width},
+        [&](Index i, V& root) {
+            const V depth = load<V>(row.depth + i);
+            put(out.level + i, load<V>(row.bed + i) + depth);
+            root = simd::rough_inverse_cube_root(max(depth, constant<V>(shut_depth)));
+        },
+        [&](Index i, V& root) {
+            const V depth = max(load<V>(row.depth + i), constant<V>(shut_depth));
+            root *= constant<V>(4.0 / 3) - (constant<V>(1.0 / 3) * depth * root * (root * root));
+        },
+        [&](Index i, V& root) {
+            const V depth = load<V>(row.depth + i);
+            const V roughness = (load<V>(drag + i) * root) + constant<V>(tiny);
+            const V speed = load<V>(row.discharge + i) * root * (root * root);
+            const V square = (speed * speed) + constant<V>(tiny);
+            // Of the speed that the slope can keep up against friction, with room to spare.
+            const V steady = constant<V>(2) * depth * load<V>(row.slope + i) / roughness;
+            // Were waves slower than a flood's 5/3 of the speed, a torrent would break into surges.
+            put(out.flood_push + i, min(constant<V>(3) * dt * min(square, steady), most_push));
+            // Water that is faster than that and than its waves loses the excess, as in a jump.
+            const V excess = positive_part(square - max(steady, gravity * depth));
+            put(out.roughness + i, roughness + (jump_loss * depth * excess / square));
+        });
 }
 
 // Friction is implicit: q (1 + k |Q|) = q*, where the whole vector's |Q| solves the same equation
 // from the upwind cell's last outflow. A pipe's own |q| there would favour the eight directions.
 template <class V, std::size_t Pipe>
 void accelerate_pipe(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
-                     const std::array<const double*, 2>& drag, const PipeWork& out, Index width) {
+                     const std::array<PipeWork, 2>& work_rows, Index width) {
     struct Work {
-        V before, flow, depth, head, step, push, load, root;
+        V before, flow, depth, head, step, push, radicand;
     };
     constexpr Index east = pipe_east[Pipe];
     const PipeRow from = rows[1];
     const PipeRow to = rows[1 + pipe_north[Pipe]];
-    const double* const from_drag = drag[0];
-    const double* const to_drag = drag[pipe_north[Pipe]];
-    double* const moved_row = out.moved[Pipe];
-    double* const fall_row = out.fall[Pipe];
+    const PipeWork near = work_rows[0];
+    const PipeWork far = work_rows[pipe_north[Pipe]];
     const V dt = constant<V>(rules.dt);
     const V gravity_dt = constant<V>(rules.gravity * rules.dt);
     const V per_length = constant<V>(1 / rules.geometry.length[Pipe]);
@@ -63,56 +98,56 @@ void accelerate_pipe(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
         [&](Index i, Work& work) {
             const V z = load<V>(from.bed + i);
             const V far_z = load<V>(to.bed + i + east);
-            const V level = z + load<V>(from.depth + i);
-            const V far_level = far_z + load<V>(to.depth + i + east);
-            const V head = level - far_level;
+            const V level = load<V>(near.level + i);
+            const V far_level = load<V>(far.level + i + east);
+            const V step = z - far_z;
             const V depth = max(level, far_level) - max(z, far_z);
-            const auto open = is_number(head) & (depth > constant<V>(shut_depth));
-            work.depth = select(open, depth, constant<V>(1));
-            work.head = where(open, head);
-            work.step = where(open, z - far_z);
+            const auto open = is_number(step) & (depth > constant<V>(shut_depth));
+            work.depth = where(open, depth);
+            work.head = where(open, level - far_level);
+            work.step = where(open, step);
             work.before = where(open, load<V>(from.flow[Pipe] + i));
         },
-        [&](Index, Work& work) {
-            work.root = simd::rough_inverse_cube_root(work.depth);
-            work.push = gravity_dt * min(work.depth, wave_depth);
+        [&](Index i, Work& work) {
+            work.push = max(gravity_dt * min(work.depth, wave_depth),
+                            min(load<V>(near.flood_push + i), load<V>(far.flood_push + i + east)));
             work.flow = work.before + (work.push * (work.head * per_length));
         },
         [&](Index i, Work& work) {
             const auto forward = work.flow > zero;
-            const V discharge =
-                select(forward, load<V>(from.discharge + i), load<V>(to.discharge + i + east));
-            const V slope = select(forward, load<V>(from.slope + i), load<V>(to.slope + i + east));
-            work.load = work.push * max(load<V>(from_drag + i), load<V>(to_drag + i + east)) *
-                        max(abs(work.flow), discharge + (work.push * slope));
+            const auto upwind = [&](const double* here, const double* there) {
+                return select(forward, load<V>(here + i), load<V>(there + i + east));
+            };
+            const V size = max(abs(work.flow), upwind(from.discharge, to.discharge) +
+                                                   (work.push * upwind(from.slope, to.slope)));
+            // q = q* / (½ + √(¼ + k |Q*|)), with f² taken through it to spare a division.
+            const V half_square = constant<V>(0.5) * work.depth * work.depth;
+            work.radicand =
+                (half_square * half_square) +
+                (size * (work.push * work.depth * upwind(near.roughness, far.roughness)));
+            work.depth = half_square + constant<V>(tiny);
+            work.flow *= half_square + half_square;
             // Water does work only where both it and the bed fall, so it cannot dig a pit.
             work.step = select(forward, positive_part(min(work.head, work.step)),
                                negative_part(max(work.head, work.step)));
         },
-        [](Index, Work& work) {
-            // f^(-10/3), with one Newton step.
-            const V cube = work.root * work.root * work.root;
-            work.load *= (cube * cube) * (cube * work.root) *
-                         (constant<V>(13.0 / 3) - (constant<V>(10.0 / 3) * work.depth * cube));
-            work.root = sqrt(constant<V>(0.25) + work.load);
-        },
+        [](Index, Work& work) { work.flow /= work.depth + sqrt(work.radicand); },
         [&](Index i, Work& work) {
-            const V flow = work.flow / (constant<V>(0.5) + work.root);
-            const V ahead = flow + (constant<V>(foresight) * (flow - work.before));
+            const V ahead = work.flow + (constant<V>(foresight) * (work.flow - work.before));
             const V moved = ahead * (dt * opening<V, Pipe>(rules.geometry, rows, i));
-            put(from.flow[Pipe] + i, flow);
-            put(moved_row + i, moved);
-            put(fall_row + i, positive_part(moved * work.step));
+            put(from.flow[Pipe] + i, work.flow);
+            put(near.moved[Pipe] + i, moved);
+            put(near.fall[Pipe] + i, positive_part(moved * work.step));
         });
 }
 
 template <class V>
 void accelerate(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
-                const std::array<const double*, 2>& drag, const PipeWork& work, Index width) {
-    accelerate_pipe<V, 0>(rules, rows, drag, work, width);
-    accelerate_pipe<V, 1>(rules, rows, drag, work, width);
-    accelerate_pipe<V, 2>(rules, rows, drag, work, width);
-    accelerate_pipe<V, 3>(rules, rows, drag, work, width);
+                const std::array<PipeWork, 2>& work, Index width) {
+    accelerate_pipe<V, 0>(rules, rows, work, width);
+    accelerate_pipe<V, 1>(rules, rows, work, width);
+    accelerate_pipe<V, 2>(rules, rows, work, width);
+    accelerate_pipe<V, 3>(rules, rows, work, width);
 }
 
 /// Sums each cell's outflows, and cuts them down to the water that it has.
@@ -161,7 +196,8 @@ void ration(const PipeRules& rules, const PipeRow& state, const PipeWork& south,
             const V share = min(depth / asked, constant<V>(1));
             put(here.leaving + i, work.leaving);
             put(here.ration + i, share);
-            put(here.muddiness + i, carried * load<V>(row.sediment + i) / max(asked, soil_layer * depth));
+            put(here.muddiness + i,
+                carried * load<V>(row.sediment + i) / max(asked, soil_layer * depth));
             put(row.discharge + i, share * work.sent * per_dt);
             put(row.slope + i, work.fall / (work.sent + constant<V>(tiny)));
         });
@@ -226,6 +262,7 @@ double survey(const PipeRules& rules, const PipeRow& row, Index width) {
     const V gravity = constant<V>(rules.gravity);
     const V wave_depth = constant<V>(rules.wave_depth);
     V fastest = constant<V>(0);
+    V most_discharge = constant<V>(0);
     V total = constant<V>(0);
     for (Index i = 0; i < width; i += lanes<V>) {
         const V depth = load<V>(row.depth + i);
@@ -233,9 +270,11 @@ double survey(const PipeRules& rules, const PipeRow& row, Index width) {
         const V wave = sqrt(gravity * min(depth, wave_depth));
         const V speed = min(discharge / (depth + constant<V>(tiny)), most_froude * wave);
         // A flood wave outruns its water by 5/3.
-        fastest = max(fastest, max(wave + (constant<V>(5.0 / 3) * speed), bed_pace * sqrt(discharge)));
+        fastest = max(fastest, wave + (constant<V>(5.0 / 3) * speed));
+        most_discharge = max(most_discharge, discharge);
         total += depth + discharge + load<V>(row.sediment + i);
     }
+    fastest = max(fastest, bed_pace * sqrt(most_discharge));
     return simd::sum(total) < 1e100 ? simd::largest(fastest)
                                     : std::numeric_limits<double>::infinity();
 }

@@ -15,7 +15,8 @@ V loosened(V wanted, V soil, V softness) {
 // The step toward capacity is implicit, so no rate is too fast for it. Without transport, the
 // sediment is only a tally of what was carved.
 template <class V>
-void erode(const PipeRules& rules, const PipeRow& state, const PipeWork& flows, const GroundRow& earth, Index width) {
+void erode(const PipeRules& rules, const PipeRow& state, const PipeWork& flows,
+           const GroundRow& earth, Index width) {
     struct Work {
         V power, change;
     };
@@ -37,7 +38,8 @@ void erode(const PipeRules& rules, const PipeRow& state, const PipeWork& flows, 
         [&](Index i, Work& work) {
             const V depth = load<V>(row.depth + i);
             const V fade = simd::clamp(constant<V>(2) - (depth * per_pool), zero, constant<V>(1));
-            const V strength = positive_part(sqrt(load<V>(row.discharge + i)) - root_threshold) * fade;
+            const V strength =
+                positive_part(sqrt(load<V>(row.discharge + i)) - root_threshold) * fade;
             work.power = strength * load<V>(row.slope + i);
             put(ground.depth_time + i, load<V>(ground.depth_time + i) + (dt * depth));
             if (ground.scour != nullptr) {
@@ -61,10 +63,12 @@ void erode(const PipeRules& rules, const PipeRow& state, const PipeWork& flows, 
             const auto inside = is_number(rock);
             const V change =
                 loosened(work.change, positive_part(z - rock), load<V>(ground.softness + i));
-            const V lowered = z - where(inside, change);
             // The water gets what the bed lost after rounding, so the budget closes at any height.
-            put(row.sediment + i,
-                positive_part(load<V>(row.sediment + i) + where(inside, z - lowered)));
+            const V rounded = z - where(inside, change);
+            const V held = load<V>(row.sediment + i);
+            const V then_held = held + where(inside, z - rounded);
+            const V lowered = select(then_held < zero, z, rounded);
+            put(row.sediment + i, select(then_held < zero, held, then_held));
             put(row.bed + i, lowered);
             put(ground.rock + i, select(inside, min(rock, min(z, lowered)), rock));
         });
@@ -104,12 +108,13 @@ void slip(const SlipRules& given, const std::array<SlipRow, 3>& from, double* be
             }
             const V height = abs(z - far_z);
             const V wanted =
-                weight[k] *
-                min((constant<V>(rules.slide) * positive_part(height - repose[k])) + (creep * height),
-                    constant<V>(rules.most) * height);
+                weight[k] * min((constant<V>(rules.slide) * positive_part(height - repose[k])) +
+                                    (creep * height),
+                                constant<V>(rules.most) * height);
             const auto higher = z > far_z;
-            const V amount = loosened(wanted, eighth * positive_part(select(higher, soil, far_soil)),
-                                      select(higher, softness, load<V>(there.softness + at)));
+            const V amount =
+                loosened(wanted, eighth * positive_part(select(higher, soil, far_soil)),
+                         select(higher, softness, load<V>(there.softness + at)));
             loss += where(is_number(soil + far_soil), select(higher, amount, -amount));
         }
         put(bed + i, z - loss);

@@ -6,7 +6,8 @@ namespace thalweg::erosion {
 
 const Kernels& THALWEG_KERNELS() {
     using V = xsimd::batch<double, xsimd::THALWEG_ARCH>;
-    static constexpr Kernels kernels{.accelerate = accelerate<V>,
+    static constexpr Kernels kernels{.prepare = prepare<V>,
+                                     .accelerate = accelerate<V>,
                                      .ration = ration<V>,
                                      .carry = carry<V>,
                                      .erode = erode<V>,

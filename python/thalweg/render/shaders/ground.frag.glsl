@@ -4,6 +4,7 @@
 uniform sampler2D lightMap;   // the two slopes, the share of the sun, the share of the sky
 uniform sampler2D heightMap;  // the height, and the nearness of a lake
 uniform sampler2D grainMap;   // two slopes and two values of noise
+uniform sampler2D coverMap;   // the density of plants, or -1; the freshness of deposits
 uniform vec2 heightRange;
 uniform float waterline, shadows;
 in vec3 place;
@@ -30,6 +31,17 @@ vec3 landscape(float z, float lake, float steepness, float openness, vec4 broad,
     vec3 color = mix(vec3(0.220, 0.310, 0.080), vec3(0.420, 0.370, 0.160), dry);
     float wooded = broad.w + 0.45 * fine.z + 0.9 * (0.9 - openness) + 0.12 * min(steepness, 0.8);
     float forest = border(-0.03, 0.14, wooded - 0.3 * dry * dry - 0.3 * lake);
+#ifdef ERODED
+    vec2 cover = texture(coverMap, place.xy / sceneSize).xy;
+    if (cover.x >= 0.0) {
+        dry = 1.0 - border(0.0, 0.35, cover.x + 0.2 * broad.z - 0.12 * height);
+        color = mix(vec3(0.220, 0.310, 0.080), vec3(0.420, 0.370, 0.160), dry);
+        forest = border(0.25, 0.6, cover.x + 0.7 * fine.z);
+    }
+    float silt = border(0.3, 0.8, cover.y + 0.4 * fine.w);
+    forest *= 1.0 - silt;
+    color = mix(color, vec3(0.55, 0.47, 0.27), silt * (0.9 - 0.55 * saturate(cover.x + 1.2 * broad.w)));
+#endif
     color = mix(color, vec3(0.075, 0.165, 0.050) * (1.0 + 1.2 * fine.w), 0.8 * forest);
     float bare = steepness + 0.45 * height * height + 0.5 * broad.z + 0.9 * fine.w;
     float rock = border(1.1, 1.45, bare);
