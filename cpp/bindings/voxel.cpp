@@ -49,8 +49,8 @@ Integers splash_table(const std::vector<voxel::Splash>& splashes) {
     return table;
 }
 
-void resume(VoxelWater& model, std::int64_t ticks, Sums sums,
-            const Doubles& owed, const Integers& awake, const Integers& splashes) {
+void resume(VoxelWater& model, std::int64_t ticks, Sums sums, const Doubles& owed,
+            const Integers& awake, const Integers& splashes) {
     voxel::Progress progress{ticks, std::bit_cast<voxel::Accounts>(sums), copy_of(owed),
                              copy_of(awake)};
     for (auto row = all_of(splashes); row.size() >= splash_width; row = row.subspan(splash_width)) {
@@ -86,6 +86,9 @@ void bind_drawing(py::module_& module) {
                [](const Bytes& fill, const Bytes& tags, std::array<float, 3> sun, Bytes texture) {
                    voxel::light_by_day(volume_of(fill, tags), sun, writable(texture));
                });
+    module.def("choose_materials", [](const Bytes& fill, const Bytes& tags, Bytes texture) {
+        return voxel::choose_materials(volume_of(fill, tags), writable(texture));
+    });
     module.def("light_by_lava", [](const Bytes& fill, const Bytes& tags, Bytes texture) {
         return voxel::light_by_lava(volume_of(fill, tags), writable(texture));
     });
@@ -132,9 +135,7 @@ void bind_voxel(py::module_& module) {
         .def("set_springs", &VoxelWater::set_springs)
         .def("set_gates", &VoxelWater::set_gates)
         .def("accounts",
-             [](const VoxelWater& model) {
-                 return std::bit_cast<Sums>(model.accounts());
-             })
+             [](const VoxelWater& model) { return std::bit_cast<Sums>(model.accounts()); })
         .def("stored", &VoxelWater::stored)
         .def("splashes", [](const VoxelWater& model) { return splash_table(model.splashes()); })
         .def("awake_chunks", &VoxelWater::awake_chunks)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from support.scenes import coast
+from support.voxel_worlds import busy_cave
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +22,7 @@ for time in source.TimestepValues:
     source.UpdatePipeline(time)
     image = servermanager.Fetch(source)
     frame = {"time": time, "bounds": image.GetBounds()}
-    for name in ("depth", "level", "bed", "velocity"):
+    for name in sys.argv[3:]:
         values = image.GetPointData().GetArray(name)
         frame[name] = [values.GetTuple(k) for k in range(values.GetNumberOfTuples())]
     frames.append(frame)
@@ -41,15 +42,34 @@ def pvpython():
     return program
 
 
-def test_paraview_reads_the_times_values_and_places(pvpython, tmp_path):
-    run, script, result = (tmp_path / name for name in ("run.vtkhdf", "read.py", "read.json"))
-    coast().run(5, run, every=2)
+def read_in_paraview(pvpython, folder, sim, names):
+    run, script, result = (folder / name for name in ("run.vtkhdf", "read.py", "read.json"))
+    sim.run(5, run, every=2)
     script.write_text(SCRIPT)
-    subprocess.run([pvpython, script, run, result], check=True, timeout=300)
-    for frame, read in zip(coast().frames(5, 2), json.loads(result.read_text()), strict=True):
+    subprocess.run([pvpython, script, run, result, *names], check=True, timeout=300)
+    return json.loads(result.read_text())
+
+
+def test_paraview_reads_the_times_values_and_places(pvpython, tmp_path):
+    names = ("depth", "level", "bed", "velocity")
+    reads = read_in_paraview(pvpython, tmp_path, coast(), names)
+    for frame, read in zip(coast().frames(5, 2), reads, strict=True):
         assert read["time"] == frame.time
         assert read["bounds"] == [100.5, 125.5, 200.75, 226.25, 0, 0]
-        for name in ("depth", "level", "bed", "velocity"):
+        for name in names:
             np.testing.assert_array_equal(
                 np.transpose(read[name])[:2].ravel(), np.float32(getattr(frame, name)).ravel()
+            )
+
+
+def test_paraview_reads_voxels_as_a_3d_time_series(pvpython, tmp_path):
+    names = ("fill", "liquid", "solid", "flow")
+    reads = read_in_paraview(pvpython, tmp_path, busy_cave(), names)
+    for frame, read in zip(busy_cave().frames(5, 2), reads, strict=True):
+        assert read["time"] == frame.time
+        assert read["bounds"] == [11, 79, 1, 37, 100.25, 109.75]
+        read["solid"] = np.greater(read["solid"], 0)
+        for name in names:
+            np.testing.assert_array_equal(
+                np.transpose(read[name]).ravel(), getattr(frame, name).ravel()
             )

@@ -26,14 +26,18 @@ void for_each_place(Extent extent, Visit visit) {
     }
 }
 
+Extent with_rim(const Volume& grid, std::span<const Byte> texture) {
+    grid.check();
+    const Extent extent{grid.extent.columns + 2, grid.extent.rows + 2, grid.extent.layers + 2};
+    if (texture.size() != channels * extent.size()) {
+        throw std::invalid_argument("the light's texture does not fit the world");
+    }
+    return extent;
+}
+
 /// Where light can go: the world's open voxels, and its rim.
 struct Room {
-    Room(const Volume& grid, std::span<const Byte> texture)
-        : extent{grid.extent.columns + 2, grid.extent.rows + 2, grid.extent.layers + 2} {
-        grid.check();
-        if (texture.size() != channels * extent.size()) {
-            throw std::invalid_argument("the light's texture does not fit the world");
-        }
+    Room(const Volume& grid, std::span<const Byte> texture) : extent(with_rim(grid, texture)) {
         open.assign(extent.size(), full);
         for_each_place(grid.extent, [&](Place at, std::size_t) {
             open[texel(at)] = grid.shows_rock(at) ? 0 : full;
@@ -104,18 +108,36 @@ bool write(const std::vector<Byte>& values, Channel channel, std::span<Byte> tex
     return changed;
 }
 
-std::vector<Byte> materials(const Volume& grid, const Room& room) {
-    std::vector<Byte> material(room.open.size());
-    for_each_place({grid.extent.columns, grid.extent.rows, 1}, [&](Place at, std::size_t) {
-        int depth = 0;
-        for (at.z = grid.extent.layers - 1; at.z >= 0; --at.z) {
-            const Byte bits = grid.tags[grid.extent.index(at)];
-            const bool is_cooled = (bits & tag::cooled) != 0;
-            material[room.texel(at)] = is_cooled ? cooled_lava : std::min(depth, cooled_lava - 1);
-            depth += static_cast<int>(depth > 0 || (bits & tag::solid) != 0);
+/// The layer of the highest rock in each column, cut away or not; −1 if there is none.
+std::vector<int> ground_of(const Volume& grid) {
+    const std::size_t columns = grid.extent.index({0, 0, 1});
+    std::vector<int> ground(columns, -1);
+    for (int z = 0; z < grid.extent.layers; ++z) {
+        const auto layer = grid.tags.subspan(z * columns, columns);
+        for (std::size_t i = 0; i < columns; ++i) {
+            ground[i] = (layer[i] & tag::solid) != 0 ? z : ground[i];
         }
-    });
-    return material;
+    }
+    return ground;
+}
+
+/// The material of the top of a column: no turf grows under water, or at the foot of a cliff.
+Byte cover_of(const Volume& grid, const std::vector<int>& ground, Place top) {
+    constexpr int cliff = 3;
+    constexpr Byte bare = 8;
+    if (const Place over{top.x, top.y, top.z + 1}; grid.extent.contains(over)) {
+        const std::size_t index = grid.extent.index(over);
+        if (grid.fill[index] > full / 2 && (grid.tags[index] & tag::lava) == 0) {
+            return lake_bed;
+        }
+    }
+    for (const Byte way : {tag::east, tag::west, tag::north, tag::south}) {
+        const Place beside = toward({top.x, top.y, 0}, way);
+        if (grid.extent.contains(beside) && ground[grid.extent.index(beside)] >= top.z + cliff) {
+            return bare;
+        }
+    }
+    return 0;
 }
 
 }  // namespace
@@ -148,7 +170,6 @@ void light_by_day(const Volume& grid, std::array<float, 3> sun, std::span<Byte> 
     });
     room.flood(sky, sky_reach);
     write(sky, Channel::sky, texture);
-    write(materials(grid, room), Channel::material, texture);
 }
 
 bool light_by_lava(const Volume& grid, std::span<Byte> texture) {
@@ -161,6 +182,30 @@ bool light_by_lava(const Volume& grid, std::span<Byte> texture) {
     });
     room.flood(glow, glow_reach);
     return write(glow, Channel::glow, texture);
+}
+
+bool choose_materials(const Volume& grid, std::span<Byte> texture) {
+    const Extent extent = with_rim(grid, texture);
+    const std::vector<int> ground = ground_of(grid);
+    std::vector<Byte> cover(ground.size());
+    for_each_place({grid.extent.columns, grid.extent.rows, 1}, [&](Place at, std::size_t column) {
+        cover[column] = cover_of(grid, ground, {at.x, at.y, ground[column]});
+    });
+    bool changed = false;
+    for_each_place(grid.extent, [&](Place at, std::size_t index) {
+        if ((grid.tags[index] & tag::solid) == 0) {
+            return;
+        }
+        const std::size_t column = grid.extent.index({at.x, at.y, 0});
+        const int depth = ground[column] - at.z;
+        const auto buried = static_cast<Byte>(std::min(cover[column] + depth, lake_bed - 1));
+        const Byte rock = depth == 0 ? cover[column] : buried;
+        const Byte material = (grid.tags[index] & tag::cooled) != 0 ? cooled_lava : rock;
+        const std::size_t texel = extent.index({at.x + 1, at.y + 1, at.z + 1});
+        changed |= std::exchange(texture[(channels * texel) + static_cast<Byte>(Channel::material)],
+                                 material) != material;
+    });
+    return changed;
 }
 
 }  // namespace thalweg::voxel

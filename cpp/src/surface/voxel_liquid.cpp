@@ -47,8 +47,10 @@ Cell classify(const Volume& grid, Place at, Byte lava) {
     }
     const Byte flow = bits & tag::flow;
     const std::size_t below = at.z > 0 ? grid.extent.index(lifted(at, -1)) : index;
-    const bool stands = at.z == 0 || (grid.tags[below] & tag::solid) != 0 ||
-                        (grid.fill[below] == full && flow != tag::down);
+    // A pool that is being drawn from below has gaps until the next tick's fall closes them.
+    const bool is_held_up = grid.fill[below] + grid.fill[index] > full && flow != tag::down &&
+                            (grid.tags[below] & tag::flow) != tag::down;
+    const bool stands = at.z == 0 || (grid.tags[below] & tag::solid) != 0 || is_held_up;
     return {stands ? Kind::pool : Kind::fall, grid.fill[index], flow};
 }
 
@@ -118,7 +120,12 @@ public:
         }
         for (std::size_t side = 0; side < corners.size(); ++side) {
             const Cell& beside = at(place + outward[side]);
-            if (!beside.is_wet() && beside.kind != Kind::rock) {
+            // A stream that only passes a pool stands above it; one that leaves it is level with
+            // it.
+            const bool is_open = beside.kind == Kind::pool
+                                     ? at(lifted(place, 1)).is_wet() && beside.fill < full
+                                     : beside.kind != Kind::fall && beside.kind != Kind::rock;
+            if (is_open) {
                 for (const auto& [corner, is_top] : ring(side)) {
                     faces.push_back(vertex_at(corner, is_top, facing(side)));
                 }

@@ -30,6 +30,10 @@ inline Lanes is_zero(Lanes a) {
 inline Lanes has(Lanes tags, Byte bit) {
     return equal(tags & bit, all(bit));
 }
+inline Lanes only(int lane) {
+    return equal(Lanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
+                 all(static_cast<Byte>(lane)));
+}
 inline Lanes choose(Lanes mask, Lanes yes, Lanes no) {
     return (mask & yes) | (~mask & no);
 }
@@ -78,18 +82,22 @@ inline Lanes beneath(Lanes a, Lanes below) {
     return raised<1>(a) | raised<-top_lane>(below);
 }
 
-inline bool any(Lanes a) {
-    const auto [low, high] = std::bit_cast<Halves>(a);
-    return (low | high) != 0;
-}
-
 /// A bit for each lane of a mask, lane 0 the lowest.
 inline unsigned bits_of(Lanes mask) {
+#ifdef __SSE2__
+    using Chars = char __attribute__((vector_size(chunk_side)));
+    return static_cast<unsigned>(__builtin_ia32_pmovmskb128(std::bit_cast<Chars>(mask)));
+#else
     const auto gathered = [](std::uint64_t half) {
         return static_cast<unsigned>(((half & 0x8040201008040201) * 0x0101010101010101) >> 56);
     };
     const auto [low, high] = std::bit_cast<Halves>(mask);
     return gathered(low) | (gathered(high) << 8);
+#endif
+}
+
+inline bool any(Lanes a) {
+    return bits_of(is_zero(a)) != 0xffff;
 }
 
 inline int total(Lanes a) {

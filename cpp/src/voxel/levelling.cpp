@@ -9,126 +9,108 @@ namespace thalweg::voxel {
 
 namespace {
 
-const Nature& nature_of(Byte lava) {
-    return lava == 0 ? water_nature : lava_nature;
-}
+/// Picks `wanted` of the next `count` callers, each as likely as any other.
+struct Lottery {
+    std::int64_t wanted = 0;
+    std::int64_t count = 0;
 
-/// The highest layer that liquid up to `level` wets.
-int top_layer(int level) {
-    return (level - 1) / full;
-}
-
-Standing standing_on(std::span<const Chunk> stack, int index, int floor) {
-    const auto pillar_at = [&](int z) -> const Pillar& {
-        return z / chunk_side < std::ssize(stack) ? stack[z / chunk_side].pillars[index] : bedrock;
-    };
-    const Byte lava = pillar_at(floor).tag[floor & top_lane] & tag::lava;
-    int z = floor;
-    for (bool goes_on = true; goes_on;) {
-        const Pillar& pillar = pillar_at(z);
-        const Lanes filled =
-            equal(pillar.fill, all(full)) & equal(pillar.tag & tag::lava, all(lava));
-        const int count = std::countr_one(bits_of(filled) >> (z & top_lane));
-        z += count;
-        goes_on = count > 0 && (z & top_lane) == 0;
+    bool wins(Random& random) {
+        const bool won =
+            random.uniform() * static_cast<double>(count--) < static_cast<double>(wanted);
+        wanted -= static_cast<int>(won);
+        return won;
     }
-    const Byte fill = pillar_at(z).fill[z & top_lane];
-    const Byte bits = pillar_at(z).tag[z & top_lane];
-    const bool is_capped = (bits & tag::solid) != 0 || (fill > 0 && (bits & tag::lava) != lava);
-    const int room = is_capped ? 0 : std::min<int>(full - fill, nature_of(lava).levelling_rate);
-    return {.level = (z * full) + (is_capped ? 0 : fill),
-            .floor = static_cast<std::uint16_t>(floor),
-            .room = static_cast<Byte>(room),
-            .lava = lava,
-            .seen = false};
+};
+
+void move_surface(World& world, Index stack, const Surface& surface, int change, Byte lava) {
+    const int z = top_layer(surface.level + static_cast<int>(change > 0));
+    const int lane = z & top_lane;
+    const Index index = (stack * world.chunk_counts.layers) + (z >> 4);
+    Chunk& chunk = world.chunks[index];
+    Pillar& pillar = chunk.pillars[surface.pillar];
+    const int fill = pillar.fill[lane] + change;
+    pillar.fill[lane] = static_cast<Byte>(fill);
+    pillar.tag[lane] = fill == 0 ? 0 : pillar.tag[lane] | lava;
+    const int x = surface.pillar % chunk_side;
+    const int y = surface.pillar / chunk_side;
+    chunk.stir.add(x, y, only(lane));
+    world.wake(index);
+    if (change > world.settings.splash_threshold) {
+        world.record_splash({chunk.corner.x + x, chunk.corner.y + y, z}, lava,
+                            static_cast<Byte>(change));
+    }
 }
 
 }  // namespace
 
-void Levelling::survey(World& world, Index index) {
-    auto& [columns, first, visited] = stacks_[index];
-    const std::span<const Chunk> stack = world.stack(index);
-    columns.clear();
-    first.resize(pillars_in_chunk + 1);
-    for (int i = 0; i < pillars_in_chunk; ++i) {
-        first[i] = static_cast<std::uint32_t>(columns.size());
-        Lanes below = bedrock.tag;
-        for (const Chunk& chunk : stack) {
-            const Pillar& own = chunk.pillars[i];
-            const Lanes on_rock = has(beneath(own.tag, below), tag::solid) & ~is_zero(own.fill);
-            for (unsigned left = bits_of(on_rock); left != 0; left &= left - 1) {
-                columns.push_back(standing_on(stack, i, chunk.corner.z + std::countr_zero(left)));
-            }
-            below = own.tag;
+void Levelling::visit(const World& world, Index index) {
+    Stack& stack = stacks_[index];
+    visited_.push_back(index);
+    stack.seen.assign(stack.survey.ends.size(), 0);
+    const Extent plan{world.chunk_counts.columns, world.chunk_counts.rows, 1};
+    for (std::size_t side = 0; side < sideways.size(); ++side) {
+        const Place beside = toward(plan.place(index), sideways[side]);
+        if (!plan.contains(beside)) {
+            continue;
         }
+        const auto other = static_cast<Index>(plan.index(beside));
+        const auto link = [&](const Column& own, const Column& theirs) {
+            const Piece piece{other, theirs.piece};
+            if (stack.links.empty() || stack.links.back().own != own.piece ||
+                stack.links.back().other.rank() != piece.rank()) {
+                stack.links.push_back({own.piece, piece});
+            }
+        };
+        for_each_contact(stack.survey.rim[side], stacks_[other].survey.rim[side ^ 1], link);
     }
-    first.back() = static_cast<std::uint32_t>(columns.size());
-    if (columns.empty()) {
-        stacks_[index] = {};
-    }
+    std::ranges::sort(stack.links, {}, &Link::own);
 }
 
-std::span<Standing> Levelling::standing_at(const World& world, int x, int y) {
-    auto& [columns, first, visited] = stacks_[world.stack_at(x, y)];
-    if (first.empty()) {
-        return {};
+bool Levelling::join(const World& world, Piece piece) {
+    if (stacks_[piece.stack].seen.empty()) {
+        visit(world, piece.stack);
     }
-    const int index = ((y & top_lane) * chunk_side) + (x & top_lane);
-    return {columns.data() + first[index], columns.data() + first[index + 1]};
+    if (std::exchange(stacks_[piece.stack].seen[piece.number], 1) != 0) {
+        return false;
+    }
+    body_.push_back(piece);
+    return true;
 }
 
-void Levelling::join(const World& world, Standing& column, int x, int y) {
-    column.seen = true;
-    // Were a puddle drawn out below the threshold, all of it would evaporate, and not just its rim.
-    const Nature& nature = nature_of(column.lava);
-    const int kept = world.settings.evaporation ? nature.evaporation_threshold : 0;
-    const int lowest = std::max(top_layer(column.level) * full, (column.floor * full) + kept);
-    const int spare = std::clamp<int>(column.level - lowest, 0, nature.levelling_rate);
-    body_.push_back({column.level, static_cast<std::uint16_t>(x), static_cast<std::uint16_t>(y),
-                     column.floor, static_cast<Byte>(spare), column.room});
-    if (Stack& stack = stacks_[world.stack_at(x, y)]; !std::exchange(stack.visited, true)) {
-        visited_stacks_.push_back(world.stack_at(x, y));
-    }
-}
-
-void Levelling::find_body(const World& world, Standing& start, int x, int y) {
-    body_.clear();
-    join(world, start, x, y);
+void Levelling::find_rest_of_body(const World& world) {
     for (std::size_t next = 0; next < body_.size();) {
-        const Member own = body_[next++];
-        for (const auto& [dx, dy] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
-            const Place beside{own.x + dx, own.y + dy, 0};
-            if (!world.extent.contains(beside)) {
-                continue;
-            }
-            for (Standing& other : standing_at(world, beside.x, beside.y)) {
-                if (other.floor * full >= own.level) {
-                    break;
-                }
-                if (!other.seen && other.level > own.floor * full && other.lava == start.lava) {
-                    join(world, other, beside.x, beside.y);
-                }
-            }
+        const Piece piece = body_[next++];
+        for (const Link& link :
+             std::ranges::equal_range(stacks_[piece.stack].links, piece.number, {}, &Link::own)) {
+            join(world, link.other);
+        }
+    }
+    std::ranges::sort(body_, {}, &Piece::rank);
+}
+
+template <class Visit>
+void Levelling::for_each_surface(Visit visit) const {
+    for (const auto [stack, number] : body_) {
+        for (const Surface& surface : stacks_[stack].survey.piece(number)) {
+            visit(surface, stack);
         }
     }
 }
 
-void Levelling::level_body(World& world, Byte lava, std::int64_t tick) {
+void Levelling::level_body(World& world, std::int64_t tick) const {
     int low = std::numeric_limits<int>::max();
     int high = 0;
-    for (const Member& member : body_) {
-        low = member.room > 0 ? std::min(low, member.level) : low;
-        high = member.spare > 0 ? std::max(high, member.level) : high;
-    }
+    for_each_surface([&](const Surface& surface, Index) {
+        low = std::min(low, surface.room > 0 ? surface.level : low);
+        high = std::max(high, surface.spare > 0 ? surface.level : high);
+    });
     if (high - 1 <= low) {
         return;
     }
     // Bisects for the highest target to which the surfaces can move without making liquid.
     const auto surplus = [this](int target) {
         std::int64_t sum = 0;
-        for (const Member& member : body_) {
-            sum -= member.change(target);
-        }
+        for_each_surface([&](const Surface& surface, Index) { sum -= surface.change(target); });
         return sum;
     };
     while (high - low > 1) {
@@ -136,58 +118,54 @@ void Levelling::level_body(World& world, Byte lava, std::int64_t tick) {
         (surplus(middle) >= 0 ? low : high) = middle;
     }
 
-    // The units left over lift some surfaces by one more: first those that would give them up,
-    // so that a flat pool stays still, and among equals by lot.
-    const auto rank = [&](const Member& member) {
-        const std::size_t voxel = world.extent.index({member.x, member.y, member.floor});
-        const auto lot = Random(world.settings.seed, stream(Draw::remainder, tick), voxel).bits();
-        return std::pair{member.level <= low, lot};
+    // The units left over lift some surfaces by one more. Those that would have to give them up
+    // come first, so that a flat pool stays still.
+    const auto has_place = [low](const Surface& surface) {
+        return surface.change(low + 1) > surface.change(low);
     };
-    const auto can_take_more = [low](const Member& member) {
-        return member.change(low + 1) > member.change(low);
-    };
-    const auto others = std::ranges::partition(body_, can_take_more).begin();
-    const auto lifted = body_.begin() + surplus(low);
-    std::ranges::nth_element(body_.begin(), lifted, others, {}, rank);
+    Lottery keepers;
+    Lottery takers;
+    for_each_surface([&](const Surface& surface, Index) {
+        keepers.count += static_cast<int>(has_place(surface) && surface.level > low);
+        takers.count += static_cast<int>(has_place(surface) && surface.level <= low);
+    });
+    const std::int64_t left_over = surplus(low);
+    keepers.wanted = std::min(left_over, keepers.count);
+    takers.wanted = left_over - keepers.wanted;
 
-    for (auto member = body_.begin(); member != body_.end(); ++member) {
-        const int change = member->change(member < lifted ? low + 1 : low);
-        if (change < 0) {
-            world.take({member->x, member->y, top_layer(member->level)}, -change);
-        } else if (change > 0) {
-            const Place at{member->x, member->y, member->level / full};
-            world.add(at, change, lava);
-            if (change > world.settings.splash_threshold) {
-                world.record_splash(at, lava, static_cast<Byte>(change));
-            }
+    const auto [home, number] = body_.front();
+    const Byte lava = stacks_[home].survey.lava[number];
+    Random random(world.settings.seed, stream(Draw::remainder, tick), (home << 32) + number);
+    for_each_surface([&](const Surface& surface, Index stack) {
+        const bool wins =
+            has_place(surface) && (surface.level > low ? keepers : takers).wins(random);
+        if (const int change = surface.change(low) + static_cast<int>(wins); change != 0) {
+            move_surface(world, stack, surface, change, lava);
         }
-    }
+    });
 }
 
 void Levelling::level(World& world, std::int64_t tick, Team& team) {
     const std::vector<Index> changed = world.changed_stacks;
     world.forget_changes();
-    share_out(team, changed, [&](Index index) { survey(world, index); });
+    share_out(team, changed, [&](Index index) {
+        stacks_[index].survey = survey_of(world.stack(index), world.settings.evaporation);
+    });
     for (const Index index : changed) {
-        const Place corner = world.stack(index).front().corner;
-        for (int i = 0; i < pillars_in_chunk; ++i) {
-            const int x = corner.x + (i % chunk_side);
-            const int y = corner.y + (i / chunk_side);
-            for (Standing& column : standing_at(world, x, y)) {
-                if (!column.seen) {
-                    find_body(world, column, x, y);
-                    level_body(world, column.lava, tick);
-                }
+        for (std::uint32_t number = 0; number < stacks_[index].survey.ends.size(); ++number) {
+            body_.clear();
+            if (join(world, {index, number})) {
+                find_rest_of_body(world);
+                level_body(world, tick);
             }
         }
     }
-    for (const Index index : visited_stacks_) {
-        stacks_[index].visited = false;
-        for (Standing& column : stacks_[index].columns) {
-            column.seen = false;
-        }
+    for (const Index index : std::exchange(visited_, {})) {
+        stacks_[index].seen.clear();
+        stacks_[index].links.clear();
+        stacks_[index].links.shrink_to_fit();
     }
-    visited_stacks_.clear();
+    world.gather(1);
 }
 
 }  // namespace thalweg::voxel

@@ -8,16 +8,28 @@ namespace thalweg::voxel {
 
 namespace {
 
-constexpr std::array<Byte, 4> sideways{tag::east, tag::west, tag::north, tag::south};
 /// Pillars of one colour, (x ± 2y) mod 5, share no neighbour, so all can spread at once.
 constexpr int colors = 5;
+/// Falling lava of less than this makes stone by chance, in proportion. If every drip made a
+/// whole voxel, a trickle would pave a sea.
+constexpr int smallest_sure_stone = 64;
 
-void record_splashes(Chunk& chunk, int x, int y, Lanes moved, Lanes tags, Byte threshold) {
-    for (unsigned left = bits_of(~is_zero(excess(moved, all(threshold)))); left != 0;
-         left &= left - 1) {
+Lanes came_sideways(Lanes tags) {
+    return has(tags, tag::east);
+}
+
+Lanes dice_from(Random& random) {
+    using Words = std::uint64_t __attribute__((vector_size(chunk_side)));
+    return std::bit_cast<Lanes>(Words{random.bits(), random.bits()});
+}
+
+void record_splashes(Chunk& chunk, int x, int y, Lanes moved, Lanes tags, Lanes threshold) {
+    for (unsigned left = bits_of(~is_zero(excess(moved, threshold))); left != 0; left &= left - 1) {
         const int lane = std::countr_zero(left);
-        chunk.moves.push_back({static_cast<Byte>((y * chunk_side) + x),
-                               static_cast<Byte>((lane * chunk_side) | tags[lane]), moved[lane]});
+        Move& move = chunk.moves.emplace_back();
+        move.pillar = static_cast<Byte>((y * chunk_side) + x);
+        move.lane_and_tag = static_cast<Byte>((lane * chunk_side) | tags[lane]);
+        move.amount = moved[lane];
     }
 }
 
@@ -37,20 +49,24 @@ Lanes touched_by_water(const World& world, Place at) {
 }
 
 void evaporate(Chunk& chunk, const Chunk* below, bool spares_pools) {
-    for (int index = 0; index < pillars_in_chunk; ++index) {
-        Pillar& own = chunk.pillars[index];
-        const Lanes threshold =
-            choose(has(own.tag, tag::lava), all(lava_nature.evaporation_threshold),
-                   all(water_nature.evaporation_threshold));
-        Lanes thin = ~is_zero(own.fill) & ~is_zero(excess(threshold, own.fill));
-        if (spares_pools && any(thin)) {
-            const Pillar& under = below == nullptr ? bedrock : below->pillars[index];
-            thin &= ~equal(beneath(own.fill, under.fill), all(full));
+    const Lanes sparing = all(spares_pools ? full : 0);
+    for (int y = 0; y < chunk_side; ++y) {
+        Lanes dried{};
+        for (int x = 0; x < chunk_side; ++x) {
+            Pillar& own = chunk.at(x, y);
+            const Pillar& under = below == nullptr ? bedrock : below->at(x, y);
+            const Lanes threshold =
+                choose(has(own.tag, tag::lava), all(lava_nature.evaporation_threshold),
+                       all(water_nature.evaporation_threshold));
+            const Lanes spared = is_zero(own.fill) | is_zero(excess(threshold, own.fill)) |
+                                 (sparing & equal(beneath(own.fill, under.fill), all(full)));
+            own.fill -= ~spared & 1;
+            dried += ~spared & 1;
         }
-        if (any(thin)) {
-            own.fill -= thin & 1;
-            chunk.evaporated += total(thin & 1);
-            chunk.stir.add(index % chunk_side, index / chunk_side, thin);
+        if (any(dried)) {
+            chunk.evaporated += total(dried);
+            chunk.stir.add(0, y, dried);
+            chunk.stir.add(top_lane, y, dried);
         }
     }
 }
@@ -74,9 +90,13 @@ void land(Pillar& pillar, Lanes amounts, Lanes tags) {
 }
 
 /// The chunk below has fallen already, so a falling column stays whole.
-void fall(Chunk& chunk, Chunk* below, Byte splash_threshold) {
+void fall(Chunk& chunk, Chunk* below, const Settings& settings) {
+    const Lanes threshold = all(settings.splash_threshold);
+    const Lanes lingers = all(settings.pressure ? tag::fresh : 0);
+    Stir stir = chunk.stir;
+    Lanes resting{};
     for (int index = 0; index < pillars_in_chunk; ++index) {
-        Pillar& own = chunk.pillars[index];
+        Pillar own = chunk.pillars[index];
         const Pillar& under = below == nullptr ? bedrock : below->pillars[index];
         const Lanes tags = own.tag;
         const Lanes room = ~beneath(own.fill, under.fill);
@@ -85,18 +105,26 @@ void fall(Chunk& chunk, Chunk* below, Byte splash_threshold) {
         const Lanes fallen =
             moves ? falls(lesser(most, room | raised<1>(all(full))), room) : Lanes{};
         own.fill -= fallen;
-        own.tag &= choose(is_zero(own.fill), all(tag::solid | tag::cooled), ~all(tag::fresh));
+        const Lanes kept = ~all(tag::fresh) | (lingers & came_sideways(tags));
+        own.tag &= choose(is_zero(own.fill), all(tag::solid | tag::cooled), kept);
+        resting |= own.fill;
         if (moves) {
             land(own, raised<-1>(fallen), raised<-1>(tags));
             if (below != nullptr) {
                 land(below->pillars[index], raised<top_lane>(fallen), raised<top_lane>(tags));
             }
-            const int x = index % chunk_side;
-            const int y = index / chunk_side;
-            chunk.stir.add(x, y, fallen);
-            record_splashes(chunk, x, y, fallen, (tags & tag::lava) | tag::down, splash_threshold);
+            stir.add(index % chunk_side, index / chunk_side, fallen);
+            if (any(excess(fallen, threshold))) {
+                Fall& record = chunk.falls.emplace_back();
+                record.amounts = std::bit_cast<decltype(Fall::amounts)>(fallen);
+                record.lava = static_cast<std::uint16_t>(bits_of(has(tags, tag::lava)));
+                record.pillar = static_cast<Byte>(index);
+            }
         }
+        chunk.pillars[index] = own;
     }
+    chunk.stir = stir;
+    chunk.has_resting_liquid = any(resting);
 }
 
 using Four = std::array<Lanes, sideways.size()>;
@@ -104,9 +132,8 @@ using Four = std::array<Lanes, sideways.size()>;
 /// What `held` gives to neighbours at `levels`: to each in turn, a random share of half the
 /// difference, which is 17/32 to all of it for water and a quarter as much for lava.
 Four handed_out(Lanes held, Lanes tags, Four levels, Random random) {
-    const auto draw = [&] { return std::bit_cast<Lanes>(Halves{random.bits(), random.bits()}); };
-    const Lanes chance = draw();
-    const Lanes heading = choose(has(tags, tag::east), tags, chance);
+    const Lanes chance = dice_from(random);
+    const Lanes heading = choose(came_sideways(tags), tags, chance);
     const Lanes along_y = has(heading, 2);
     const Lanes backward = has(heading, 1);
     const Lanes other_side = has(chance, 4);
@@ -116,8 +143,8 @@ Four handed_out(Lanes held, Lanes tags, Four levels, Random random) {
     swap_where(backward, levels[0], levels[1]);
     swap_where(other_side, levels[2], levels[3]);
 
-    const Lanes first = draw();
-    const Lanes second = draw();
+    const Lanes first = dice_from(random);
+    const Lanes second = dice_from(random);
     const Four dice{first & 15, first >> 4, second & 15, second >> 4};
     Four given{};
     for (const int turn : {0, 2, 3, 1}) {
@@ -137,21 +164,44 @@ Four handed_out(Lanes held, Lanes tags, Four levels, Random random) {
 class Spreader {
 public:
     Spreader(World& world, Chunk& chunk, std::int64_t tick)
-        : world_(world), chunk_(chunk), stream_(stream(Draw::amounts, tick)) {}
+        : world_(world),
+          chunk_(chunk),
+          tick_(tick),
+          threshold_(all(world.settings.splash_threshold)) {}
 
     /// Spreads the pillars for which x + `twist` × y is `color`, modulo 5.
     void spread_color(int color, int twist) {
         for (int y = 0; y < chunk_side; ++y) {
             const int passed = (chunk_.corner.x + (twist * (chunk_.corner.y + y))) % colors;
             for (int x = (color + colors - passed) % colors; x < chunk_side; x += colors) {
-                if (any(chunk_.at(x, y).fill)) {
-                    spread_from(x, y);
+                Pillar& own = chunk_.at(x, y);
+                const Lanes tags = own.tag;
+                const Lanes resting = ~has(tags, tag::fresh);
+                own.tag = tags & ~(resting & tag::flow);
+                if (world_.settings.pressure && any(~resting & came_sideways(tags))) {
+                    release(x, y, ~resting & came_sideways(tags));
+                }
+                if (const Lanes held = own.fill & resting; any(held >> 1)) {
+                    spread_from(x, y, held, tags);
                 }
             }
         }
     }
 
 private:
+    /// Pressure feeds a flood's front so well that it would move a voxel in every tick, as a
+    /// diamond. So a voxel that was wetted from the side waits for a time left to chance.
+    void release(int x, int y, Lanes waiting) {
+        const Place at{chunk_.corner.x + x, chunk_.corner.y + y, chunk_.corner.z};
+        Random random(world_.settings.seed, stream(Draw::fronts, tick_), world_.extent.index(at));
+        Lanes& tags = chunk_.at(x, y).tag;
+        // The chance in each tick is a half for water, and an eighth for lava.
+        const Lanes lucky =
+            is_zero(dice_from(random) & choose(has(tags, tag::lava), all(7), all(1)));
+        tags &= ~(waiting & lucky & tag::fresh);
+        chunk_.stir.add(x, y, waiting);
+    }
+
     /// Beyond the rim it is a stand-in: rock for a wall, or else air.
     Pillar* neighbour(Place at, std::size_t side) {
         const Place other = toward(at, sideways[side]);
@@ -162,15 +212,8 @@ private:
         return &outside_[side];
     }
 
-    void spread_from(int x, int y) {
+    void spread_from(int x, int y, Lanes held, Lanes tags) {
         Pillar& own = chunk_.at(x, y);
-        const Lanes tags = own.tag;
-        const Lanes resting = ~has(tags, tag::fresh);
-        const Lanes held = own.fill & resting;
-        own.tag = tags & ~(resting & tag::flow);
-        if (!any(held >> 1)) {
-            return;
-        }
         const Place at{chunk_.corner.x + x, chunk_.corner.y + y, chunk_.corner.z};
         const bool is_inner = x > 0 && x < top_lane && y > 0 && y < top_lane &&
                               world_.extent.contains({at.x + 1, at.y + 1, 0});
@@ -192,34 +235,39 @@ private:
             return;
         }
         chunk_.stir.add(x, y, giving);
-        const Random random(world_.settings.seed, stream_, world_.extent.index(at));
+        const Random random(world_.settings.seed, stream(Draw::amounts, tick_),
+                            world_.extent.index(at));
         const Four given = handed_out(held, tags, levels, random);
-        const Byte threshold = world_.settings.splash_threshold;
+        const auto tags_going = [&](std::size_t side) {
+            return (tags & tag::lava) | sideways[side];
+        };
+        Lanes splashing{};
         for (std::size_t side = 0; side < given.size(); ++side) {
             Pillar& other = *around[side];
-            const Lanes moving = (tags & tag::lava) | sideways[side];
             const Lanes fresh = (other.tag | is_zero(other.fill)) & tag::fresh;
-            other.tag = choose(is_zero(given[side]), other.tag, moving | fresh);
+            other.tag = choose(is_zero(given[side]), other.tag, tags_going(side) | fresh);
             other.fill += given[side];
-            own.fill -= given[side];
+            splashing |= excess(given[side], threshold_);
             if (&other == &outside_[side]) {
                 chunk_.outflow += total(given[side]);
             }
-            if (any(excess(given[side], all(threshold)))) {
-                record_splashes(chunk_, x, y, given[side], moving, threshold);
-            }
+        }
+        own.fill -= given[0] + given[1] + given[2] + given[3];
+        for (std::size_t side = 0; side < given.size() && any(splashing); ++side) {
+            record_splashes(chunk_, x, y, given[side], tags_going(side), threshold_);
         }
     }
 
     World& world_;
     Chunk& chunk_;
-    std::uint64_t stream_;
+    std::int64_t tick_;
+    Lanes threshold_;
     std::array<Pillar, sideways.size()> outside_;
 };
 
 }  // namespace
 
-void quench(World& world, Team& team) {
+void quench(World& world, std::int64_t tick, Team& team) {
     std::vector<std::pair<Place, unsigned>> quenched;
     std::mutex mutex;
     share_out(team, world.awake, [&](Index index) {
@@ -238,7 +286,14 @@ void quench(World& world, Team& team) {
     });
     for (auto [at, lanes] : quenched) {
         for (; lanes != 0; lanes &= lanes - 1) {
-            world.solidify({at.x, at.y, at.z + std::countr_zero(lanes)});
+            const Place lava{at.x, at.y, at.z + std::countr_zero(lanes)};
+            Random random(world.settings.seed, stream(Draw::drips, tick), world.extent.index(lava));
+            const bool is_falling = (world.tag(lava) & tag::flow) == tag::down;
+            if (is_falling && random.below(smallest_sure_stone) >= world.fill(lava)) {
+                world.accounts.solidified += world.take(lava, full);
+            } else {
+                world.solidify(lava);
+            }
         }
     }
 }
@@ -263,7 +318,7 @@ void evaporate_and_fall(World& world, Team& team) {
         below = nullptr;
         for (Chunk& chunk : world.stack(index)) {
             if (chunk.awake || (below != nullptr && below->stir.lanes[top_lane] != 0)) {
-                fall(chunk, below, settings.splash_threshold);
+                fall(chunk, below, settings);
             }
             below = &chunk;
         }
@@ -284,7 +339,9 @@ void spread(World& world, std::int64_t tick, Team& team) {
     }
     for (const int color : order) {
         share_out(team, world.awake, [&](Index index) {
-            Spreader(world, world.chunks[index], tick).spread_color(color, twist);
+            if (Chunk& chunk = world.chunks[index]; chunk.has_resting_liquid) {
+                Spreader(world, chunk, tick).spread_color(color, twist);
+            }
         });
         // A pillar changes its neighbours, and theirs may then have to spread in this same tick.
         world.gather(2);

@@ -16,17 +16,17 @@ struct Nature {
 };
 
 inline constexpr Nature water_nature{.evaporation_threshold = 4, .levelling_rate = 16};
-inline constexpr Nature lava_nature{.evaporation_threshold = 6, .levelling_rate = 2};
+inline constexpr Nature lava_nature{.evaporation_threshold = 2, .levelling_rate = 2};
 
 /// The rules that draw random numbers. Each has a stream of its own in every tick.
-enum class Draw : Byte { order, amounts, remainder, springs };
+enum class Draw : Byte { order, amounts, fronts, remainder, springs, drips };
 
 inline std::uint64_t stream(Draw draw, std::int64_t tick) {
-    return (4 * static_cast<std::uint64_t>(tick)) + static_cast<Byte>(draw);
+    return (8 * static_cast<std::uint64_t>(tick)) + static_cast<Byte>(draw);
 }
 
-/// Lava that touches water becomes stone.
-void quench(World& world, Team& team);
+/// Lava that touches water becomes stone; but a falling drip may only be lost.
+void quench(World& world, std::int64_t tick, Team& team);
 
 /// Thin liquid evaporates, and then all of it falls. No water may be touching lava.
 void evaporate_and_fall(World& world, Team& team);

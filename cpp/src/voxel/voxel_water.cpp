@@ -42,12 +42,9 @@ int well_up(World& world, Place at, int amount, Byte lava) {
 
 /// Shares liquid evenly among the neighbours of `at`, and returns what did not fit.
 int move_aside(World& world, Place at, int amount, Byte lava) {
-    std::vector<Place> around;
-    for (const Byte way : {tag::east, tag::west, tag::north, tag::south, tag::down}) {
+    std::vector<Place> around{toward(at, tag::down)};
+    for (const Byte way : sideways) {
         around.push_back(toward(at, way));
-    }
-    if (world.settings.pressure) {
-        around.push_back({at.x, at.y, at.z + 1});
     }
     while (amount > 0 && !around.empty()) {
         const int share = std::max(amount / static_cast<int>(around.size()), 1);
@@ -57,7 +54,8 @@ int move_aside(World& world, Place at, int amount, Byte lava) {
             return added < share;
         });
     }
-    return amount;
+    const Place above{at.x, at.y, at.z + 1};
+    return world.settings.pressure ? amount - well_up(world, above, amount, lava) : amount;
 }
 
 Place mouth_of(const World& world, Index voxel) {
@@ -171,7 +169,7 @@ void VoxelWater::take_step(double end, double allowed, Team& team) {
     if (world.awake.empty()) {
         return;
     }
-    quench(world, team);
+    quench(world, tick, team);
     evaporate_and_fall(world, team);
     spread(world, tick, team);
     if (world.settings.pressure) {
@@ -271,13 +269,23 @@ std::vector<Splash> VoxelWater::splashes() const {
     const World& world = state_->world;
     std::vector<Splash> found;
     for (const Index index : world.awake) {
-        const auto [x, y, z] = world.chunks[index].corner;
-        for (const auto [pillar, bits, amount] : world.chunks[index].moves) {
-            const Place from{x + (pillar % chunk_side), y + (pillar / chunk_side),
-                             z + (bits / chunk_side)};
-            const Place to = toward(from, bits & tag::flow);
+        const Chunk& chunk = world.chunks[index];
+        const auto add = [&](int pillar, int lane, Byte way, bool is_lava, Byte amount) {
+            const Place from{chunk.corner.x + (pillar % chunk_side),
+                             chunk.corner.y + (pillar / chunk_side), chunk.corner.z + lane};
+            const Place to = toward(from, way);
             found.push_back({world.extent.contains(to) ? to : from,
-                             (bits & tag::lava) == 0 ? Liquid::water : Liquid::lava, amount});
+                             is_lava ? Liquid::lava : Liquid::water, amount});
+        };
+        for (const auto [pillar, bits, amount] : chunk.moves) {
+            add(pillar, bits / chunk_side, bits & tag::flow, (bits & tag::lava) != 0, amount);
+        }
+        for (const auto& [amounts, lava, pillar] : chunk.falls) {
+            for (int lane = 0; lane < chunk_side; ++lane) {
+                if (amounts[lane] > world.settings.splash_threshold) {
+                    add(pillar, lane, tag::down, ((lava >> lane) & 1) != 0, amounts[lane]);
+                }
+            }
         }
     }
     std::ranges::sort(found, {}, [&](const Splash& splash) {

@@ -134,13 +134,6 @@ void World::record_splash(Place at, Byte lava, Byte amount) {
         {static_cast<Byte>(pillar), static_cast<Byte>(lane_and_tag), amount});
 }
 
-void World::wake(Index chunk) {
-    chunks[chunk].stays_awake = true;
-    if (!std::exchange(chunks[chunk].awake, true)) {
-        awake.push_back(chunk);
-    }
-}
-
 void World::wake(Place low, Place high) {
     const auto first = [](int voxel) { return std::max(voxel, 0) >> 4; };
     const auto last = [](int voxel, int count) { return std::min(voxel, count - 1) >> 4; };
@@ -176,6 +169,7 @@ void World::gather(int reach) {
 void World::begin_tick() {
     for (const Index index : awake) {
         chunks[index].stays_awake = false;
+        chunks[index].falls.clear();
         chunks[index].moves.clear();
     }
 }
@@ -184,7 +178,10 @@ void World::end_tick() {
     std::erase_if(awake, [this](Index index) {
         Chunk& chunk = chunks[index];
         chunk.awake = chunk.stays_awake;
-        if (!chunk.awake) {
+        if (chunk.falls.empty()) {
+            chunk.falls.shrink_to_fit();
+        }
+        if (chunk.moves.empty()) {
             chunk.moves.shrink_to_fit();
         }
         return !chunk.awake;

@@ -22,7 +22,18 @@ struct Pillar {
 
 inline const Pillar bedrock{.tag = all(tag::solid)};
 
-/// A splash in three bytes, as a tick may have millions.
+inline constexpr std::array<Byte, 4> sideways{tag::east, tag::west, tag::north, tag::south};
+
+/// All that fell from a pillar in which something splashed. A tick may have millions of such
+/// splashes, so they are picked out only when asked for.
+struct Fall {
+    std::array<Byte, chunk_side> amounts;
+    /// A bit for each lane.
+    std::uint16_t lava;
+    Byte pillar;
+};
+
+/// Any other splash.
 struct Move {
     Byte pillar;
     /// The lane that the liquid left, times 16, plus its `tag::lava` and the way that it went.
@@ -53,9 +64,12 @@ struct Chunk {
     Place corner;
     bool awake = false;
     bool stays_awake = false;
+    /// Whether any liquid stayed in its voxel when the chunk last fell.
+    bool has_resting_liquid = false;
     Stir stir;
     int evaporated = 0;
     int outflow = 0;
+    std::vector<Fall> falls;
     std::vector<Move> moves;
 
     [[nodiscard]] Pillar& at(int x, int y) { return pillars[(y * chunk_side) + x]; }
@@ -112,7 +126,12 @@ public:
     void solidify(Place at);
     void record_splash(Place at, Byte lava, Byte amount);
 
-    void wake(Index chunk);
+    void wake(Index chunk) {
+        chunks[chunk].stays_awake = true;
+        if (!std::exchange(chunks[chunk].awake, true)) {
+            awake.push_back(chunk);
+        }
+    }
     /// Wakes the chunks that hold a box of voxels, and marks their stacks as changed.
     void wake(Place low, Place high);
     /// Books what the rules have reported, and wakes the chunks within `reach` of their changes.

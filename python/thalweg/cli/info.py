@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from thalweg.models.load import load
+from thalweg.models.voxel_water import VoxelWater
 
 
 def register(commands: Any) -> None:
@@ -19,7 +20,9 @@ def execute(options: argparse.Namespace) -> None:
     sim = load(options.file)
     with read_run(options.file) as file:
         times, fields = file["time"][...], sorted(file["VTKHDF/PointData"])
-    lattice = sim.terrain._lattice
+    has_voxels = isinstance(sim, VoxelWater)
+    lattice = sim._space if has_voxels else sim.terrain._lattice
+    unit = "ticks" if has_voxels else "s"
     facts = {
         "model": repr(sim).strip("<>"),
         "cells": " × ".join(f"{size:g}" for size in lattice.spacing) + " m",
@@ -27,11 +30,11 @@ def execute(options: argparse.Namespace) -> None:
         "crs": lattice.crs
         and (lattice.crs.to_string() if lattice.crs.to_epsg() else lattice.crs.to_proj4()),
         "start date": sim.start_date,
-        "frames": f"{len(times)}, from {times[0]:g} to {times[-1]:g} s",
+        "frames": f"{len(times)}, from {times[0]:g} to {times[-1]:g} {unit}",
         "fields": ", ".join(fields),
         "boundaries": sim.boundaries,
         "forcing": ", ".join(map(repr, sim.forcing)),
-        "gauges": ", ".join(sim.gauges),
+        "gauges": ", ".join(getattr(sim, "gauges", ())),
     }
     for name, fact in facts.items():
         print(f"{name:<12}{fact or 'none'}")

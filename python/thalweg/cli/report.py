@@ -6,22 +6,30 @@ from time import perf_counter
 from typing import Any
 
 from thalweg.models.shallow_water import ShallowWater
+from thalweg.models.voxel_water import VoxelWater
 
 
 def add_threads_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="by default, one for each core")
 
 
-def run_and_report(sim: ShallowWater, output: Path, **options: Any) -> None:
+def run_and_report(sim: ShallowWater | VoxelWater, output: Path, **options: Any) -> None:
     first_step, began = sim.steps, perf_counter()
     sim.run(output=output, **options)
     seconds, steps = perf_counter() - began, sim.steps - first_step
-    rate = steps * sim.terrain.elevation.size / seconds / 1e6
     print(f"\n{sim.budget}\n")
-    print(
-        f"{steps:,} steps of {sim.terrain.elevation.size:,} cells in {seconds:.1f} s, writing "
-        f"included: {rate:.1f} million cell updates a second (threads: {sim.threads})"
-    )
+    if isinstance(sim, VoxelWater):
+        print(
+            f"{steps:,} ticks in {seconds:.1f} s, writing included; {sim.awake_chunks:,} chunks "
+            f"are awake (threads: {sim.threads})"
+        )
+    else:
+        cells = sim.terrain.elevation.size
+        print(
+            f"{steps:,} steps of {cells:,} cells in {seconds:.1f} s, writing included: "
+            f"{steps * cells / seconds / 1e6:.1f} million cell updates a second "
+            f"(threads: {sim.threads})"
+        )
     print(f"Wrote {output}, for ParaView, xarray or tw.load")
 
 

@@ -1,4 +1,4 @@
-"""The checkpoint in a run file: a JSON document, and the float64 arrays that it names."""
+"""The checkpoint in a run file: a JSON document, and the arrays that it names."""
 
 import json
 from typing import Any

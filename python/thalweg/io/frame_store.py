@@ -14,6 +14,7 @@ from thalweg.checks import Floats
 from thalweg.io.variables import Coordinates
 
 _CHUNK_CELLS = 1 << 20
+_VECTORS = {"velocity": ("u", "v"), "flow": ("flow_x", "flow_y", "flow_z")}
 
 
 def label(node: h5py.HLObject, attributes: Mapping[str, str]) -> None:
@@ -33,8 +34,8 @@ class FrameStore:
         self._file = file
         self._coordinates = coordinates
         self._shape = coordinates.shape
-        # VTK wants no axis for a single row.
-        self._image_shape = self._shape[-1:] if self._shape[0] == 1 else self._shape
+        # VTK wants no axis for a single layer or a single row.
+        self._image_shape = (*(side for side in self._shape[:-1] if side > 1), self._shape[-1])
         if "VTKHDF" not in file:
             self._create_axes()
             self._create_image()
@@ -58,12 +59,17 @@ class FrameStore:
             if self._has_moved(name, values, index):
                 moving[name] = values
         for name, values in moving.items():
-            variable = self._file[name] if name in self._file else self._create_series(name)
+            if name not in self._file:
+                self._create_series(name, values.dtype.str if values.itemsize == 1 else "f4")
+            variable = self._file[name]
             variable.resize(index + 1, axis=0)
-            variable[index] = values.astype(np.float32)
-        if "v" in fields and "velocity" not in self._points:
-            self._create_view("velocity", ("u", "v"))
-            self._set_offsets("velocity", "frame")
+            variable[index] = values.astype(variable.dtype, copy=False)
+        for name, components in _VECTORS.items():
+            # VTK and ParaView disagree on the shape of a vector in one column of voxels.
+            is_readable = len(self._shape) < 3 or self._shape[-1] > 1
+            if components[-1] in fields and name not in self._points and is_readable:
+                self._create_view(name, components)
+                self._set_offsets(name, "frame")
         self._times.resize((index + 1,))
         self._times[index] = time
         self._list_steps(since=index)
@@ -123,7 +129,7 @@ class FrameStore:
         if coordinates.crs_wkt:
             label(file.create_dataset("crs", data=np.int32(0)), {"crs_wkt": coordinates.crs_wkt})
         _growing(file, "time", "f8")
-        for name, centres in zip("xy", coordinates.centres, strict=False):
+        for name, centres in zip("xyz", coordinates.centres, strict=False):
             file.create_dataset(name, data=centres)
         for name in ("time", *coordinates.dimensions):
             label(file[name], coordinates.axis_attributes(name))
@@ -147,7 +153,9 @@ class FrameStore:
         for name, dtype in (("Values", "f8"), ("frame", "i8"), ("zero", "i8")):
             _growing(steps, name, dtype)
 
-    def _create_variable(self, name: str, *, timed: bool, compressed: bool) -> h5py.Dataset:
+    def _create_variable(
+        self, name: str, dtype: str = "f4", *, timed: bool, compressed: bool
+    ) -> h5py.Dataset:
         rows = max(_CHUNK_CELLS // math.prod(self._shape[1:]), 1)
         chunk = (min(rows, self._shape[0]), *self._shape[1:])
         packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True}
@@ -156,12 +164,13 @@ class FrameStore:
             shape=(0,) * timed + self._shape,
             maxshape=(None,) * timed + self._shape,
             chunks=(1,) * timed + chunk,
-            dtype="f4",
-            fillvalue=np.nan,
+            dtype=dtype,
+            fillvalue=np.nan if dtype == "f4" else None,
             **(packing if compressed else {}),
         )
         label(variable, self._coordinates.field_attributes(name))
-        variable.attrs["_FillValue"] = np.array([np.nan], np.float32)
+        if dtype == "f4":
+            variable.attrs["_FillValue"] = np.array([np.nan], np.float32)
         scales = ("time",) * timed + self._coordinates.dimensions
         for axis, scale in zip(variable.dims, scales, strict=True):
             axis.attach_scale(self._file[scale])
@@ -171,8 +180,8 @@ class FrameStore:
     def _set_offsets(self, name: str, table: str) -> None:
         self._steps["PointDataOffsets"][name] = h5py.SoftLink(self._steps[table].name)
 
-    def _create_series(self, name: str) -> h5py.Dataset:
-        variable = self._create_variable(name, timed=True, compressed=True)
+    def _create_series(self, name: str, dtype: str = "f4") -> h5py.Dataset:
+        variable = self._create_variable(name, dtype, timed=True, compressed=True)
         if self._image_shape == self._shape:
             self._points[name] = h5py.SoftLink(variable.name)
         else:

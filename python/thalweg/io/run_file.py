@@ -21,7 +21,8 @@ from thalweg.io.paths import PathLike, as_path, require_file, require_folder_for
 from thalweg.io.variables import Coordinates
 from thalweg.machine import TooLargeError
 
-FORMAT_VERSION = 1
+#: Version 2 added voxels. Other runs are still marked 1, so that earlier releases open them.
+FORMAT_VERSION = 2
 _VERSION_KEY = "thalweg_format"
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # Later superblocks have an "open for writing" flag, which would be set in every commit.
@@ -101,14 +102,14 @@ class RunWriter:
         self._resources = ExitStack()
         try:
             with uninterrupted():
-                self._open(may_continue)
+                self._open(may_continue, version=2 if len(coordinates.shape) == 3 else 1)
                 self._frames = FrameStore(self._file, coordinates)
                 self._checkpoints = CheckpointStore(self._file)
         except BaseException:
             self.close()
             raise
 
-    def _open(self, may_continue: bool) -> None:
+    def _open(self, may_continue: bool, version: int) -> None:
         exists = self._path.exists()
         if exists and not (self._overwrite or may_continue):
             raise self._taken("the file exists")
@@ -125,7 +126,7 @@ class RunWriter:
         self._file = h5py.File(self._raw, mode, libver=_HDF5_VERSIONS, rdcc_nbytes=0)
         self._resources.enter_context(self._file)
         if self.is_new:
-            self._file.attrs[_VERSION_KEY] = FORMAT_VERSION
+            self._file.attrs[_VERSION_KEY] = version
         elif read_identity(self._file) != self._identity:
             raise self._taken("another run has just written to the file")
 

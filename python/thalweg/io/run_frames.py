@@ -1,5 +1,7 @@
 """Reads the frames of a run file, one at a time."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,9 +16,9 @@ class RunFrames:
     def __init__(self, path: PathLike) -> None:
         self.path = require_file(path).resolve()
         with read_run(self.path) as file:
-            centres = [file[name][...] for name in "xy" if name in file]
+            centres = [file[name][...] for name in "xyz" if name in file]
             self.times: NDArray[np.float64] = file["time"][...]
-            #: In the order x, y.
+            #: In the order x, y, z.
             self.spacing = tuple(map(float, file["VTKHDF"].attrs["Spacing"][: len(centres)]))
             self.corner = tuple(
                 float(axis[0] - size / 2) for axis, size in zip(centres, self.spacing, strict=True)
@@ -30,7 +32,7 @@ class RunFrames:
         """The last frame at or before `time`."""
         return max(int(np.searchsorted(self.times, time, side="right")) - 1, 0)
 
-    def read(self, index: int, *names: str, stride: int = 1) -> list[NDArray[np.float32]]:
+    def read(self, index: int, *names: str, stride: int = 1) -> list[NDArray[Any]]:
         """Fields of one frame, in every `stride`th row and column."""
         thin = (slice(None, None, stride),) * len(self.shape)
         with read_run(self.path) as file:

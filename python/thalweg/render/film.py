@@ -1,18 +1,25 @@
 """Writes pictures to an MP4 or a GIF."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from thalweg import checks
+from thalweg.checks import Doubles
 from thalweg.io.paths import PathLike, require_folder_for
 
 #: A GIF counts time in hundredths of a second, and players slow down any frame under two.
 _FASTEST_GIF = 50
+SAMPLE_RATE = 44100
+
+#: Gives the samples, from −1 to 1, that go with the latest picture.
+Sound = Callable[[], Doubles]
 
 
 def film_path(path: PathLike, fps: float) -> Path:
@@ -27,8 +34,13 @@ def film_path(path: PathLike, fps: float) -> Path:
     return path
 
 
-def write_film(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
-    """If the pictures end in an error or in Ctrl-C, the film keeps those before it."""
+def write_film(
+    path: Path, pictures: Iterator[Image.Image], fps: float, sound: Sound | None = None
+) -> None:
+    """If the pictures end in an error or in Ctrl-C, the film keeps those before it.
+
+    A GIF has no sound.
+    """
     failures: list[BaseException] = []
 
     def until_failure() -> Iterator[Image.Image]:
@@ -44,7 +56,10 @@ def write_film(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     try:
-        (_write_mp4 if path.suffix.lower() == ".mp4" else _write_gif)(draft, until_failure(), fps)
+        if path.suffix.lower() == ".mp4":
+            _write_mp4(draft, until_failure(), fps, sound)
+        else:
+            _write_gif(draft, until_failure(), fps)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -52,19 +67,31 @@ def write_film(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
         raise failures[0]
 
 
-def _write_mp4(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:
+def _write_mp4(
+    path: Path, pictures: Iterator[Image.Image], fps: float, sound: Sound | None
+) -> None:
     av = checks.optional_module("av", "video")
     with av.open(str(path), "w", options={"movflags": "faststart"}) as file:
         rate = Fraction(fps).limit_denominator(1001)
         stream = file.add_stream("h264", rate, {"crf": "19", "preset": "veryfast"})
         stream.pix_fmt = "yuv420p"
+        track: Any = file.add_stream("aac", SAMPLE_RATE, layout="mono") if sound else None
+        played = 0
         for index, picture in enumerate(pictures):
             if index == 0:
                 # H.264 needs even sides.
                 stream.width, stream.height = (side - side % 2 for side in picture.size)
             even = picture.crop((0, 0, stream.width, stream.height))
             file.mux(stream.encode(av.VideoFrame.from_image(even)))
+            if sound:
+                samples = sound().astype(np.float32)
+                audio = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
+                audio.sample_rate, audio.pts = SAMPLE_RATE, played
+                played += len(samples)
+                file.mux(track.encode(audio))
         file.mux(stream.encode())
+        if sound:
+            file.mux(track.encode())
 
 
 def _write_gif(path: Path, pictures: Iterator[Image.Image], fps: float) -> None:

@@ -38,7 +38,7 @@ class Lattice:
 
     def describe(self) -> str:
         return " and ".join(
-            "{} from {:.10g} to {:.10g}".format("xy"[axis], *self.limits(axis))
+            "{} from {:.10g} to {:.10g}".format("xyz"[axis], *self.limits(axis))
             for axis in range(self.ndim)
         )
 

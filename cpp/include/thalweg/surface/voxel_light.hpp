@@ -9,13 +9,14 @@ namespace thalweg::voxel {
 /// The four bytes of a texel.
 enum class Channel : Byte { sun, sky, glow, material };
 
-/// In rock, the material is the depth below the top of its column, from 0, or else this.
-inline constexpr Byte cooled_lava = 255;
+/// In rock, the material is the depth below the turf, from 0, or else one of these.
+inline constexpr Byte lake_bed = 254, cooled_lava = 255;
 
-/// Writes all but the glow. `sun` points to the sun, in voxels, and upward.
+/// Writes the sun and the sky. `sun` points to the sun, in voxels, and upward.
 void light_by_day(const Volume& grid, std::array<float, 3> sun, std::span<Byte> texture);
 
-/// Writes the glow of lava, and returns whether that changed it.
+/// These write one channel each, and return whether that changed it.
 bool light_by_lava(const Volume& grid, std::span<Byte> texture);
+bool choose_materials(const Volume& grid, std::span<Byte> texture);
 
 }  // namespace thalweg::voxel

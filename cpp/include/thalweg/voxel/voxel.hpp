@@ -22,7 +22,7 @@ namespace tag {
 inline constexpr Byte down = 1, east = 4, west = 5, north = 6, south = 7;
 inline constexpr Byte flow = 7;
 inline constexpr Byte lava = 8;
-/// All of the voxel's liquid came in the last tick.
+/// All of the voxel's liquid has only just come, and it does not spread yet.
 inline constexpr Byte fresh = 16;
 inline constexpr Byte solid = 32;
 /// Stone that was lava.
