@@ -32,9 +32,9 @@ def u_bends():
 
 def lava():
     sim = tw.examples.lava_shore()
-    sim.run(until=1400)
+    sim.run(until=550)
     view = sim.view(LARGE, tw.WaterStyle(sun=(262, 20)))
-    view.camera.target, view.camera.position = (48, 42, 12), (86, -26, 38)
+    view.camera.target, view.camera.position = (49, 43, 12.5), (85, -20, 39)
     return view
 
 

@@ -64,7 +64,7 @@ def u_bend(**options: Any) -> VoxelWater:
 
 
 def lava_shore(**options: Any) -> VoxelWater:
-    """Lava spills from a crater, runs down to the sea and builds a delta. Run it to tick 1,400."""
+    """Lava spills from a crater, runs down to the sea and builds a delta. Run it to tick 550."""
     z, y, x = np.ogrid[:32, :88, :96]
     radius = np.hypot(x - 44, y - 58)
     cone = 40 * np.exp(-radius / 19) + 1.3 * _bumps(4, x, y) * _ramp(radius, 5, 14)
@@ -76,5 +76,6 @@ def lava_shore(**options: Any) -> VoxelWater:
     scene: dict[str, Any] = {
         "fill": np.where(solid, 0, np.clip(255 * (7.8 - z), 0, 255).round()),
         "forcing": [Spring(90, liquid=LAVA, where=np.s_[21, 57:60, 43:46])],
+        "evaporation": False,
     }
     return VoxelWater(solid, **scene | options)

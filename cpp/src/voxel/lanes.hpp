@@ -16,7 +16,7 @@ using Halves = std::array<std::uint64_t, 2>;
 
 inline constexpr int top_lane = chunk_side - 1;
 
-inline Lanes all(Byte value) {
+constexpr Lanes all(Byte value) {
     return Lanes{} + value;
 }
 

@@ -35,7 +35,7 @@ void move_surface(World& world, Index stack, const Surface& surface, int change,
     const int y = surface.pillar / chunk_side;
     chunk.stir.add(x, y, only(lane));
     world.wake(index);
-    if (change > world.settings.splash_threshold) {
+    if (std::cmp_greater(change, world.settings.splash_threshold)) {
         world.record_splash({chunk.corner.x + x, chunk.corner.y + y, z}, lava,
                             static_cast<Byte>(change));
     }

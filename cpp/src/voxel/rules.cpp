@@ -268,6 +268,9 @@ private:
 }  // namespace
 
 void quench(World& world, std::int64_t tick, Team& team) {
+    if (!world.has_had_lava) {
+        return;
+    }
     std::vector<std::pair<Place, unsigned>> quenched;
     std::mutex mutex;
     share_out(team, world.awake, [&](Index index) {

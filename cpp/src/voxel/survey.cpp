@@ -41,13 +41,21 @@ public:
     Columns(std::span<const Chunk> stack, bool evaporation) {
         columns_.reserve(pillars_in_chunk);
         surfaces_.reserve(pillars_in_chunk);
+        std::vector<const Chunk*> with_floors;
+        Lanes rock_below = bedrock.tag;
+        for (const Chunk& chunk : stack) {
+            if (any(beneath(chunk.rock_lanes, std::exchange(rock_below, chunk.rock_lanes)))) {
+                with_floors.push_back(&chunk);
+            }
+        }
         for (int index = 0; index < pillars_in_chunk; ++index) {
-            Lanes below = bedrock.tag;
-            for (const Chunk& chunk : stack) {
-                const Pillar& own = chunk.pillars[index];
+            for (const Chunk* chunk : with_floors) {
+                const Pillar& own = chunk->pillars[index];
+                const Lanes below =
+                    (chunk == stack.data() ? bedrock : chunk[-1].pillars[index]).tag;
                 const Lanes on_rock = has(beneath(own.tag, below), tag::solid) & ~is_zero(own.fill);
                 for (unsigned left = bits_of(on_rock); left != 0; left &= left - 1) {
-                    const int floor = chunk.corner.z + std::countr_zero(left);
+                    const int floor = chunk->corner.z + std::countr_zero(left);
                     const Byte lava = own.tag[floor & top_lane] & tag::lava;
                     const Surface surface = surface_over(stack, index, floor, lava, evaporation);
                     Column& column = columns_.emplace_back();
@@ -57,7 +65,6 @@ public:
                     column.piece = static_cast<std::uint32_t>(surfaces_.size());
                     surfaces_.push_back(surface);
                 }
-                below = own.tag;
             }
             first_[index + 1] = columns_.size();
         }
@@ -72,6 +79,9 @@ public:
             return i;
         };
         const auto join = [&](const Column& a, const Column& b) {
+            if (a.piece == b.piece) {
+                return;
+            }
             const std::uint32_t one = root(a.piece);
             const std::uint32_t other = root(b.piece);
             columns_[std::max(one, other)].piece = std::min(one, other);
@@ -107,6 +117,9 @@ public:
         survey.surfaces.resize(surfaces_.size());
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             survey.surfaces[survey.ends[columns_[i].piece]++] = surfaces_[i];
+        }
+        for (std::vector<Column>& side : survey.rim) {
+            side.reserve(columns_.size() / chunk_side);
         }
         for (Byte along = 0; along < chunk_side; ++along) {
             const std::array<int, 4> pillars{(along * chunk_side) + top_lane, along * chunk_side,

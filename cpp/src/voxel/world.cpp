@@ -65,6 +65,8 @@ World::World(Extent extent, std::span<const Byte> fill, std::span<const Byte> ta
             }
             chunk.at(x, y).fill[lane] = fill[voxel];
             chunk.at(x, y).tag[lane] = tags[voxel];
+            chunk.rock_lanes[lane] |= tags[voxel] & tag::solid;
+            has_had_lava |= (tags[voxel] & tag::lava) != 0;
             held += fill[voxel];
         });
         accounts.initial += held;
@@ -99,6 +101,8 @@ void World::set(Place at, int fill, Byte tag) {
     Pillar& own = pillar(at);
     own.fill[at.z & top_lane] = static_cast<Byte>(fill);
     own.tag[at.z & top_lane] = tag;
+    chunks[chunk_at(at)].rock_lanes[at.z & top_lane] |= tag & tag::solid;
+    has_had_lava |= (tag & tag::lava) != 0;
     wake({at.x - 1, at.y - 1, at.z - 1}, {at.x + 1, at.y + 1, at.z + 1});
 }
 

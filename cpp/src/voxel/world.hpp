@@ -20,7 +20,7 @@ struct Pillar {
     Lanes tag{};
 };
 
-inline const Pillar bedrock{.tag = all(tag::solid)};
+inline constexpr Pillar bedrock{.tag = all(tag::solid)};
 
 inline constexpr std::array<Byte, 4> sideways{tag::east, tag::west, tag::north, tag::south};
 
@@ -61,6 +61,8 @@ struct Stir {
 /// A rule that runs on threads reports only to the chunk that it was given.
 struct Chunk {
     std::array<Pillar, pillars_in_chunk> pillars;
+    /// Not 0 in each lane that has ever held rock, on which liquid might stand.
+    Lanes rock_lanes{};
     Place corner;
     bool awake = false;
     bool stays_awake = false;
@@ -86,6 +88,7 @@ public:
     Extent chunk_counts;
     Settings settings;
     Accounts accounts;
+    bool has_had_lava = false;
     /// Stack by stack, from the bottom up.
     std::vector<Chunk> chunks;
     std::vector<Index> awake;

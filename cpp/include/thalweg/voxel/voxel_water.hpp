@@ -103,12 +103,13 @@ public:
     /// For a new model that has the voxels, springs and gates of the one that gave `progress`.
     void resume(const Progress& progress);
 
-private:
+protected:
     [[nodiscard]] double stable_step() const override { return 1; }
     [[nodiscard]] double next_event() const override { return never; }
     void take_step(double end, double allowed, Team& team) override;
     void check_state() const override {}
 
+private:
     struct State;
     std::unique_ptr<State> state_;
 };

@@ -14,7 +14,7 @@ void main() {
     float crack = (texture(crustMap, at / 15.0 + 0.03 * noise.zw).z - 0.25) / 0.75;
     float running = length(voxelFlow.xy * 255.0 - 128.0) / 127.0 + voxelFlow.z + 0.5 * steep;
     float thick = smoothstep(0.03, 0.25, voxelShape.x / voxelSize.z);
-    float heat = 0.4 * thick * (0.4 + saturate(running)) + 0.2 * steep + 0.6 * noise.z - 0.1;
+    float heat = 0.4 * thick * (0.4 + saturate(running)) + 0.2 * steep + 0.6 * noise.z + 0.02;
     heat += (0.65 - 0.35 * steep) * crack;
 #ifdef CEL
     heat = (floor(4.0 * heat) + 0.5) / 4.0;

@@ -73,7 +73,7 @@ class FillPainter:
         fill, tags = scenery.snapshot.fill, scenery.snapshot.tags
         shares = np.linspace(0, 1, 256)[:, None]
         colors = 1 - (1 - np.array(style.color)) ** 1.6 * (0.55 + 0.45 * shares)
-        transfer = np.hstack([colors, np.sqrt(shares)], dtype=np.float32)
+        transfer = np.hstack([colors, np.cbrt(shares)], dtype=np.float32)
         water = fill * (tags & (LAVA_BIT | HIDDEN_BIT) == 0)
         size = scenery.voxel_size
         box = np.add([np.zeros(3), size * fill.shape[::-1]], (0, 0, scenery.base))
