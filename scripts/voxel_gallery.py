@@ -4,7 +4,7 @@ import numpy as np
 
 import thalweg as tw
 
-LARGE, SMALL = (1280, 720), (800, 450)
+LARGE, SMALL = (1024, 576), (800, 450)
 
 
 def cave(size=LARGE, mode="surface"):
@@ -32,7 +32,7 @@ def u_bends():
 
 def lava():
     sim = tw.examples.lava_shore()
-    sim.run(until=550)
+    sim.run(until=700)
     view = sim.view(LARGE, tw.WaterStyle(sun=(262, 20)))
     view.camera.target, view.camera.position = (49, 43, 12.5), (85, -20, 39)
     return view

@@ -55,7 +55,7 @@ def cave_waterfall(**options: Any) -> VoxelWater:
 
 
 def u_bend(**options: Any) -> VoxelWater:
-    """A U-bend 20 voxels tall, whose west leg is full. It settles in about 200 ticks."""
+    """A U-bend 20 voxels tall, whose west leg is full. It settles in about 150 ticks."""
     solid = np.ones((22, 5, 20), bool)
     solid[2:, :4, 2:6] = solid[2:, :4, 14:18] = solid[2:5, :4, 2:18] = False
     fill = np.where(~solid & (np.arange(20) < 6), 255, 0)
@@ -64,7 +64,7 @@ def u_bend(**options: Any) -> VoxelWater:
 
 
 def lava_shore(**options: Any) -> VoxelWater:
-    """Lava spills from a crater, runs down to the sea and builds a delta. Run it to tick 550."""
+    """Lava spills from a crater, runs down to the sea and builds a delta. Run it to tick 700."""
     z, y, x = np.ogrid[:32, :88, :96]
     radius = np.hypot(x - 44, y - 58)
     cone = 40 * np.exp(-radius / 19) + 1.3 * _bumps(4, x, y) * _ramp(radius, 5, 14)

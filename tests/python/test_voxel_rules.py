@@ -142,6 +142,11 @@ def test_springs_give_their_rate_while_they_act():
     assert (sim.budget.sources, sim.budget.drained) == (140, 30)
 
 
+def test_a_source_is_a_spring_or_a_drain_in_cubic_metres():
+    forcing = [tw.Source(0.2, where=np.s_[0, 0, :1]), tw.Source(-0.2, where=np.s_[0, 0, 2:])]
+    assert rows(after(drawn(". # 200", forcing=forcing).copy(), 2)) == [[102, 0, 98]]
+
+
 def test_a_spring_is_shared_by_weight_and_add_starts_it_now():
     sim = after(drawn(". # ."), 3)
     sim.add(tw.Spring(40, where=[[[1, 0, 3]]], duration=2))

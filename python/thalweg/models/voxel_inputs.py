@@ -13,13 +13,13 @@ from thalweg.models.place_boundaries import CheckedBoundaries, rules_of
 from thalweg.models.placement import Placement
 from thalweg.models.voxel_frame import FULL, LAVA_BIT, SOLID_BIT, Bytes
 from thalweg.models.voxel_space import VoxelSpace
+from thalweg.scene.block import Block
 from thalweg.scene.boundaries import Outflow, Wall
 from thalweg.scene.forcing import Forcing, Source
 from thalweg.scene.series import Series
 from thalweg.scene.voxels import (
     LAVA,
     WATER,
-    Block,
     Drain,
     Spring,
     as_liquid,

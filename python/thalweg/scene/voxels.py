@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from thalweg import checks
 from thalweg.checks import Mask
 from thalweg.scene.action import Strength
-from thalweg.scene.data import SceneData
+from thalweg.scene.block import Block, is_slicing
 from thalweg.scene.forcing import Forcing
 
 Shape = tuple[int, ...]
@@ -33,67 +33,6 @@ def as_liquid(value: Any) -> Liquid:
     if not checks.is_number(value) or value not in (WATER, LAVA):
         raise ValueError(f"liquid must be tw.WATER or tw.LAVA, not {checks.brief(value)}")
     return Liquid(int(value))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Block(SceneData):
-    """`np.s_[z, y, x]` as plain data: for each axis, an index or `(start, stop, step)`."""
-
-    axes: tuple[Any, ...]
-
-    @classmethod
-    def of(cls, name: str, index: Any) -> Self:
-        parts = list(index) if isinstance(index, tuple) else [index]
-        if not is_slicing(index):
-            raise TypeError(
-                f"{name} is the bare point {index}, which could be (x, y, z) or [z, y, x]; pass a "
-                "mask, or slices such as np.s_[z, y, x:x + 1]"
-            )
-        gaps = [place for place, part in enumerate(parts) if part is Ellipsis]
-        if gaps:
-            parts[gaps[0] : gaps[0] + 1] = [slice(None)] * (4 - len(parts))
-        if len(parts) > 3:
-            raise ValueError(f"{name} has {len(parts)} indices, but a world is [z, y, x]")
-
-        def whole(value: Any) -> int:
-            return checks.count(f"an index in {name}", value, least=-(2**62))
-
-        def plain(part: Any) -> Any:
-            if not isinstance(part, slice):
-                return whole(part)
-            ends = part.start, part.stop, part.step
-            return tuple(None if end is None else whole(end) for end in ends)
-
-        return cls(tuple(map(plain, parts + [slice(None)] * (3 - len(parts)))))
-
-    def indices(self, name: str, shape: Shape) -> list[NDArray[np.int64]]:
-        """Along each axis. Unlike NumPy, it refuses a slice that reaches outside."""
-        found = []
-        for axis, part, size in zip("zyx", self.axes, shape, strict=True):
-            ends = part[:2] if isinstance(part, tuple) else (part,)
-            most = size if isinstance(part, tuple) else size - 1
-            if any(end is not None and not -size <= end <= most for end in ends):
-                raise ValueError(
-                    f"{name} is {self!r}, which reaches outside the world: {axis} has {size} "
-                    f"voxels, and the order is [z, y, x]"
-                )
-            found.append(np.arange(size)[slice(*part) if isinstance(part, tuple) else [part]])
-            if not found[-1].size:
-                raise ValueError(f"{name} is {self!r}, which holds no voxel along {axis}")
-        return found
-
-    def __repr__(self) -> str:
-        def text(part: Any) -> str:
-            if not isinstance(part, tuple):
-                return str(part)
-            return ":".join("" if end is None else str(end) for end in part).removesuffix(":")
-
-        return f"np.s_[{', '.join(map(text, self.axes))}]"
-
-
-def is_slicing(where: Any) -> bool:
-    parts = where if isinstance(where, tuple) else (where,)
-    return any(isinstance(part, slice) or part is Ellipsis for part in parts)
 
 
 def require_shape(name: str, values: NDArray[Any], shape: Shape) -> None:
@@ -119,10 +58,9 @@ def as_mask(name: str, value: Any) -> Mask:
 
 def voxels_of(name: str, where: Any, shape: Shape) -> NDArray[np.int64]:
     """The flat indices of the voxels that a mask or slices pick."""
-    if isinstance(where, tuple | slice) or where is Ellipsis or checks.is_number(where):
-        where = Block.of(name, where)
-    if isinstance(where, Block):
-        return np.ravel(np.ravel_multi_index(np.ix_(*where.indices(name, shape)), shape))
+    if is_slicing(where) or isinstance(where, tuple) or checks.is_number(where):
+        along = Block.of(name, where).indices(name, shape)
+        return np.ravel(np.ravel_multi_index(np.ix_(*along), shape))
     if not isinstance(where, list) and not hasattr(where, "__array__"):
         raise TypeError(f"{name} must be a mask or np.s_[z, y, x], not {checks.brief(where)}")
     if np.ndim(where) != 3:
@@ -142,15 +80,14 @@ class _VoxelRate(Forcing):
     def __post_init__(self) -> None:
         where, title = self.where, f"{type(self).__name__}'s where"
         if where is None:
-            raise TypeError(f"{title} is missing; pass a mask, or slices such as np.s_[z, y, 2:4]")
-        if is_slicing(where) or (isinstance(where, tuple) and len(where) == 3):
-            where = Block.of(title, where)
-        is_mask = isinstance(where, np.ndarray) and where.dtype == np.bool_ and where.ndim == 3
-        if is_mask or isinstance(where, Block):
-            # The base knows no slices, and would keep a mask in 8 bytes a voxel.
+            raise TypeError(f"{title} is missing; pass where=np.s_[z, y, x:x + 1], or a mask")
+        if isinstance(where, tuple) and len(where) == 3:
+            self._set(where=Block.of(title, where))
+        if isinstance(where, np.ndarray) and where.dtype == np.bool_ and where.ndim == 3:
+            # The base would keep a mask in 8 bytes a voxel.
             self._set(where=None)
             super().__post_init__()
-            self._set(where=checks.read_only(as_mask(title, where)) if is_mask else where)
+            self._set(where=checks.read_only(as_mask(title, where)))
         else:
             super().__post_init__()
         self._check_strength("units_per_tick", "units/tick", least=0)

@@ -32,7 +32,7 @@ from thalweg.scene.lattice import Lattice
 _FIELDS = ("depth", "level", "bed")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class VoxelSnapshot(Snapshot):
     """The voxels, with those that are cut away tagged. Its maps show what is seen from above."""
 
@@ -64,9 +64,8 @@ class VoxelSource(Source):
         is_open_water &= np.arange(len(tags))[:, None, None] >= tops
         depth = self._height_of(frame.fill * is_open_water).astype(np.float32)
         still = np.zeros_like(depth)
-        return VoxelSnapshot(
-            frame.time, self._bed, depth, still, still, frame.fill, tags, frame.splashes
-        )
+        maps = self._bed, depth, still, still
+        return VoxelSnapshot(frame.time, *maps, fill=frame.fill, tags=tags, splashes=frame.splashes)
 
     def _height_of(self, fill: Bytes) -> Floats:
         return self.thinned(fill.sum(axis=0, dtype=np.int32) * (self.space.spacing[2] / FULL))
