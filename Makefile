@@ -12,11 +12,11 @@ CPP_TESTS := $(shell find tests/cpp -name '*.[ch]pp')
 CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake')
 
 .PHONY: help setup demo test test-cpp test-sanitized test-python test-neon
-.PHONY: lint format gallery validate bench bench-view clean
+.PHONY: lint format gallery validate bench bench-view bench-models clean
 .NOTPARALLEL:
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{printf "%-10s%s\n", $$1, $$2}'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{printf "%-14s%s\n", $$1, $$2}'
 
 setup: .venv/.thalweg ## Build thalweg into .venv
 
@@ -62,6 +62,10 @@ bench: setup build/peers/.anuga ## Speed and memory, beside ANUGA
 
 bench-view: setup .venv/.view ## The view's frame rates and memory
 	PYTHONPATH=tests python -m benchmarks.view
+
+bench-models: setup ## The speed of erosion, voxels, tracers and bodies
+	for name in erosion voxels; do PYTHONPATH=tests python -m benchmarks.$$name || missed=1; done; \
+	    test -z "$$missed"
 
 clean: ## Remove everything that the other targets made
 	rm -rf .venv build output

@@ -30,8 +30,16 @@ add_library(thalweg STATIC
   src/surface/height_field.cpp
   src/surface/mesh.cpp
   src/surface/trail.cpp
+  src/surface/voxel_light.cpp
+  src/surface/voxel_liquid.cpp
+  src/surface/voxel_mesh.cpp
   src/surface/water_body.cpp
-  src/surface/water_surface.cpp)
+  src/surface/water_surface.cpp
+  src/voxel/levelling.cpp
+  src/voxel/rules.cpp
+  src/voxel/survey.cpp
+  src/voxel/voxel_water.cpp
+  src/voxel/world.cpp)
 add_library(thalweg::thalweg ALIAS thalweg)
 target_compile_features(thalweg PUBLIC cxx_std_20)
 target_include_directories(thalweg PUBLIC include PRIVATE src)
@@ -63,7 +71,7 @@ if(THALWEG_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
     bindings/core.cpp bindings/erosion.cpp bindings/forcing.cpp bindings/module.cpp
-    bindings/shallow_water.cpp bindings/surface.cpp)
+    bindings/shallow_water.cpp bindings/surface.cpp bindings/voxel.cpp)
   target_link_libraries(_core PRIVATE thalweg)
   install(TARGETS _core DESTINATION thalweg)
 endif()

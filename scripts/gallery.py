@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
+from voxel_gallery import PICTURES as VOXEL_PICTURES
 from vtkmodules.vtkFiltersSources import vtkSphereSource
 
 import thalweg as tw
@@ -169,6 +170,7 @@ PICTURES = {
     "tank-volume": lambda: tank("volume"),
     "flume": flume,
     "volume": volume,
+    **VOXEL_PICTURES,
 }
 
 

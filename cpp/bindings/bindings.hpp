@@ -64,7 +64,8 @@ void restore_into(Kind& model, const std::map<std::string, Doubles>& arrays) {
 void bind_core(py::module_& module);
 void bind_forcing(py::module_& module);
 void bind_shallow_water(py::module_& module);
-void bind_erosion(py::module_& module);
+void bind_erosion(const py::module_& module);
 void bind_surface(py::module_& module);
+void bind_voxel(py::module_& module);
 
 }  // namespace thalweg::bindings

@@ -13,7 +13,7 @@ std::unique_ptr<Kind> copy_as(const Kind& model) {
 
 }  // namespace
 
-void bind_erosion(py::module_& module) {
+void bind_erosion(const py::module_& module) {
     py::enum_<ErosionField>(module, "ErosionField")
         .value("bed", ErosionField::bed)
         .value("soil_depth", ErosionField::soil_depth)

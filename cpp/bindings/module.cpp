@@ -7,4 +7,5 @@ PYBIND11_MODULE(_core, module) {
     thalweg::bindings::bind_shallow_water(module);
     thalweg::bindings::bind_erosion(module);
     thalweg::bindings::bind_surface(module);
+    thalweg::bindings::bind_voxel(module);
 }

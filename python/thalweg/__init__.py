@@ -12,6 +12,7 @@ from thalweg.models.erosion import SoilBudget
 from thalweg.models.load import load
 from thalweg.models.pipe_erosion import PipeErosion
 from thalweg.models.shallow_water import ShallowWater
+from thalweg.models.voxel_water import VoxelWater
 from thalweg.scene.boundaries import Absorbing, Discharge, Level, Outflow, Periodic, Wall, Wave
 from thalweg.scene.clouds import Clouds
 from thalweg.scene.forcing import (
@@ -28,6 +29,7 @@ from thalweg.scene.forcing import (
 from thalweg.scene.regions import Circle, Line, Polygon
 from thalweg.scene.series import Series
 from thalweg.scene.terrain import Terrain
+from thalweg.scene.voxels import LAVA, WATER, Drain, Spring
 
 if TYPE_CHECKING:
     from thalweg.render.style import WaterStyle
@@ -36,12 +38,15 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "LAVA",
+    "WATER",
     "Absorbing",
     "Budget",
     "Circle",
     "Clouds",
     "Coriolis",
     "Discharge",
+    "Drain",
     "DropletErosion",
     "Evaporation",
     "Force",
@@ -60,8 +65,10 @@ __all__ = [
     "SimulationError",
     "SoilBudget",
     "Source",
+    "Spring",
     "Terrain",
     "VolumeView",
+    "VoxelWater",
     "Wall",
     "WaterStyle",
     "Wave",

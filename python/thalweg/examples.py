@@ -13,8 +13,19 @@ from thalweg.scene.boundaries import Outflow
 from thalweg.scene.forcing import Rain
 from thalweg.scene.regions import Circle
 from thalweg.scene.terrain import Terrain
+from thalweg.voxel_examples import cave_waterfall, lava_shore, u_bend
 
-__all__ = ["dam_break", "island", "jacksboro", "radial_dam_break", "storm", "thacker_bowl"]
+__all__ = [
+    "cave_waterfall",
+    "dam_break",
+    "island",
+    "jacksboro",
+    "lava_shore",
+    "radial_dam_break",
+    "storm",
+    "thacker_bowl",
+    "u_bend",
+]
 
 _WGS84_RADIUS = 6378137.0
 _WGS84_ECCENTRICITY_SQUARED = 6.69437999014e-3

@@ -10,6 +10,7 @@ import pytest
 from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[2]
+PAGES = ("running", "forcing", "view", "erosion", "voxels")
 
 
 @pytest.fixture
@@ -19,9 +20,7 @@ def workshop(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/running.md", "docs/forcing.md", "docs/view.md", "docs/erosion.md"]
-)
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES)])
 def test_the_examples_run(workshop, page):
     names = {}
     for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):

@@ -33,8 +33,8 @@ std::vector<double> Model::saved_clock(double step_ceiling) const {
 }
 
 double Model::restore_clock(std::span<const double> saved) {
-    if (saved.size() != 4 || !(saved[0] >= 0 && saved[0] < 1e18) ||
-        !(saved[2] >= 0 && saved[2] < 1e18) || !(saved[3] > 0)) {
+    const auto is_count = [](double value) { return value >= 0 && value < 1e18; };
+    if (saved.size() != 4 || !is_count(saved[0]) || !is_count(saved[2]) || !(saved[3] > 0)) {
         throw std::invalid_argument("the checkpoint's clock is not valid");
     }
     clock_ = {

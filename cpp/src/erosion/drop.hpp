@@ -234,16 +234,15 @@ private:
     void lay(Drop& drop, const Patch& here, double amount) const {
         std::array weights{(1 - here.up) * (1 - here.across), (1 - here.up) * here.across,
                            here.up * (1 - here.across), here.up * here.across};
-        double scale = amount;
+        double total = Clear ? 1 : 0;  // NOLINT(misc-const-correctness)
         if constexpr (!Clear) {
-            double total = 0;
             for (Index k = 0; k < 4; ++k) {
                 double& weight = weights[static_cast<std::size_t>(k)];
                 weight = inside(here.j + (k / 2), here.i + (k % 2)) ? weight : 0;
                 total += weight;
             }
-            scale /= total;
         }
+        const double scale = Clear ? amount : amount / total;
         for (Index k = 0; k < 4; ++k) {
             const Index j = here.j + (k / 2);
             const Index i = here.i + (k % 2);
@@ -261,7 +260,7 @@ private:
         std::array<double, 2> totals{};
         for (const std::size_t axis : {0, 1}) {
             const double first =
-                static_cast<double>(1 - (size / 2)) - (axis == 0 ? here.across : here.up);
+                static_cast<double>(1 - half_brush_) - (axis == 0 ? here.across : here.up);
             for (Index k = 0; k < size; ++k) {
                 const double d = (first + static_cast<double>(k)) * per_radius_;
                 const double root = std::max(1 - (d * d), 0.0);
@@ -273,11 +272,10 @@ private:
         for (Index up = 0; up < size; ++up) {
             const Index j = here.j + 1 - (size / 2) + up;
             const double row_amount = scale * weights[1][static_cast<std::size_t>(up)];
-            double* bed = earth_->bed.row(Clear ? j : 0) + west;
             for (Index k = 0; k < size; ++k) {
                 const double wanted = row_amount * weights[0][static_cast<std::size_t>(k)];
                 if constexpr (Clear) {
-                    bed[k] -= wanted;
+                    earth_->bed(j, west + k) -= wanted;
                 } else {
                     drop.load += earth_->dig(row(j), column(west + k), wanted);
                 }

@@ -40,7 +40,7 @@ public:
         : DropletErosion(std::make_shared<Communicator>()),
           settings_(settings),
           earth_(grid, strata, settings.instruction_set) {
-        if (!(settings.radius >= 1 && 2 * settings.radius <= DropMover::widest_brush)) {
+        if (!(settings.radius >= 1) || 2 * settings.radius > DropMover::widest_brush) {
             throw std::invalid_argument("a drop's radius must be from 1 to 8 cells");
         }
         std::vector<double> totals(earth_.strip.cells());

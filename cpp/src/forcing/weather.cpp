@@ -69,6 +69,12 @@ Index cell_at(double place, double spacing, Index count) {
     return static_cast<Index>(std::clamp(place / spacing, 0.0, static_cast<double>(count - 1)));
 }
 
+auto empty_map(const Grid& grid) {
+    const std::array<std::size_t, 4> shape{1, 1, static_cast<std::size_t>(grid.rows),
+                                           static_cast<std::size_t>(grid.columns)};
+    return std::make_shared<xt::xtensor<double, 4>>(shape, 0.0);
+}
+
 }  // namespace
 
 bool is_open_water(const Grid& grid, const Landscape& land, Index cell, double least_area) {
@@ -103,7 +109,7 @@ void Weather::replace(const CloudKinds& kinds, double time) {
             continue;
         }
         const double speed = kind->wind.magnitude(-never, std::numeric_limits<double>::max());
-        if (!(speed > 0 && kind->radius > 0 && kind->reach > 0)) {
+        if (!(speed > 0) || !(kind->radius > 0) || !(kind->reach > 0)) {
             throw std::invalid_argument("clouds need a wind, a radius and a reach");
         }
         skies.push_back({.kind = kind,
@@ -189,10 +195,7 @@ void Weather::rain(Sky& sky, const Landscape& land) const {
     for (const double z : land.bed) {
         top = z > top ? z : top;
     }
-    auto map = std::make_shared<xt::xtensor<double, 4>>(
-        std::array<std::size_t, 4>{1, 1, static_cast<std::size_t>(grid_.rows),
-                                   static_cast<std::size_t>(grid_.columns)},
-        0.0);
+    const auto map = empty_map(grid_);
     const double per_radius = 1 / kind.radius;
     for (Cloud& cloud : sky.clouds) {
         if (!(top > cloud.base)) {
@@ -260,8 +263,8 @@ void Weather::restore(const Checkpoint& state) {
         const std::string name = "clouds_" + std::to_string(k);
         const auto& clock = checkpoint_entry(state, name + "_clock", 2);
         const auto& table = checkpoint_table(state, name, cloud_width);
-        if (!std::ranges::all_of(table, finite) || !finite(clock[0]) ||
-            !(clock[1] >= 0 && clock[1] < 1e18)) {
+        if (!std::ranges::all_of(table, finite) || !finite(clock[0]) || !(clock[1] >= 0) ||
+            clock[1] > 1e18) {
             throw std::invalid_argument("the checkpoint's clouds are not valid");
         }
         sky.began = clock[0];
@@ -273,9 +276,7 @@ void Weather::restore(const Checkpoint& state) {
         }
         sky.rain = nullptr;
         if (state.contains(name + "_rain")) {
-            auto map = std::make_shared<xt::xtensor<double, 4>>(
-                std::array<std::size_t, 4>{1, 1, static_cast<std::size_t>(grid_.rows),
-                                           static_cast<std::size_t>(grid_.columns)});
+            const auto map = empty_map(grid_);
             std::ranges::copy(checkpoint_entry(state, name + "_rain", map->size()), map->data());
             sky.rain = map;
         }

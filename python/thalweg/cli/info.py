@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from thalweg.cli.report import print_budgets
 from thalweg.models.load import load
 from thalweg.models.voxel_water import VoxelWater
 
@@ -20,9 +21,7 @@ def execute(options: argparse.Namespace) -> None:
     sim = load(options.file)
     with read_run(options.file) as file:
         times, fields = file["time"][...], sorted(file["VTKHDF/PointData"])
-    has_voxels = isinstance(sim, VoxelWater)
-    lattice = sim._space if has_voxels else sim.terrain._lattice
-    unit = "ticks" if has_voxels else "s"
+    lattice = sim._space if isinstance(sim, VoxelWater) else sim.terrain._lattice
     facts = {
         "model": repr(sim).strip("<>"),
         "cells": " × ".join(f"{size:g}" for size in lattice.spacing) + " m",
@@ -30,12 +29,12 @@ def execute(options: argparse.Namespace) -> None:
         "crs": lattice.crs
         and (lattice.crs.to_string() if lattice.crs.to_epsg() else lattice.crs.to_proj4()),
         "start date": sim.start_date,
-        "frames": f"{len(times)}, from {times[0]:g} to {times[-1]:g} {unit}",
+        "frames": f"{len(times)}, from {times[0]:g} to {times[-1]:g} {sim._time_unit}",
         "fields": ", ".join(fields),
         "boundaries": sim.boundaries,
-        "forcing": ", ".join(map(repr, sim.forcing)),
+        "forcing": ", ".join(map(repr, getattr(sim, "forcing", ()))),
         "gauges": ", ".join(getattr(sim, "gauges", ())),
     }
     for name, fact in facts.items():
         print(f"{name:<12}{fact or 'none'}")
-    print(f"\n{sim.budget}")
+    print_budgets(sim)

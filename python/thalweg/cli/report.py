@@ -5,6 +5,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from thalweg.models.model import Model
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.models.voxel_water import VoxelWater
 
@@ -13,11 +14,18 @@ def add_threads_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="by default, one for each core")
 
 
-def run_and_report(sim: ShallowWater | VoxelWater, output: Path, **options: Any) -> None:
+def print_budgets(sim: Model[Any, Any]) -> None:
+    for name in ("budget", "soil_budget"):
+        if hasattr(sim, name):
+            print(f"\n{getattr(sim, name)}")
+
+
+def run_and_report(sim: Model[Any, Any], output: Path, **options: Any) -> None:
     first_step, began = sim.steps, perf_counter()
     sim.run(output=output, **options)
     seconds, steps = perf_counter() - began, sim.steps - first_step
-    print(f"\n{sim.budget}\n")
+    print_budgets(sim)
+    print()
     if isinstance(sim, VoxelWater):
         print(
             f"{steps:,} ticks in {seconds:.1f} s, writing included; {sim.awake_chunks:,} chunks "

@@ -19,7 +19,7 @@ def register(commands: Any) -> None:
     parser = commands.add_parser("resume", help="go on with a run from its last checkpoint")
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument(
-        "--until", type=_moment, required=True, metavar="T", help="in seconds or ticks, or a date"
+        "--until", type=_moment, required=True, metavar="T", help="on the model's clock, or a date"
     )
     parser.add_argument(
         "--every", type=float, metavar="SECONDS", help="between frames; by default, as before"

@@ -46,17 +46,26 @@ QUANTITIES = {
     "max_speed": Quantity("greatest speed", "m s-1"),
     "max_depth_speed": Quantity("greatest depth times speed", "m2 s-1"),
     "arrival_time": Quantity("arrival time", "s"),
+    "fill": Quantity("fill, from 0 to 255", "1"),
+    "liquid": Quantity("0 for none, 1 for water, 2 for lava", "1"),
+    "solid": Quantity("0 for open, 1 for rock, 2 for stone that was lava", "1"),
+    "flow_x": Quantity("eastward flow vector", "1"),
+    "flow_y": Quantity("northward flow vector", "1"),
+    "flow_z": Quantity("upward flow vector", "1"),
+    "splash": Quantity("greatest splash in the last tick", "1"),
 }
 
 
 @dataclass(frozen=True)
 class Coordinates:
-    """The axes of a run. `centres` and `spacing` are in the order x, y."""
+    """The axes of a run. `centres` and `spacing` are in the order x, y, z."""
 
     centres: tuple[Doubles, ...]
     spacing: tuple[float, ...]
     crs_wkt: str | None
     start_date: datetime | None
+    #: What the clock counts: "s", "ticks" or "drops".
+    time_unit: str = "s"
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -65,9 +74,13 @@ class Coordinates:
     @property
     def dimensions(self) -> tuple[str, ...]:
         """The axes' names, in the order of an array's."""
-        return tuple(reversed("xy"[: len(self.centres)]))
+        return tuple(reversed("xyz"[: len(self.centres)]))
 
     def axis_attributes(self, name: str) -> dict[str, str]:
+        if name == "z":
+            return {"units": "m", "axis": "Z", "long_name": "elevation", "positive": "up"}
+        if name == "time" and self.time_unit != "s":
+            return {"units": "1", "axis": "T", "long_name": self.time_unit.removesuffix("s")}
         if name != "time":
             standard_name = f"projection_{name}_coordinate"
             return {"units": "m", "axis": name.upper(), "standard_name": standard_name}
@@ -82,7 +95,7 @@ def as_dataset(coordinates: Coordinates, time: float, fields: dict[str, Floats])
     """One moment as an `xarray.Dataset`, named as in a run file."""
     xarray = optional_module("xarray", "xarray")
     axes: dict[str, Any] = {"time": ((), time, coordinates.axis_attributes("time"))}
-    for name, centres in zip("xy", coordinates.centres, strict=False):
+    for name, centres in zip("xyz", coordinates.centres, strict=False):
         axes[name] = (name, centres, coordinates.axis_attributes(name))
     if coordinates.crs_wkt:
         axes["crs"] = ((), np.int32(0), {"crs_wkt": coordinates.crs_wkt})

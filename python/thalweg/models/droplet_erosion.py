@@ -94,6 +94,8 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
         threads: The most threads to use; by default, one for each core.
     """
 
+    _time_unit = "drops"
+
     def __init__(
         self,
         terrain: Terrain,
@@ -174,6 +176,11 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
 
     def _warn_about_running_to(self, until: float) -> None:
         """Nothing here follows a `Series`."""
+
+    @property
+    def boundaries(self) -> Boundaries:
+        """The boundaries, as they were given."""
+        return dict(self._boundaries) if isinstance(self._boundaries, dict) else self._boundaries
 
     @property
     def sea_level(self) -> float | None:

@@ -47,6 +47,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     _kinds: ClassVar[dict[str, type["Model[Any, Any]"]]] = {}
     _assignable: ClassVar[tuple[str, ...]] = ()
+    _time_unit: ClassVar[str] = "s"
     _core: CoreT
 
     def __init_subclass__(cls) -> None:
@@ -151,7 +152,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 from thalweg.models.recording import recording
 
                 record = stack.enter_context(recording(self, output, interval, overwrite=overwrite))
-            show = stack.enter_context(progress_bar(self.time, end, wanted))
+            show = stack.enter_context(progress_bar(self.time, end, self._time_unit, wanted))
             times = frame_times(self.time, end, interval) if record else iter(())
             for frame in self._advance(end, times):
                 if record:
@@ -226,8 +227,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
         end = on_clock("until", until, self._start_date)
         if end < self.time:
             raise ValueError(
-                f"until={until} is in the past: the model is at t = {self.time} s, and until is a "
-                "time on its clock, not a duration"
+                f"until={until} is in the past: the model is at t = {self.time} {self._time_unit}, and "
+                "until is a time on its clock, not a duration"
             )
         return end
 
@@ -279,7 +280,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def to_xarray(self) -> Any:
         """The present state as an `xarray.Dataset`, with the names and units of a run file."""
         frame = self._frame()
-        fields = frame._stored_fields() | {"bed": frame.bed} | self._stored_maps()
+        fields = frame._stored_fields() | frame._steady_fields() | self._stored_maps()
         return as_dataset(self._coordinates(), frame.time, fields)
 
     def _coordinates(self) -> Coordinates:
@@ -287,7 +288,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         centres = tuple(lattice.centres(axis) for axis in range(lattice.ndim))
         wkt = lattice.crs.to_wkt() if lattice.crs else None
         start = in_utc(self._start_date) if self._start_date else None
-        return Coordinates(centres, lattice.spacing, wkt, start)
+        return Coordinates(centres, lattice.spacing, wkt, start, self._time_unit)
 
     def _checkpoint(self) -> Checkpoint:
         with self._alone():

@@ -16,7 +16,7 @@ def _someone_is_watching() -> bool:
 
 @contextmanager
 def progress_bar(
-    start: float, until: float, wanted: bool | None
+    start: float, until: float, unit: str, wanted: bool | None
 ) -> Iterator[Callable[[float], None]]:
     """Gives a function to call with the model's time."""
     if until == start or not (_someone_is_watching() if wanted is None else wanted):
@@ -34,7 +34,7 @@ def progress_bar(
     with Bar(total=1.0, bar_format=_FORMAT, delay=delay, miniters=0) as bar:
 
         def show(time: float) -> None:
-            bar.set_description_str(f"t = {time:,.6g} of {until:,.6g} s", refresh=False)
+            bar.set_description_str(f"t = {time:,.7g} of {until:,.7g} {unit}", refresh=False)
             bar.update((time - start) / (until - start) - bar.n)
 
         yield show

@@ -47,7 +47,7 @@ class Recording:
     def add(self, frame: Frame) -> None:
         if frame.time > self._last_frame:
             with self._writing():
-                self._writer.add_frame(frame.time, frame._stored_fields(), {"bed": frame.bed})
+                self._writer.add_frame(frame.time, frame._stored_fields(), frame._steady_fields())
                 self._last_frame = frame.time
 
     def checkpoint(self) -> None:

@@ -56,7 +56,9 @@ class VoxelSpace(Lattice):
 
     def coordinates(self) -> Coordinates:
         centres = tuple(self.centres(axis) for axis in range(3))
-        return Coordinates(centres, self.spacing, self.crs.to_wkt() if self.crs else None, None)
+        return Coordinates(
+            centres, self.spacing, self.crs.to_wkt() if self.crs else None, None, "ticks"
+        )
 
 
 def voxelise(

@@ -64,6 +64,7 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
     `boundaries` and `forcing`.
     """
 
+    _time_unit = "ticks"
     _assignable = ("boundaries", "forcing")
 
     def __init__(

@@ -26,9 +26,11 @@ _SPLASH_CELLS = 150_000
 
 
 class SurfacePainter:
+    _ground_kind: type[Ground] = Ground
+
     def __init__(self, gpu: Gpu, scenery: Scenery) -> None:
         self._gpu, self._scenery, style = gpu, scenery, scenery.style
-        self._ground = Ground(gpu, scenery)
+        self._ground = self._ground_kind(gpu, scenery)
         has_mirror = style.mirror and style.reflection
         self._mirror = Mirror(gpu, scenery, self._ground) if has_mirror else None
         self._field = None if style.field is None else FieldColors(gpu, scenery)

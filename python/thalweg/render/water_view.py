@@ -13,7 +13,7 @@ from thalweg.render.camera import Camera
 from thalweg.render.canvas import Painter
 from thalweg.render.context import require_opengl
 from thalweg.render.controls import WaterControls
-from thalweg.render.film import film_path, write_film
+from thalweg.render.film import Sound, film_path, write_film
 from thalweg.render.gpu import Gpu, Size
 from thalweg.render.meshes import Mesh
 from thalweg.render.scenery import Scenery
@@ -33,7 +33,8 @@ class WaterView(View):
     One may assign `style`, `speed` and the attributes of `camera`.
     """
 
-    _assignable = ("style", "speed")
+    _assignable: tuple[str, ...] = ("style", "speed")
+    _scenery_kind: type[Scenery] = Scenery
 
     def __init__(
         self, source: Source, size: Size, style: WaterStyle | str, mode: str, detail: int | None
@@ -51,7 +52,7 @@ class WaterView(View):
         checked = as_style(style)
         if self._mode == "volume" and checked.field is not None:
             raise ValueError("mode='volume' cannot colour by a style's field; use mode='surface'")
-        return Scenery(source, checked, meshes)
+        return self._scenery_kind(source, checked, meshes)
 
     @property
     def style(self) -> WaterStyle:
@@ -124,9 +125,13 @@ class WaterView(View):
 
         live_pace, scenery.pace = scenery.pace, interval * fps
         try:
-            write_film(path, pictures(), fps)
+            write_film(path, pictures(), fps, self._sound(fps))
         finally:
             scenery.pace = live_pace
+
+    def _sound(self, fps: float) -> Sound | None:
+        """For a new film; None if it is silent."""
+        return None
 
     def _painter(self, gpu: Gpu, renderer: Any) -> Painter:
         return (SurfacePainter if self._mode == "surface" else BodyPainter)(gpu, self._scenery)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from thalweg import checks
+from thalweg.scene.block import Block, is_slicing
 from thalweg.scene.data import SceneData
 from thalweg.scene.dates import Duration, Moment, as_duration, as_moment, on_clock
 from thalweg.scene.regions import Region
@@ -90,6 +91,8 @@ def as_components(name: str, vector: tuple[Any, ...]) -> checks.Doubles:
 def _as_place(where: Any) -> Any:
     if where is None or isinstance(where, Region):
         return where
+    if is_slicing(where):
+        return Block.of("where", where)
     if isinstance(where, tuple):
         return checks.pair("where", where)
     if checks.is_number(where):

@@ -11,6 +11,9 @@ uniform float film, stain, foamDepth, slack, mirrorLevel, following;
 uniform float reflection, distortion, ripples, glints, caustics, foam, shoreBands, pixelArt;
 in vec3 place;
 in vec4 swell;
+#ifdef VOXELS
+in vec4 voxelShape, voxelFlow;
+#endif
 
 vec3 reflected(vec3 ray, vec2 screen, vec2 tilt, float range, inout float sunShare) {
     vec3 color = decoded(texture(skyMap, 0.5 + 0.5 * ray.xy / (1.0 + abs(ray.z))).rgb);
@@ -31,8 +34,12 @@ vec3 reflected(vec3 ray, vec2 screen, vec2 tilt, float range, inout float sunSha
 void main() {
     vec2 map = place.xy / sceneSize;
     vec2 screen = gl_FragCoord.xy / pictureSize;
+#ifdef VOXELS
+    vec4 shape = voxelShape, flow = voxelFlow;
+#else
     vec4 shape = texture(shapeMap, map);
     vec4 flow = texture(flowMap, map);
+#endif
     float depth = shape.x;
     float footprint = sqrt(length(dFdx(place.xy)) * length(dFdy(place.xy)));
     float coverage = saturate(depth / max(0.5 * (fwidth(depth) + film), 1e-9));
