@@ -11,6 +11,7 @@ import numpy as np
 from h5py import h5d, h5p, h5s, h5t
 
 from thalweg.checks import Floats
+from thalweg.io.chunk_packer import PACKING, ChunkPacker
 from thalweg.io.variables import Coordinates
 
 _CHUNK_CELLS = 1 << 20
@@ -30,8 +31,9 @@ def _growing(group: h5py.Group, name: str, dtype: str) -> h5py.Dataset:
 class FrameStore:
     """Appends frames to an open HDF5 file, and lays the file out if it is new."""
 
-    def __init__(self, file: h5py.File, coordinates: Coordinates) -> None:
+    def __init__(self, file: h5py.File, coordinates: Coordinates, packer: ChunkPacker) -> None:
         self._file = file
+        self._packer = packer
         self._coordinates = coordinates
         self._shape = coordinates.shape
         # VTK wants no axis for a single layer or a single row.
@@ -53,6 +55,7 @@ class FrameStore:
         self, time: float, fields: Mapping[str, Floats], steady: Mapping[str, Floats]
     ) -> None:
         """Adds a frame. A `steady` field is stored once, with no time axis, until it changes."""
+        self._packer.flush()
         index = len(self._times)
         moving = dict(fields)
         for name, values in steady.items():
@@ -63,7 +66,7 @@ class FrameStore:
                 self._create_series(name, values.dtype.str if values.itemsize == 1 else "f4")
             variable = self._file[name]
             variable.resize(index + 1, axis=0)
-            variable[index] = values.astype(variable.dtype, copy=False)
+            self._packer.put(variable, index, values)
         for name, components in _VECTORS.items():
             # VTK and ParaView disagree on the shape of a vector in one column of voxels.
             is_readable = len(self._shape) < 3 or self._shape[-1] > 1
@@ -158,7 +161,6 @@ class FrameStore:
     ) -> h5py.Dataset:
         rows = max(_CHUNK_CELLS // math.prod(self._shape[1:]), 1)
         chunk = (min(rows, self._shape[0]), *self._shape[1:])
-        packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True}
         variable = self._file.create_dataset(
             name,
             shape=(0,) * timed + self._shape,
@@ -166,7 +168,7 @@ class FrameStore:
             chunks=(1,) * timed + chunk,
             dtype=dtype,
             fillvalue=np.nan if dtype == "f4" else None,
-            **(packing if compressed else {}),
+            **(PACKING if compressed else {}),
         )
         label(variable, self._coordinates.field_attributes(name))
         if dtype == "f4":

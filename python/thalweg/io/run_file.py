@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +15,7 @@ from thalweg.checks import Floats
 from thalweg.io.atomic_file import AtomicFile
 from thalweg.io.checkpoint import Checkpoint
 from thalweg.io.checkpoint_store import CheckpointStore, read_identity
+from thalweg.io.chunk_packer import ChunkPacker
 from thalweg.io.frame_store import FrameStore
 from thalweg.io.interrupts import uninterrupted
 from thalweg.io.paths import PathLike, as_path, require_file, require_folder_for
@@ -103,7 +104,8 @@ class RunWriter:
         try:
             with uninterrupted():
                 self._open(may_continue, version=2 if len(coordinates.shape) == 3 else 1)
-                self._frames = FrameStore(self._file, coordinates)
+                self._packer = self._resources.enter_context(closing(ChunkPacker()))
+                self._frames = FrameStore(self._file, coordinates, self._packer)
                 self._checkpoints = CheckpointStore(self._file)
         except BaseException:
             self.close()
@@ -197,6 +199,7 @@ class RunWriter:
                 self._checkpoints.write(checkpoint, identity)
                 self._identities.add(identity)
             self._frames.put_maps(maps or {})
+            self._packer.flush()
             self._file.flush()
             try:
                 self._raw.commit()
