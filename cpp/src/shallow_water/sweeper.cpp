@@ -20,8 +20,8 @@ Cells<Real> shifted(const Cells<Real>& c, Index k) {
 
 template <class Real>
 Profiles<Real> shifted(const Profiles<Real>& p, Index k) {
-    return {p.h + k,  p.u + k,      p.v + k,     p.dh + k, p.du + k,
-            p.dv + k, p.dlevel + k, p.old_u + k, p.bed + k};
+    return {p.h + k,      p.u + k,     p.v + k,         p.dh + k,         p.du + k, p.dv + k,
+            p.dlevel + k, p.old_u + k, p.old_speed + k, p.resistance + k, p.bed + k};
 }
 
 template <class Real>
@@ -101,7 +101,7 @@ Sweeper<Real>::Sweeper(const Strip& strip)
 template <class Real>
 Profiles<Real> Sweeper<Real>::profiles(Index slot, const Real* bed) {
     const auto at = [&](Index k) { return profiles_.row((slot * Profiles<Real>::arrays) + k); };
-    return {at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7), bed};
+    return {at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7), at(8), at(9), bed};
 }
 
 template <class Real>

@@ -6,7 +6,7 @@
 // It steps u and c, not h and h u, so it is not conservative.
 //
 // The speeds are frozen midway between two cells: a cell's own make a lake on a rough bed unstable.
-// `Profiles::dh` holds c, and the momentum fluxes are fluxes of u, less each side's own.
+// The momentum fluxes are fluxes of u, less each side's own.
 #pragma once
 
 #include "core/simd.hpp"
@@ -18,16 +18,13 @@ namespace thalweg::cir {
 using namespace simd;  // NOLINT(google-build-using-namespace)
 
 template <class V>
-[[gnu::flatten]] void predict(const SweepStep& step, const Neighbours<Cells<Scalar<V>>>& cells,
+[[gnu::flatten]] void predict(const SweepStep& /*step*/, const Neighbours<Cells<Scalar<V>>>& cells,
                               OpenFlags<Scalar<V>> /*open*/, const Profiles<Scalar<V>>& profiles,
                               Span span) {
     const auto here = cells.here;
     const auto out = profiles;
-    const V g = constant<V>(step.gravity);
     for (Index i = vector_start<V>(span.begin); i < span.end; i += lanes<V>) {
-        const V h = load<V>(here.h + i);
-        put(out.h + i, h);
-        put(out.dh + i, sqrt(g * h));
+        put(out.h + i, load<V>(here.h + i));
         put(out.u + i, load<V>(here.u + i));
         put(out.v + i, load<V>(here.v + i));
     }
@@ -60,37 +57,44 @@ template <class V>
     };
 
     const auto split = [&](Index i, const Waves& waves) {
+        const V h_left = load<V>(low.h + i);
+        const V h_right = load<V>(high.h + i);
         V u_left = load<V>(low.u + i);
         V u_right = load<V>(high.u + i);
-        V flow = (load<V>(low.h + i) * u_left) + (load<V>(high.h + i) * u_right);
-        V dh = load<V>(high.h + i) - load<V>(low.h + i);
-        V dc = load<V>(high.dh + i) - load<V>(low.dh + i);
+        V flow = (h_left * u_left) + (h_right * u_right);
+        V dh = h_right - h_left;
         V dz = load<V>(high.bed + i) - load<V>(low.bed + i);
-        if (const auto inner = is_number(dz); !all(inner)) {
+        const auto inner = is_number(dz);
+        if (!all(inner)) {
             u_left = select(is_number(load<V>(low.bed + i)), u_left, -u_right);
             u_right = select(is_number(load<V>(high.bed + i)), u_right, -u_left);
             flow = where(inner, flow);
             dh = where(inner, dh);
-            dc = where(inner, dc);
             dz = where(inner, dz);
         }
         const V u = half * (u_left + u_right);
         const V du = u_right - u_left;
         const V head = waves.g_over_c * (dh + dz);
         const V over_bed = u * waves.g_over_c * dz;
-        // For u ± 2c: speed × Δ(u ± 2c) + g Δz, and the same signed by the way that it travels.
-        const auto wave = [&](V speed, V spread, V jump, V bed_term, V& upwinded) {
-            const V difference = (speed * jump) - bed_term;
-            // Where the speed changes sign across the face, the wave fans out both ways.
-            const V fan = positive_part((half * spread) - abs(speed));
-            upwinded =
-                (where(speed > zero, difference) - where(speed < zero, difference)) + (fan * jump);
-            return difference;
-        };
-        V forward;
-        V backward;
-        const V total = wave(u + waves.c, du + dc, du + head, over_bed, forward) +
-                        wave(u - waves.c, du - dc, du - head, -over_bed, backward);
+        // For u ± 2c: speed × Δ(u ± 2c) + g Δz, and then the same signed by the way that it
+        // travels.
+        V forward = ((u + waves.c) * (du + head)) - over_bed;
+        V backward = ((u - waves.c) * (du - head)) + over_bed;
+        const V total = forward + backward;
+        // Δc is under √2 c, so neither speed can change sign in such slow water.
+        if (all(constant<V>(4) * (abs(u) + abs(du)) < waves.c)) {
+            backward = -backward;
+        } else {
+            const V dc = where(inner, sqrt(g * h_right) - sqrt(g * h_left));
+            const auto upwinded = [&](V difference, V speed, V spread, V jump) {
+                // Where the speed changes sign across the face, the wave fans out both ways.
+                const V fan = positive_part((half * spread) - abs(speed));
+                return (where(speed > zero, difference) - where(speed < zero, difference)) +
+                       (fan * jump);
+            };
+            forward = upwinded(forward, u + waves.c, du + dc, du + head);
+            backward = upwinded(backward, u - waves.c, du - dc, du - head);
+        }
         const V mass = half_ratio * (flow - (per_2g * waves.c * (forward - backward)));
         put(out.mass + i, mass);
         put(out.low_momentum + i, quarter_ratio * (total - (forward + backward)));
@@ -111,9 +115,10 @@ template <class V>
     const V zero = constant<V>(0);
     const V dry = constant<V>(step.dry_depth);
     struct Work {
-        Friction<V> friction;
         V h;
+        V u;
         V v;
+        V depth, root, speed, slowing;
     };
     const auto advect = [&](Index i, Work& work) {
         const V h = load<V>(here.h + i);
@@ -128,19 +133,37 @@ template <class V>
             where(wet, h + (gained * (constant<V>(1) + (constant<V>(0.25) * gained * per_depth))));
         work.v = v + (per_depth * ((low_mass * (load<V>(low.v + i) - v)) -
                                    (high_mass * (load<V>(high.v + i) - v))));
-        work.friction.u =
+        work.u =
             load<V>(here.u + i) + (load<V>(low.high_momentum + i) - load<V>(high.low_momentum + i));
         if (here.push != nullptr) {
-            work.friction.u += load<V>(here.push + i);
+            work.u += load<V>(here.push + i);
         }
-        work.friction.depth = max(work.h, dry);
     };
     const auto keep = [&](Index i, const Work& work) {
         put(here.h + i, work.h);
-        put(here.u + i, where(work.h > zero, work.friction.u));
+        put(here.u + i, where(work.h > zero, work.u));
         put(here.v + i, where(work.h > zero, work.v));
     };
-    with_friction<V, Work>(here, step.dt, span, keep, advect);
+    if (here.drag == nullptr) {
+        in_stages<V, Work>(span, advect, keep);
+        return;
+    }
+    const V dt = constant<V>(step.dt);
+    in_stages<V, Work>(
+        span, advect,
+        [&](Index i, Work& work) {
+            work.depth = max(work.h, dry);
+            work.root = rough_inverse_cube_root(work.depth);
+            work.speed = speed_of(load<V>(here.u + i), load<V>(here.v + i));
+        },
+        [&](Index i, Work& work) {
+            const V k = dt * load<V>(here.drag + i) * friction_factor(work.depth, work.root);
+            work.slowing = slowing(work.u, k, load<V>(here.u + i), work.speed);
+        },
+        [&](Index i, Work& work) {
+            work.u /= work.slowing;
+            keep(i, work);
+        });
 }
 
 }  // namespace thalweg::cir

@@ -25,7 +25,7 @@ struct Cells {
 /// Each cell's state half a step on, and its change from the centre to the high face.
 template <class Real>
 struct Profiles {
-    static constexpr Index arrays = 8;
+    static constexpr Index arrays = 10;
 
     Real* h;
     Real* u;
@@ -35,6 +35,8 @@ struct Profiles {
     Real* dv;
     Real* dlevel;
     Real* old_u;
+    Real* old_speed;   ///< only with friction, as is the next
+    Real* resistance;  ///< g n² dt / h^(4/3)
     const Real* bed;
 };
 

@@ -28,89 +28,103 @@ template <class V>
     const auto out = profiles;
     const V ratio = constant<V>(step.dt_over_dx);
     const V g = constant<V>(step.gravity);
-    const V per_g = constant<V>(1 / step.gravity);
+    const V four_g = constant<V>(4 * step.gravity);
     const V half_per_g = constant<V>(0.5 / step.gravity);
     const V dry = constant<V>(step.dry_depth);
     struct Work {
-        Friction<V> friction;
-        V g_over_c;
-        V relief;
-        Slopes<V> slopes;
+        V dh, du, dlevel;
+        V outflow;  // half the change in h u across the cell
+        V free_u, depth, root;
     };
 
-    const auto limit = [&](Index i, Work& work) {
+    const auto tilt = [&](Index i, Work& work) {
         const V depth = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
+        const V v = load<V>(here.v + i);
         // This only tells the two waves apart; where the limiter is idle, it cancels.
         const V c = rough_sqrt(g * max(depth, dry));
-        work.g_over_c = g / c;
+        const V half_per_c = constant<V>(0.5) / c;
         const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
         const Jumps<V> h = jumps(low.h + i, depth, high.h + i);
         Surroundings<V> around{bed,
                                h,
                                {bed.low + h.low, bed.high + h.high},
                                jumps(low.u + i, u, high.u + i),
-                               jumps(low.v + i, load<V>(here.v + i), high.v + i)};
+                               jumps(low.v + i, v, high.v + i)};
+        const V relief = abs(bed.low) + abs(bed.high);
+        const auto keep = [&](const Slopes<V>& d, bool all_submerged) {
+            work.outflow = (u * d.h) + (depth * d.u);
+            if (const auto pooled = is_pooled(depth, d.level, relief); any(pooled)) {
+                const V steepness = relief * (four_g * half_per_c * half_per_c);
+                work.outflow = select(pooled,
+                                      pooled_outflow(work.outflow, depth, u, d.level, around.bed,
+                                                     around.u, steepness, all_submerged),
+                                      work.outflow);
+            }
+            work.dh = d.h;
+            work.du = d.u;
+            work.dlevel = d.level;
+            put(out.dv + i, d.v);
+            put(out.v + i, v - (ratio * u * d.v));
+        };
         // A cell is submerged if it and its neighbours are deeper than the steps between them.
-        work.relief = abs(bed.low) + abs(bed.high);
-        const auto submerged =
-            min(min(load<V>(low.h + i), load<V>(high.h + i)), depth) > work.relief + dry;
+        const V h_low = load<V>(low.h + i);
+        const V h_high = load<V>(high.h + i);
+        const auto submerged = min(min(h_low, h_high), depth) > relief + dry;
         if (all(submerged)) {
-            return around.submerged_slopes(c, g, half_per_g, half_per_g * work.g_over_c);
+            keep(around.submerged_slopes(c, g, half_per_g, half_per_c), true);
+            return;
         }
-        if (!all(is_number(bed.low + bed.high))) {
-            around.close(u, {load<V>(open.low + i), load<V>(open.high + i)},
-                         load<V>(low.h + i) > dry, load<V>(high.h + i) > dry);
+        if (!all(is_number(relief))) {
+            around.close(u, {load<V>(open.low + i), load<V>(open.high + i)}, h_low > dry,
+                         h_high > dry);
         }
-        const Slopes<V> shallow = around.shallow_slopes();
-        if (!any(submerged)) {
-            return shallow;
+        Slopes<V> d = around.shallow_slopes(depth + (h_low + h_high));
+        if (any(submerged)) {
+            const Slopes<V> deep = around.submerged_slopes(c, g, half_per_g, half_per_c);
+            const auto pick = [&](V yes, V no) { return select(submerged, yes, no); };
+            d = {pick(deep.h, d.h), pick(deep.level, d.level), pick(deep.u, d.u),
+                 pick(deep.v, d.v)};
         }
-        const Slopes<V> deep =
-            around.submerged_slopes(c, g, half_per_g, half_per_g * work.g_over_c);
-        const auto pick = [&](V yes, V no) { return select(submerged, yes, no); };
-        return Slopes<V>{pick(deep.h, shallow.h), pick(deep.level, shallow.level),
-                         pick(deep.u, shallow.u), pick(deep.v, shallow.v)};
-    };
-
-    const auto tilt = [&](Index i, Work& work) {
-        const auto [h, level, u, v] = limit(i, work);
-        work.slopes.h = h;
-        work.slopes.level = level;
-        work.slopes.u = u;
-        work.slopes.v = v;
+        keep(d, false);
     };
 
     const auto advance = [&](Index i, Work& work) {
-        const Slopes<V>& d = work.slopes;
         const V h = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
-        V outflow = (u * d.h) + (h * d.u);
-        if (const auto pooled = is_pooled(h, d, work.relief); any(pooled)) {
-            const Jumps<V> bed = jumps(low.bed + i, load<V>(here.bed + i), high.bed + i);
-            const V steepness = work.relief * per_g * work.g_over_c * work.g_over_c;
-            outflow = select(
-                pooled,
-                pooled_outflow(outflow, h, u, d, bed, jumps(low.u + i, u, high.u + i), steepness),
-                outflow);
-        }
-        const V mid_h = where(h > dry, positive_part(h - (ratio * outflow)));
-        work.friction.u = u - (ratio * ((u * d.u) + (g * d.level)));
+        const V mid_h = where(h > dry, positive_part(h - (ratio * work.outflow)));
+        work.free_u = u - (ratio * ((u * work.du) + (g * work.dlevel)));
         if (here.push != nullptr) {
-            work.friction.u += constant<V>(0.5) * load<V>(here.push + i);
+            work.free_u += constant<V>(0.5) * load<V>(here.push + i);
         }
-        work.friction.depth = max(mid_h, dry);
+        work.depth = max(mid_h, dry);
         put(out.h + i, mid_h);
-        put(out.v + i, load<V>(here.v + i) - (ratio * u * d.v));
-        put(out.dh + i, clamp(d.h, -mid_h, mid_h));
-        put(out.du + i, d.u);
-        put(out.dv + i, d.v);
-        put(out.dlevel + i, d.level);
+        put(out.u + i, work.free_u);
+        put(out.dh + i, clamp(work.dh, -mid_h, mid_h));
+        put(out.du + i, work.du);
+        put(out.dlevel + i, work.dlevel);
         put(out.old_u + i, u);
     };
-
-    const auto keep = [&](Index i, const Work& work) { put(out.u + i, work.friction.u); };
-    with_friction<V, Work>(here, step.dt / 2, span, keep, tilt, advance);
+    if (here.drag == nullptr) {
+        in_stages<V, Work>(span, tilt, advance);
+        return;
+    }
+    const V dt = constant<V>(step.dt);
+    in_stages<V, Work>(
+        span, tilt, advance,
+        [&](Index i, Work& work) {
+            work.root = rough_inverse_cube_root(work.depth);
+            put(out.old_speed + i, speed_of(load<V>(here.u + i), load<V>(here.v + i)));
+        },
+        [&](Index i, Work& work) {
+            put(out.resistance + i,
+                dt * load<V>(here.drag + i) * friction_factor(work.depth, work.root));
+        },
+        [&](Index i, Work& work) {
+            const V k = constant<V>(0.5) * load<V>(out.resistance + i);
+            put(out.u + i, work.free_u / slowing(work.free_u, k, load<V>(here.u + i),
+                                                 load<V>(out.old_speed + i)));
+        });
 }
 
 /// One side of a face.
@@ -118,7 +132,6 @@ template <class V>
 struct Side {
     V h;  ///< the depth above the higher of the two beds
     V u;
-    V c;
     V pull;  ///< what a step in the bed adds to the momentum flux, over g
 };
 
@@ -172,23 +185,39 @@ template <class V>
             const V crossing = clamp(over, zero, h);
             const V blocked = h - crossing;
             return Side<V>{
-                crossing, u, sqrt(g * crossing),
+                crossing, u,
                 (h * negative_part(other_over)) + (ratio * blocked * blocked * towards_face)};
         };
         face.left = side(h_left, u_left, u_left, over_left, over_right);
         face.right = side(h_right, u_right, -u_right, over_right, over_left);
     };
 
-    // Einfeldt's bounds on the wave speeds. A dry side has no say in them.
+    // Between two subcritical sides the waves have Roe's speeds, which smear least. Elsewhere
+    // Einfeldt's bounds keep a fan from standing as a jump; a dry side has no say in them.
     const auto bound_waves = [&](Index, Riemann& face) {
         const auto& left = face.left;
         const auto& right = face.right;
-        const V u_left = select(left.h > zero, left.u, right.u);
-        const V u_right = select(right.h > zero, right.u, left.u);
-        const V slow_left = u_left - left.c;
-        const V fast_right = u_right + right.c;
-        face.slow = negative_part(min(slow_left, half * (slow_left + (u_right - right.c))));
-        face.fast = positive_part(max(fast_right, half * (fast_right + (u_left + left.c))));
+        const V left_square = g * left.h;
+        const V right_square = g * right.h;
+        const auto calm = (left.u * left.u < left_square) & (right.u * right.u < right_square);
+        const V u = half * (left.u + right.u);
+        const V c = sqrt(half * (left_square + right_square));
+        face.slow = u - c;
+        face.fast = u + c;
+        if (!all(calm)) {
+            const V u_left = select(left.h > zero, left.u, right.u);
+            const V u_right = select(right.h > zero, right.u, left.u);
+            const V c_left = sqrt(left_square);
+            const V c_right = sqrt(right_square);
+            const V slow_left = u_left - c_left;
+            const V fast_right = u_right + c_right;
+            face.slow =
+                select(calm, face.slow,
+                       negative_part(min(slow_left, half * (slow_left + (u_right - c_right)))));
+            face.fast =
+                select(calm, face.fast,
+                       positive_part(max(fast_right, half * (fast_right + (u_left + c_left)))));
+        }
         face.per_width = ratio / ((face.fast - face.slow) + tiny);
     };
 
@@ -295,9 +324,10 @@ template <class V>
     const V pull = constant<V>(2 * step.gravity * step.dt_over_dx);
     const V dry = constant<V>(step.dry_depth);
     struct Work {
-        Friction<V> friction;
         V h;
+        V u;
         V v;
+        V slowing;
     };
     const auto push = [&](Index i) {
         return here.push != nullptr ? load<V>(here.push + i) : constant<V>(0);
@@ -319,18 +349,34 @@ template <class V>
         // The dregs of a cell that nearly empties must not take the push meant for all of it.
         const V per_depth = constant<V>(1) / max(h + gained, max(constant<V>(0.25) * h, dry));
         work.v = v + (cross_momentum * per_depth);
-        work.friction.u = (u + push(i)) + ((momentum - (u * gained)) * per_depth);
-        work.friction.depth = max(constant<V>(0.5) * (h + work.h), dry);
+        work.u = (u + push(i)) + ((momentum - (u * gained)) * per_depth);
     };
     const auto keep = [&](Index i, const Work& work) {
         const auto wet = work.h > dry;
         const Jumps<V> mass{load<V>(low.mass + i), load<V>(high.mass + i)};
-        put(here.u + i, within_free_fall(where(wet, work.friction.u), load<V>(here.h + i), g,
-                                         push(i), profiles, mass, i));
+        put(here.u + i, within_free_fall(where(wet, work.u), load<V>(here.h + i), g, push(i),
+                                         profiles, mass, i));
         put(here.h + i, work.h);
         put(here.v + i, where(wet, work.v));
     };
-    with_friction<V, Work>(here, step.dt, span, keep, conserve);
+    if (here.drag == nullptr) {
+        in_stages<V, Work>(span, conserve, keep);
+        return;
+    }
+    // The predictor's resistance serves, unless it misjudged the depth, as where water arrives.
+    const auto resist = [&](Index i, Work& work) {
+        const V depth = max(constant<V>(0.5) * (load<V>(here.h + i) + work.h), dry);
+        V k = load<V>(profiles.here.resistance + i);
+        const auto misjudged = constant<V>(256) * abs(depth - load<V>(profiles.here.h + i)) > depth;
+        if (any(misjudged)) {
+            const V factor = friction_factor(depth, rough_inverse_cube_root(depth));
+            k = select(misjudged, constant<V>(step.dt) * load<V>(here.drag + i) * factor, k);
+        }
+        work.slowing =
+            slowing(work.u, k, load<V>(here.u + i), load<V>(profiles.here.old_speed + i));
+    };
+    in_stages<V, Work>(
+        span, conserve, resist, [](Index, Work& work) { work.u /= work.slowing; }, keep);
 }
 
 }  // namespace thalweg::muscl

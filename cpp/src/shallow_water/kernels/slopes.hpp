@@ -61,9 +61,18 @@ struct Surroundings {
                 v.half_central()};
     }
 
-    /// Minmod slopes never cross, so a film on rough ground meets no false steps uphill.
-    [[nodiscard]] Slopes<V> shallow_slopes() const {
-        return {h.half_minmod(), level.half_minmod(), u.half_minmod(), v.half_minmod()};
+    /// Minmod slopes never cross, so a film on rough ground meets no false steps uphill. The shore
+    /// of a lake whose bed hardly bends takes the sharper ones, which keep it in place as it moves.
+    /// `water` is the depth of the cell and its neighbours together.
+    [[nodiscard]] Slopes<V> shallow_slopes(V water) const {
+        Slopes<V> slopes{h.half_minmod(), level.half_minmod(), u.half_minmod(), v.half_minmod()};
+        const auto smooth = (constant<V>(16) * abs(bed.high - bed.low) <= abs(bed.high + bed.low)) &
+                            (abs(bed.high) + abs(bed.low) < constant<V>(4) * water);
+        if (any(smooth)) {
+            slopes.h = select(smooth, h.half_central(), slopes.h);
+            slopes.level = select(smooth, level.half_central(), slopes.level);
+        }
+        return slopes;
     }
 
     /// A wall is a mirror. Past an open face, the same flow goes on over the same slope.
@@ -84,8 +93,8 @@ struct Surroundings {
 
 /// Water with a nearly level surface over a sloping bed, as against a film that follows the bed.
 template <class V>
-Mask<V> is_pooled(V h, const Slopes<V>& d, V relief) {
-    return (relief > constant<V>(0)) & (h > constant<V>(16) * abs(d.level));
+Mask<V> is_pooled(V h, V dlevel, V relief) {
+    return (relief > constant<V>(0)) & (h > constant<V>(16) * abs(dlevel));
 }
 
 /// Half the change in h u across a pooled cell, for the predictor. `steepness` is relief / depth.
@@ -95,15 +104,16 @@ Mask<V> is_pooled(V h, const Slopes<V>& d, V relief) {
 /// still water would begin to swirl. There it takes the depth and velocity midway to each neighbour
 /// instead. Nearly flat beds, where bores must stay sharp, keep the estimate `by_slopes`.
 template <class V>
-V pooled_outflow(V by_slopes, V h, V u, const Slopes<V>& d, const Jumps<V>& bed, const Jumps<V>& du,
-                 V steepness) {
+V pooled_outflow(V by_slopes, V h, V u, V dlevel, const Jumps<V>& bed, const Jumps<V>& du,
+                 V steepness, bool all_submerged) {
     const V half = constant<V>(0.5);
-    const auto midway = [&](V rise, V dlevel, V jump) {
-        const V depth = clamp((h + dlevel) - (half * rise), constant<V>(0), h + h);
-        return where(h > rise, depth * (u + (half * jump)));
+    const auto midway = [&](V level, V rise, V speed) {
+        const V depth = level - (half * rise);
+        return all_submerged ? depth * speed
+                             : where(h > rise, clamp(depth, constant<V>(0), h + h) * speed);
     };
-    const V by_faces =
-        half * (midway(bed.high, d.level, du.high) - midway(-bed.low, -d.level, -du.low));
+    const V by_faces = half * (midway(h + dlevel, bed.high, u + (half * du.high)) -
+                               midway(h - dlevel, -bed.low, u - (half * du.low)));
     const V share = min(constant<V>(16) * steepness, constant<V>(1));
     return by_slopes + (share * (by_faces - by_slopes));
 }
