@@ -92,7 +92,9 @@ class Scenery:
 
     def _measure(self, snapshot: Snapshot) -> None:
         depths, film = scales.sample_depths(snapshot), self.style.film_depth
-        self.film = scales.film_depth(depths, self._sheet) if film is None else film
+        self.film = (
+            max(scales.film_depth(depths, self._sheet), snapshot.sheet) if film is None else film
+        )
         mean = scales.mean_depth(depths, self.film)
         self.typical_depth = max(self.typical_depth, mean, 3 * self._sheet)
 

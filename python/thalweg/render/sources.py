@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from thalweg.io.variables import QUANTITIES
 from thalweg.models.frame import Frame
 from thalweg.models.frame_times import frame_times
 from thalweg.models.model import Model
+from thalweg.render.soil import soil_looks
 from thalweg.scene.dates import Duration, Moment, as_duration
 from thalweg.scene.lattice import Lattice
 
@@ -38,6 +39,10 @@ class Snapshot:
     v: Singles
     #: `[y, x, 4]`: the linear colour of what the water carries, and its strength.
     tint: Singles | None = None
+    #: `[y, x, 2]`: the density of plants, and the freshness of deposits.
+    cover: Singles | None = None
+    #: A depth of runoff that is not to be drawn, where rain is far above nature's.
+    sheet: float = 0
 
 
 class Source(ABC):
@@ -99,7 +104,16 @@ def _snapshot(time: float, bed: Floats, *water: NDArray[Any]) -> Snapshot:
     """`water` is the depth, u and v, or as many of them as there are."""
     maps = [np.ascontiguousarray(_two_by_two(values), np.float32) for values in water]
     maps += [np.zeros(bed.shape, np.float32) for _ in range(3 - len(maps))]
-    return Snapshot(time, bed, *maps)
+    return Snapshot(time, bed, maps[0], maps[1], maps[2])
+
+
+def _field_of(owner: Any, name: str) -> Any:
+    values = getattr(owner, name)
+    return values() if callable(values) else values
+
+
+def _with_soil(snapshot: Snapshot, names: list[str], read: Callable[[str], Floats]) -> Snapshot:
+    return replace(snapshot, **soil_looks(snapshot.bed, snapshot.depth, names, read))
 
 
 class ModelSource(Source):
@@ -172,6 +186,8 @@ class ModelSource(Source):
         if hasattr(frame, "velocity"):
             water.extend(frame.velocity.reshape(-1, *self.lattice.shape))
         snapshot = _snapshot(frame.time, self._bed(frame.bed), *map(self.thinned, water))
+        names = [name for name in QUANTITIES if hasattr(frame, name)]
+        snapshot = _with_soil(snapshot, names, lambda name: self.thinned(_field_of(frame, name)))
         return self._tinted(snapshot, frame)
 
     def _tinted(self, snapshot: Snapshot, frame: Frame) -> Snapshot:
@@ -185,7 +201,7 @@ class ModelSource(Source):
         return [name for name in QUANTITIES if name != "velocity" and hasattr(kind, name)]
 
     def _other_field(self, name: str) -> Floats:
-        return self.thinned(getattr(self._model, name))
+        return self.thinned(_field_of(self._model, name))
 
 
 class FileSource(Source):
@@ -207,7 +223,8 @@ class FileSource(Source):
             bed = self._held[1].bed if self._held and is_known else self._other_field("bed")
             names = [name for name in ("depth", "u", "v") if name in self.file.fields]
             water = self.file.read(index, *names, stride=self.stride)
-            self._held = index, _snapshot(self._time, bed, *water)
+            snapshot = _snapshot(self._time, bed, *water)
+            self._held = index, _with_soil(snapshot, self.file.fields, self._other_field)
         return replace(self._held[1], time=self._time)
 
     def seek(self, time: float) -> None:
