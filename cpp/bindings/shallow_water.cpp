@@ -27,10 +27,22 @@ void set_map(ShallowWater& model, const Doubles& values) {
     (model.*Set)(view(values));
 }
 
+void bind_tracers(const py::module_& module) {
+    py::class_<Tracer>(module, "Tracer").def(py::init<double, double>());
+    py::class_<Dose>(module, "Dose")
+        .def(py::init<std::size_t, std::size_t, Schedule, std::vector<double>>());
+    py::class_<Spill>(module, "Spill")
+        .def(py::init<std::size_t, double, double, double, Pattern>());
+    py::class_<TracerInputs>(module, "TracerInputs")
+        .def(py::init<std::vector<Dose>, std::vector<Dose>, std::vector<std::size_t>,
+                      std::vector<Spill>>());
+}
+
 }  // namespace
 
 void bind_shallow_water(py::module_& module) {
     module.add_object("dry_depth", py::float_(dry_depth));
+    bind_tracers(module);
 
     py::enum_<Scheme>(module, "Scheme").value("muscl", Scheme::muscl).value("cir", Scheme::cir);
 
@@ -64,6 +76,22 @@ void bind_shallow_water(py::module_& module) {
         .def("level_open_sea", &ShallowWater::level_open_sea)
         .def("set_forcing", &ShallowWater::set_forcing)
         .def("open_budget", &ShallowWater::open_budget)
+        .def("set_tracers", &ShallowWater::set_tracers)
+        .def("set_concentration",
+             [](ShallowWater& model, std::size_t tracer, const Doubles& values) {
+                 model.set_concentration(tracer, view(values));
+             })
+        .def("set_tracer_inputs", &ShallowWater::set_tracer_inputs)
+        .def("spill", &ShallowWater::spill)
+        .def("tracer_budget", &ShallowWater::tracer_budget)
+        .def("read_tracer",
+             [](const ShallowWater& model, std::size_t tracer,
+                const std::vector<py::ssize_t>& shape) {
+                 Doubles out(shape);
+                 model.read_tracer(tracer,
+                                   {out.mutable_data(), static_cast<std::size_t>(out.size())});
+                 return out;
+             })
         .def("record_gauges", &ShallowWater::record_gauges)
         .def("record_maxima", &ShallowWater::record_maxima)
         .def("budget", &ShallowWater::budget)

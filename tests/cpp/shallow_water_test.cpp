@@ -2,8 +2,8 @@
 
 #include <tuple>
 
-#include "scenes.hpp"
 #include "thalweg/core/instruction_set.hpp"
+#include "tracer_scene.hpp"
 
 namespace thalweg::testing {
 namespace {
@@ -73,6 +73,25 @@ TEST_P(Solver, GivesTheSameBitsOnAnyNumberOfThreads) {
             threaded->advance({.steps = 25}, threads);
             EXPECT_TRUE(threaded->checkpoint() == serial->checkpoint()) << threads;
         }
+    }
+}
+
+TEST(Tracers, GiveTheSameBitsOnAnyThreadsAndInstructionSet) {
+    for (const bool periodic : {false, true}) {
+        const auto run = [&](int threads, const std::string& instruction_set) {
+            auto model =
+                busy_scene({.instruction_set = instruction_set, .cells_per_thread = 1}, periodic);
+            add_busy_tracers(*model, {0, busy_grid.rows});
+            model->advance({.until = 2.5}, threads);
+            for (const std::size_t tracer : {0U, 1U}) {
+                const Budget budget = model->tracer_budget(tracer);
+                EXPECT_NEAR(imbalance(budget), 0, 1e-12 * budget.stored);
+            }
+            return model->checkpoint();
+        };
+        const Checkpoint serial = run(1, "");
+        EXPECT_TRUE(run(9, "") == serial);
+        EXPECT_TRUE(run(2, instruction_sets().back()).at("tracer_1") == serial.at("tracer_1"));
     }
 }
 

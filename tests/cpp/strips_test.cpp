@@ -4,7 +4,7 @@
 #include <barrier>
 #include <thread>
 
-#include "scenes.hpp"
+#include "tracer_scene.hpp"
 
 namespace thalweg::testing {
 namespace {
@@ -74,8 +74,9 @@ std::vector<Checkpoint> run_in_strips(int ranks, bool single_precision, bool per
     std::vector<std::thread> threads;
     for (int rank = 0; rank < ranks; ++rank) {
         threads.emplace_back([&, rank] {
-            auto model = busy_scene({.single_precision = single_precision}, periodic,
-                                    std::make_shared<ThreadRank>(meeting, rank));
+            const auto communicator = std::make_shared<ThreadRank>(meeting, rank);
+            auto model = busy_scene({.single_precision = single_precision}, periodic, communicator);
+            add_busy_tracers(*model, communicator->own_rows(busy_grid.rows));
             model->advance({.until = 4});
             strips[std::size_t(rank)] = model->checkpoint();
         });
@@ -90,19 +91,22 @@ TEST(Strips, GiveTheSameBitsAsOneRank) {
     for (const bool single_precision : {false, true}) {
         for (const bool periodic : {false, true}) {
             auto whole = busy_scene({.single_precision = single_precision}, periodic);
+            add_busy_tracers(*whole, {0, busy_grid.rows});
             whole->advance({.until = 4});
             const Checkpoint expected = whole->checkpoint();
             for (const int ranks : {2, 3}) {
                 const auto strips = run_in_strips(ranks, single_precision, periodic);
-                for (const auto* name : {"depth", "u", "v", "soaked"}) {
+                for (const auto* name :
+                     {"depth", "u", "v", "soaked", "tracer_0", "tracer_1", "tracer_1_residue"}) {
                     Map joined;
                     for (const Checkpoint& strip : strips) {
                         joined.insert(joined.end(), strip.at(name).begin(), strip.at(name).end());
                     }
                     EXPECT_TRUE(joined == expected.at(name)) << name << " on " << ranks;
                 }
-                EXPECT_EQ(strips.back().at("budget"), expected.at("budget"));
-                EXPECT_EQ(strips.back().at("clock"), expected.at("clock"));
+                for (const auto* name : {"clock", "budget", "tracer_0_budget", "tracer_1_budget"}) {
+                    EXPECT_EQ(strips.back().at(name), expected.at(name)) << name;
+                }
             }
         }
     }

@@ -17,7 +17,8 @@ class RedInTheWest(WaterFrame):
 
 class Tinted(tw.ShallowWater):
     def _frame_of(self, core):
-        return RedInTheWest(**vars(super()._frame_of(core)))
+        frame = super()._frame_of(core)
+        return RedInTheWest(frame.time, frame.terrain, frame.depth, frame.velocity)
 
 
 def test_a_tint_colours_its_own_cells_in_pictures_and_films(tmp_path):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "thalweg/shallow_water/shallow_water.hpp"
@@ -49,6 +50,9 @@ void clear(Real* row, Span columns) {
 
 template <class Real>
 void AppliedForcing<Real>::replace(std::vector<Forcing> forcing, Water<Real>& water) {
+    places_.resize(forcing.size());
+    std::iota(places_.begin(), places_.end(), 0);
+    std::ranges::stable_sort(places_, {}, [&](std::size_t k) { return forcing[k].kind(); });
     std::ranges::stable_sort(forcing, {}, &Forcing::kind);
     const auto has = [&](ForcingKind kind) {
         return std::ranges::find(forcing, kind, &Forcing::kind) != forcing.end();
@@ -155,7 +159,8 @@ void AppliedForcing<Real>::sample(const Acting& acting, std::size_t component, d
 
 template <class Real>
 void AppliedForcing<Real>::exchange_half(Index row, const Runs& runs, Water<Real>& water,
-                                         Ledger& ledger, Plane<Real>& scratch) {
+                                         Tracers<Real>& tracers, Ledger& ledger,
+                                         Plane<Real>& scratch) {
     const Index grid_row = water.strip.grid_row(row);
     for (const Acting& acting : water_) {
         const Forcing& forcing = forcing_[acting.index];
@@ -177,6 +182,8 @@ void AppliedForcing<Real>::exchange_half(Index row, const Runs& runs, Water<Real
             ledger.book(row, kind == ForcingKind::rain ? Account::rain : Account::sources,
                         moved.gained);
             ledger.book(row, Account::losses, moved.lost);
+            tracers.follow(places_[acting.index], row, columns, water, scratch.row(0),
+                           moved.gained);
         }
     }
 }

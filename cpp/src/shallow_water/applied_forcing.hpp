@@ -5,7 +5,7 @@
 #include "core/block_mask.hpp"
 #include "core/ledger.hpp"
 #include "shallow_water/step_limit.hpp"
-#include "shallow_water/water.hpp"
+#include "shallow_water/tracers.hpp"
 #include "thalweg/forcing/forcing.hpp"
 
 namespace thalweg {
@@ -32,8 +32,8 @@ public:
     /// Marks the cells of a row that may gain water in this step.
     void mark_gains(Index row, const Strip& strip, BlockMask& mask) const;
     /// Adds and removes half of the step's water.
-    void exchange_half(Index row, const Runs& runs, Water<Real>& water, Ledger& ledger,
-                       Plane<Real>& scratch);
+    void exchange_half(Index row, const Runs& runs, Water<Real>& water, Tracers<Real>& tracers,
+                       Ledger& ledger, Plane<Real>& scratch);
     /// Adds the head of the step's surface pressure to the bed, which keeps it well balanced.
     void load_bed(Index row, Water<Real>& water) const;
     /// The step's gain in velocity along `axis`, in `out`; null if there is none.
@@ -66,6 +66,8 @@ private:
     const Kernels<Real>* kernels_;
     double gravity_;
     std::vector<Forcing> forcing_;
+    /// Each one's place in the list that was given.
+    std::vector<std::size_t> places_;
     double dt_ = 0;
     std::vector<Acting> water_;
     std::vector<Acting> momentum_;

@@ -96,8 +96,7 @@ void OpenFaces<Real>::keep_sea_of(const OpenFaces& earlier, const Strip& strip) 
     std::map<FaceKey, FaceState> sea;
     for (const OpenFace& open : earlier.faces_) {
         if (std::ranges::any_of(earlier.rules_, [&](const BoundaryRule& rule) {
-                return (rule.kind == BoundaryKind::absorbing || rule.kind == BoundaryKind::wave) &&
-                       weight_of(rule, open.face, open.side, strip) > 0;
+                return faces_sea(rule) && weight_of(rule, open.face, open.side, strip) > 0;
             })) {
             sea[key_of(open.face, strip)] = open.outside;
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -48,6 +49,9 @@ public:
     [[nodiscard]] double entering_rate(double from, double to, const Water<Real>& water) const;
 
     [[nodiscard]] std::span<const OpenFace> on_row(Axis axis, Index row) const;
+    /// Whether the water beyond a face, or beyond any, stays as the edge cells began.
+    [[nodiscard]] bool is_sea(const OpenFace& open) const { return faces_sea(rule_of(open)); }
+    [[nodiscard]] bool has_sea() const { return std::ranges::any_of(rules_, faces_sea); }
     /// Marks the cells of a row that water may enter.
     void mark_inlets(Index row, BlockMask& mask) const;
     /// The state on `open` in this step. The bed there is `bed_rise` above the cell's.
@@ -58,6 +62,9 @@ public:
     void restore(const Checkpoint& state, const Strip& strip);
 
 private:
+    static bool faces_sea(const BoundaryRule& rule) {
+        return rule.kind == BoundaryKind::absorbing || rule.kind == BoundaryKind::wave;
+    }
     [[nodiscard]] const BoundaryRule& rule_of(const OpenFace& open) const {
         return rules_[static_cast<std::size_t>(open.rule)];
     }

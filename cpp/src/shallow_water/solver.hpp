@@ -27,6 +27,13 @@ public:
     void record_gauges(Gauges gauges) override;
     void record_maxima(double arrival_depth) override;
 
+    void set_tracers(const std::vector<Tracer>& tracers) override;
+    void set_concentration(std::size_t tracer, CellValues concentration) override;
+    void set_tracer_inputs(TracerInputs inputs) override;
+    void spill(const Spill& spill) override;
+    void read_tracer(std::size_t tracer, std::span<double> out) const override;
+    [[nodiscard]] Budget tracer_budget(std::size_t tracer) const override;
+
     void read(Field field, std::span<double> out) const override;
     void sample(Index stride, std::span<float> out) const override;
     [[nodiscard]] Budget budget() const override;
@@ -54,7 +61,14 @@ private:
     void gather_surveys();
 
     void load_bed(CellValues bed);
+    /// The sum of value(row, column) × area over the whole grid.
+    template <class Value>
+    [[nodiscard]] double integral(Value value) const;
     [[nodiscard]] double volume() const;
+    [[nodiscard]] double tracer_amount(std::size_t tracer) const;
+    void read_plane(const Plane<Real>& plane, std::span<double> out) const;
+    void require_conservation(const char* what) const;
+    void match_tracer_seas(bool afresh);
     void exchange_water();
     void exchange_ground();
     /// Runs `change`, which returns whether it altered the water, and follows it up.
@@ -64,6 +78,7 @@ private:
     ShallowWaterSettings settings_;
     const Kernels<Real>* kernels_;
     Water<Real> water_;
+    Tracers<Real> tracers_;
     OpenFaces<Real> boundaries_;
     AppliedForcing<Real> forcing_;
     Ledger ledger_;

@@ -4,7 +4,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "shallow_water/solver.hpp"
+#include "shallow_water/solver_contents.hpp"
+#include "shallow_water/solver_reading.hpp"
 
 namespace thalweg {
 
@@ -60,6 +61,7 @@ Solver<Real>::Solver(const Solver& other, WithoutRecords /*tag*/)
       settings_(other.settings_),
       kernels_(other.kernels_),
       water_(other.water_),
+      tracers_(other.tracers_),
       boundaries_(other.boundaries_),
       forcing_(other.forcing_),
       ledger_(other.ledger_),
@@ -145,6 +147,10 @@ void Solver<Real>::edit(Change change) {
 template <class Real>
 void Solver<Real>::set_depth(CellValues depth) {
     const double before = volume();
+    std::vector<double> amounts;
+    for (std::size_t k = 0; k < tracers_.size(); ++k) {
+        amounts.push_back(tracer_amount(k));
+    }
     edit([&] {
         bool changed = false;
         water_.h.assign(depth, [&](Index j, Index i, double value) {
@@ -161,6 +167,12 @@ void Solver<Real>::set_depth(CellValues depth) {
         return changed;
     });
     ledger_.edit(volume() - before);
+    for (std::size_t k = 0; k < tracers_.size(); ++k) {
+        Plane<Real>& c = tracers_.concentration(k);
+        water_.strip.each_cell(
+            [&](Index j, Index i) { c(j, i) = water_.h(j, i) > 0 ? c(j, i) : 0; });
+        tracers_.ledger(k).edit(tracer_amount(k) - amounts[k]);
+    }
 }
 
 template <class Real>
@@ -236,6 +248,7 @@ void Solver<Real>::set_boundaries(Boundaries boundaries) {
     faces.keep_sea_of(boundaries_, water_.strip);
     boundaries_ = std::move(faces);
     boundaries_.choose_rules(clock().time, water_.strip, communicator());
+    match_tracer_seas(false);
 }
 
 template <class Real>
@@ -250,24 +263,11 @@ void Solver<Real>::set_forcing(std::vector<Forcing> forcing) {
 }
 
 template <class Real>
-double Solver<Real>::volume() const {
-    std::vector<Sum> sums(row_rates_.size());
-    water_.strip.each_cell([&](Index j, Index i) {
-        sums[static_cast<std::size_t>(j)].add(water_.h(j, i) + forcing_.carried(j, i));
-    });
-    std::vector<double> rows(sums.size());
-    std::ranges::transform(sums, rows.begin(), &Sum::value);
-    return communicator().sum_rows(rows, 1)[0] * water_.strip.grid.cell_area();
-}
-
-template <class Real>
 void Solver<Real>::open_budget() {
     ledger_.open(volume());
-}
-
-template <class Real>
-Budget Solver<Real>::budget() const {
-    return ledger_.budget(volume());
+    for (std::size_t k = 0; k < tracers_.size(); ++k) {
+        tracers_.ledger(k).open(tracer_amount(k));
+    }
 }
 
 template <class Real>
@@ -284,38 +284,6 @@ void Solver<Real>::record_maxima(double arrival_depth) {
 }
 
 template <class Real>
-void Solver<Real>::read(Field field, std::span<double> out) const {
-    if (out.size() != water_.strip.cells() || (field > Field::v && maxima_.empty())) {
-        throw std::invalid_argument("that field is not recorded, or does not fit the array");
-    }
-    const std::array state{&water_.h, &water_.u, &water_.v};
-    const Plane<Real>& plane =
-        field > Field::v ? maxima_.plane(field) : *state[static_cast<std::size_t>(field)];
-    auto next = out.begin();
-    water_.strip.each_cell([&](Index j, Index i) {
-        *next++ = water_.in_domain(j, i) ? plane(j, i) : outside_domain<Real>;
-    });
-}
-
-template <class Real>
-void Solver<Real>::sample(Index stride, std::span<float> out) const {
-    const Index rows = water_.strip.rows();
-    const Index columns = water_.strip.columns();
-    if (stride < 1 ||
-        std::ssize(out) != 3 * (((rows - 1) / stride) + 1) * (((columns - 1) / stride) + 1)) {
-        throw std::invalid_argument("that sample does not fit the array");
-    }
-    auto next = out.begin();
-    for (const Plane<Real>* plane : {&water_.h, &water_.u, &water_.v}) {
-        for (Index j = 0; j < rows; j += stride) {
-            for (Index i = 0; i < columns; i += stride) {
-                *next++ = static_cast<float>((*plane)(j, i));
-            }
-        }
-    }
-}
-
-template <class Real>
 Checkpoint Solver<Real>::checkpoint() const {
     Checkpoint state;
     state["clock"] = {clock().time, clock().last_step, static_cast<double>(clock().steps),
@@ -324,6 +292,7 @@ Checkpoint Solver<Real>::checkpoint() const {
     water_.u.save(state, "u");
     water_.v.save(state, "v");
     ledger_.save(state);
+    tracers_.save(state);
     boundaries_.save(state, water_.strip);
     forcing_.save(state);
     gauges_.save(state);
@@ -345,6 +314,7 @@ void Solver<Real>::restore(const Checkpoint& state) {
     water_.u.restore(state, "u");
     water_.v.restore(state, "v");
     ledger_.restore(state);
+    tracers_.restore(state, water_.strip);
     boundaries_.restore(state, water_.strip);
     boundaries_.choose_rules(clock[0], water_.strip, communicator());
     forcing_.restore(state, water_.strip);

@@ -18,7 +18,9 @@ constexpr double step_growth = 1.5;
 
 template <class Real>
 double Solver<Real>::next_event() const {
-    return std::min(forcing_.next_event(clock().time), boundaries_.next_event(clock().time));
+    const double now = clock().time;
+    return std::min(
+        {forcing_.next_event(now), boundaries_.next_event(now), tracers_.next_event(now)});
 }
 
 template <class Real>
@@ -26,7 +28,8 @@ double Solver<Real>::stable_step() const {
     const double now = clock().time;
     const double dx = water_.strip.grid.finest_spacing();
     const double g = settings_.gravity;
-    double dt = std::min({settings_.cfl / wave_rate_, step_ceiling_, settings_.max_step});
+    const double longest = std::min(settings_.max_step, tracers_.longest_step(water_.strip.grid));
+    double dt = std::min({settings_.cfl / wave_rate_, step_ceiling_, longest});
     const double horizon = std::min(now + dt, next_event());
     const double rate =
         std::max(wave_rate_, communicator().max(boundaries_.entering_rate(now, horizon, water_)));
@@ -43,7 +46,7 @@ double Solver<Real>::stable_step() const {
     // On dry ground the ceiling only limits how far ahead a series is searched.
     return std::isinf(next_event()) && forcing_.drive(now, never, 0).rise == 0 &&
                    communicator().max(boundaries_.entering_rate(now, never, water_)) == 0
-               ? settings_.max_step
+               ? longest
                : dt;
 }
 
@@ -70,8 +73,10 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
     const double dt = end - clock().time;
     forcing_.begin_step(clock().time, end);
     boundaries_.begin_step(clock().time, end);
+    tracers_.begin_step(clock().time, end);
     const StepContext<Real> step{
         .water = water_,
+        .tracers = tracers_,
         .active = active_,
         .boundaries = boundaries_,
         .forcing = forcing_,
@@ -86,11 +91,13 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
     const auto bands =
         split_into_bands(row_work_, team.limit(), stencil, settings_.cells_per_thread);
     while (sweepers_.size() < bands.size()) {
-        sweepers_.emplace_back(strip);
+        sweepers_.emplace_back(strip, tracers_.size());
     }
-    const auto exchange_half = [&](Index row, Sweeper<Real>& sweeper, Runs& runs) {
+    const auto exchange_half = [&](Index row, Sweeper<Real>& sweeper, Runs& runs,
+                                   std::size_t half) {
         active_.find_runs({row, row + 1}, runs);
-        forcing_.exchange_half(row, runs, water_, ledger_, sweeper.forcing_scratch());
+        forcing_.exchange_half(row, runs, water_, tracers_, ledger_, sweeper.forcing_scratch());
+        tracers_.react(row, runs, water_, half);
     };
 
     team.run(static_cast<int>(bands.size()), [&](int member) {
@@ -100,19 +107,20 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
         for (Index row = band.begin; row < band.end; ++row) {
             activate(row);
             forcing_.load_bed(row, water_);
-            exchange_half(row, sweeper, runs);
+            exchange_half(row, sweeper, runs, 0);
             if (x_first) {
                 sweeper.sweep_x(step, row, runs);
             }
             if (!planar) {
-                exchange_half(row, sweeper, runs);
+                exchange_half(row, sweeper, runs, 1);
                 survey(row, runs, end);
             }
         }
-        sweeper.publish_seams(water_, band);
+        sweeper.publish_seams(step, band);
     });
     if (planar) {
         exchange_water();
+        tracers_.exchange(communicator(), strip.wraps_y);
         team.run(static_cast<int>(bands.size()), [&](int member) {
             Sweeper<Real>* sweeper = &sweepers_[static_cast<std::size_t>(member)];
             Runs own_runs;
@@ -122,12 +130,13 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
                                  if (!x_first) {
                                      sweeper->sweep_x(step, row, runs);
                                  }
-                                 exchange_half(row, *sweeper, own_runs);
+                                 exchange_half(row, *sweeper, own_runs, 1);
                                  survey(row, runs, end);
                              });
         });
     }
     gather_surveys();
+    tracers_.end_step(water_, wet_, bands, team, communicator());
     ledger_.settle(communicator());
     gauges_.sample(end, dt, water_);
     boundaries_.choose_rules(end, strip, communicator());

@@ -8,11 +8,6 @@ namespace thalweg {
 
 namespace {
 
-/// Where the y sweep keeps a row's intermediate values. The x sweep has the last slot.
-Index slot_of(Index row) {
-    return row & (rows_in_flight - 1);
-}
-
 template <class Real>
 Cells<Real> shifted(const Cells<Real>& c, Index k) {
     return {.h = c.h + k, .u = c.u + k, .v = c.v + k, .bed = c.bed + k};
@@ -89,14 +84,15 @@ void tally(const StepContext<Real>& step, Axis axis, Index row, Span run, const 
 }  // namespace
 
 template <class Real>
-Sweeper<Real>::Sweeper(const Strip& strip)
+Sweeper<Real>::Sweeper(const Strip& strip, std::size_t tracers)
     : slots_(strip.grid.dimensions == 2 ? rows_in_flight + 1 : 1),
       profiles_(slots_ * Profiles<Real>::arrays, strip.columns()),
       fluxes_(slots_ * Fluxes<Real>::arrays, strip.columns()),
       push_(slots_, strip.columns()),
       flags_(2, strip.columns()),
       forcing_scratch_(AppliedForcing<Real>::scratch_rows, strip.columns()),
-      seams_(strip.halo * 2 * 3, strip.columns()) {}
+      seams_(strip.halo * 2 * 3, strip.columns()),
+      tracers_(strip, tracers) {}
 
 template <class Real>
 Profiles<Real> Sweeper<Real>::profiles(Index slot, const Real* bed) {
@@ -149,16 +145,7 @@ Cells<Real> Sweeper<Real>::wrap_line(const Cells<Real>& cells, Index columns) {
                   outside_domain<Real>);
     }
     const auto wrap = [&](Index k, const Real* from) -> Real* {
-        if (from == nullptr) {
-            return nullptr;
-        }
-        Real* to = line_.row(k);
-        std::copy_n(from, columns, to);
-        for (Index ghost = 0; ghost < stencil; ++ghost) {
-            to[-1 - ghost] = from[wrapped(-1 - ghost, columns)];
-            to[columns + ghost] = from[wrapped(ghost, columns)];
-        }
-        return to;
+        return from == nullptr ? nullptr : wrap_row(from, columns, line_.row(k));
     };
     return {.h = wrap(0, cells.h),
             .u = wrap(1, cells.u),
@@ -201,7 +188,9 @@ void Sweeper<Real>::sweep_line(const StepContext<Real>& step, Index row, const C
         step.kernels.ration(cells, low, high, {reach.begin + 1, reach.end - 1});
     }
     tally(step, Axis::x, row, run, low, high);
-    step.kernels.update(sweep, cells, profile, low, high, run.within({0, strip.columns()}));
+    const Span own = run.within({0, strip.columns()});
+    tracers_.sweep_x(step, row, cells, low.mass, own);
+    step.kernels.update(sweep, cells, profile, low, high, own);
 }
 
 template <class Real>
@@ -214,8 +203,10 @@ Cells<Real> Sweeper<Real>::seam(Index row, bool northern, Cells<Real> cells) {
 }
 
 template <class Real>
-void Sweeper<Real>::publish_seams(const Water<Real>& water, Span band) {
+void Sweeper<Real>::publish_seams(const StepContext<Real>& step, Span band) {
     band_ = band;
+    tracers_.publish_seams(step, band);
+    const Water<Real>& water = step.water;
     const Index columns = water.strip.columns();
     const auto publish = [&](Index row, bool northern) {
         const Cells<Real> copy = seam(row, northern, {});
@@ -265,6 +256,7 @@ void Sweeper<Real>::predict_row(const StepContext<Real>& step, Index row) {
                                             push_.row(slot), forcing_scratch_);
         step.kernels.predict(sweep_step(step, Axis::y), cells, flags(), row_profiles(step, row),
                              run);
+        tracers_.tilt_row(step, row, cells, run);
     }
     pushes_[static_cast<std::size_t>(slot)] = cells.here.push;
     for (const OpenFace& open : faces) {
@@ -303,6 +295,7 @@ void Sweeper<Real>::update_row(const StepContext<Real>& step, Index row) {
     const Fluxes<Real> high = fluxes(slot_of(row + 1));
     for (const Span run : runs_near(step, {row - 1, row + 2})) {
         tally(step, Axis::y, row, run, low, high);
+        tracers_.carry_row(step, row, cells, low.mass, high.mass, run);
         step.kernels.update(
             sweep_step(step, Axis::y), cells,
             {row_profiles(step, row - 1), row_profiles(step, row), row_profiles(step, row + 1)},
@@ -315,6 +308,8 @@ void Sweeper<Real>::sweep_y(const StepContext<Real>& step, Sweeper* south, Sweep
                             const std::function<void(Index, const Runs&)>& finish) {
     south_ = south;
     north_ = north;
+    tracers_.join(south != nullptr ? &south->tracers_ : nullptr,
+                  north != nullptr ? &north->tracers_ : nullptr);
     // Each stage trails the one before, and covers the columns that the next will read.
     for (Index lead = band_.begin - 2; lead < band_.end + 2; ++lead) {
         predict_row(step, lead);

@@ -3,41 +3,21 @@
 #include <array>
 #include <functional>
 
-#include "shallow_water/applied_forcing.hpp"
-#include "shallow_water/gauge_recorder.hpp"
-#include "shallow_water/open_faces.hpp"
+#include "shallow_water/tracer_sweeper.hpp"
 
 namespace thalweg {
-
-/// The y sweep keeps this many rows of each stage.
-inline constexpr Index rows_in_flight = 4;
-
-/// What the threads of one step share.
-template <class Real>
-struct StepContext {
-    Water<Real>& water;
-    const BlockMask& active;
-    const OpenFaces<Real>& boundaries;
-    const AppliedForcing<Real>& forcing;
-    GaugeRecorder<Real>& gauges;
-    Ledger& ledger;
-    const SweepKernels<Real>& kernels;
-    Scheme scheme;
-    double gravity;
-    double dt;
-};
 
 /// One thread's sweeps over a band of rows. Both work in place, and keep only a few rows of
 /// intermediate values, which stay in cache.
 template <class Real>
 class Sweeper {
 public:
-    explicit Sweeper(const Strip& strip);
+    Sweeper(const Strip& strip, std::size_t tracers);
 
     void sweep_x(const StepContext<Real>& step, Index row, const Runs& runs);
 
     /// Copies the band's outermost rows, for its neighbours to read while it overwrites them.
-    void publish_seams(const Water<Real>& water, Span band);
+    void publish_seams(const StepContext<Real>& step, Span band);
 
     /// `south` and `north` sweep the neighbouring bands, or are null at the strip's ends.
     /// `finish(row, runs)` is called on each row as soon as the sweep has no more use for it.
@@ -73,6 +53,7 @@ private:
     Plane<Real> flags_;
     Plane<Real> forcing_scratch_;
     Plane<Real> seams_;
+    TracerSweeper<Real> tracers_;
     Plane<Real> line_;
     Span band_;
     Sweeper* south_ = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -14,6 +15,17 @@ inline constexpr Index stencil = 3;
 
 template <class Real>
 inline constexpr Real outside_domain = std::numeric_limits<Real>::quiet_NaN();
+
+/// Copies a row, with ghost cells from its other end at each of its own.
+template <class Real>
+Real* wrap_row(const Real* from, Index columns, Real* to) {
+    std::copy_n(from, columns, to);
+    for (Index ghost = 0; ghost < stencil; ++ghost) {
+        to[-1 - ghost] = from[wrapped(-1 - ghost, columns)];
+        to[columns + ghost] = from[wrapped(ghost, columns)];
+    }
+    return to;
+}
 
 /// The state of a strip. It holds depth, not level, which float32 could not resolve at altitude.
 template <class Real>

@@ -73,6 +73,11 @@ def rules_of(boundaries: CheckedBoundaries, ndim: int) -> list[tuple[Boundary, t
     ]
 
 
+def placed_rules(boundaries: CheckedBoundaries, ndim: int) -> list[Boundary]:
+    """Those that the core has, in its order."""
+    return [rule for rule, _ in rules_of(boundaries, ndim) if not isinstance(rule, Periodic)]
+
+
 def require_friction(boundaries: CheckedBoundaries, manning: float | Doubles) -> None:
     for boundary, _ in rules_of(boundaries, 2):
         if isinstance(boundary, Outflow) and boundary.slope and not np.nanmax(manning):

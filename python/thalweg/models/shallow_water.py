@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -11,32 +11,33 @@ from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.machine import require_memory
 from thalweg.models.budget import Budget
-from thalweg.models.frame import WaterFrame
 from thalweg.models.gauges import Gauges
 from thalweg.models.maxima import MAXIMA, MaximaFields
-from thalweg.models.model import Model
 from thalweg.models.place_boundaries import (
     CheckedBoundaries,
     as_boundaries,
     place_boundaries,
+    placed_rules,
     require_friction,
     rules_of,
 )
 from thalweg.models.place_forcing import as_forcing, place_forcing
 from thalweg.models.place_gauges import as_gauges, place_gauges
-from thalweg.models.placement import Placement
+from thalweg.models.place_tracers import as_tracers, place_inputs, place_spill
 from thalweg.models.series_watch import SeriesWatch
+from thalweg.models.shallow_water_fields import ShallowWaterFields
 from thalweg.models.water_inputs import Settings
 from thalweg.scene.action import Action
 from thalweg.scene.boundaries import Boundaries, Wall
 from thalweg.scene.dates import Date, Duration
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
+from thalweg.scene.tracers import Spill, Tracer
 
 _WALLS = Wall()
 
 
-class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
+class ShallowWater(ShallowWaterFields, MaximaFields):
     """Water on a 1-D or 2-D terrain, by the shallow-water equations.
 
     Args:
@@ -55,16 +56,27 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
         gauges: Names for points `(x, y)` and `Line`s, which are recorded at every step.
         maxima: Whether to record `max_depth` and its like, and `arrival_time`.
         arrival_depth: The rise in depth that counts as the water's arrival, in metres.
+        tracers: Names for concentrations that the water carries, each with a `Tracer` or just its
+            value at the start.
         cfl: The share of a cell that the fastest wave crosses in a step, at most 1.
         max_step: The longest step, in seconds.
         start_date: The date at time 0, which lets times be given as dates.
         threads: The most threads to use; by default, one for each core.
 
     Fields are read-only snapshots, NaN outside the domain. Between steps one may assign `depth`,
-    `level`, `velocity`, `bed`, `manning`, `boundaries` and `forcing`.
+    `level`, `velocity`, `bed`, `manning`, `boundaries`, `forcing` and `tracers`.
     """
 
-    _assignable = ("depth", "level", "velocity", "bed", "manning", "boundaries", "forcing")
+    _assignable = (
+        "depth",
+        "level",
+        "velocity",
+        "bed",
+        "manning",
+        "boundaries",
+        "forcing",
+        "tracers",
+    )
 
     def __init__(
         self,
@@ -82,6 +94,7 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
         gauges: Mapping[str, Any] | None = None,
         maxima: bool = False,
         arrival_depth: float = 0.01,
+        tracers: Mapping[str, Tracer | ArrayLike] | None = None,
         cfl: float = 0.9,
         max_step: Duration | None = None,
         start_date: Date | None = None,
@@ -90,12 +103,16 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
         if depth is not None and level is not None:
             raise ValueError("pass depth or level, not both: level is the bed plus the depth")
         settings = Settings.checked(scheme, dtype, gravity, cfl, max_step)
-        self._build(terrain, settings, manning, boundaries, forcing, start_date, threads)
+        super().__init__(terrain, threads, start_date)
+        carried, starts = as_tracers({} if tracers is None else tracers, terrain)
+        self._build(settings, manning, boundaries, forcing, carried)
         if level is None:
             self.depth = 0 if depth is None else depth
         else:
             self.level = level
         self.velocity = velocity
+        for index, concentration in enumerate(starts.values()):
+            self._core.set_concentration(index, concentration)
         self._core.open_budget()
         self._record({} if gauges is None else gauges, maxima, arrival_depth)
 
@@ -112,34 +129,35 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
 
     def _build(
         self,
-        terrain: Terrain,
         settings: Settings,
         manning: ArrayLike,
         boundaries: Boundaries,
         forcing: Iterable[Forcing] | Forcing,
-        start_date: Date | None,
-        threads: int | None,
+        tracers: dict[str, Tracer] | None = None,
     ) -> None:
         """Sets up the scene, with no water in it."""
-        super().__init__(terrain, threads, start_date)
-        self._settings = settings
+        terrain, self._settings, self._tracers = self._terrain, settings, tracers or {}
+        if tracers:
+            settings.require_conservation("tracers")
         self._series_watch = SeriesWatch(self._start_date)
         self._boundaries: CheckedBoundaries = _WALLS
         self._forcing: tuple[Forcing, ...] = ()
-        self._placed_forcing: list[_core.Forcing] = []
-        # The state, the bed, and room for one float64 map on its way in or out.
-        per_cell = 5 * np.dtype(settings.dtype).itemsize + 8
+        self._placed_forcing: dict[int, _core.Forcing] = {}
+        # The state, the bed, the tracers, and room for one float64 map on its way in or out.
+        per_cell = (5 + 2 * len(self._tracers)) * np.dtype(settings.dtype).itemsize + 8
         require_memory(f"a model of shape {terrain.shape}", per_cell * terrain.elevation.size)
         self._core = _core.ShallowWater(
             self._placement.grid,
             checks.plausible("elevation", terrain.elevation),
             settings.for_core(os.environ.get("THALWEG_SIMD", "")),
         )
+        self._core.set_tracers([_core.Tracer(t.diffusion, t.decay) for t in self._tracers.values()])
         self.manning = manning
         self.boundaries = boundaries
         self._set_forcing(as_forcing(forcing))
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
+        super().__init__(*map(arguments.pop, ("terrain", "threads", "start_date")))
         records = arguments.pop("records")
         self._build(settings=Settings.checked(**arguments.pop("settings")), **arguments)
         self._record(**records)
@@ -159,7 +177,7 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
                 "maxima": self._maxima,
                 "arrival_depth": self._arrival_depth,
             },
-        }
+        } | ({"tracers": self._tracers} if self._tracers else {})
 
     def _state(self) -> dict[str, Doubles]:
         return self._core.checkpoint()
@@ -169,83 +187,6 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
 
     def _stored_maps(self) -> dict[str, Floats]:
         return {name: getattr(self, name) for name in MAXIMA if self._maxima}
-
-    @property
-    def _placement(self) -> Placement:
-        return Placement(self._terrain, self._start_date)
-
-    def _read(self, field: _core.Field, core: _core.ShallowWater | None = None) -> Floats:
-        with self._alone() as own:
-            values = (core or own).read(field, self._terrain.shape)
-        return read_only(values.astype(self._settings.dtype, copy=False))
-
-    def _read_velocity(self, core: _core.ShallowWater | None = None) -> Floats:
-        u = self._read(_core.Field.u, core)
-        return u if u.ndim == 1 else read_only(np.stack([u, self._read(_core.Field.v, core)]))
-
-    def _frame_of(self, core: _core.ShallowWater) -> WaterFrame:
-        depth = self._read(_core.Field.depth, core)
-        return WaterFrame(core.time, self._terrain, depth, self._read_velocity(core))
-
-    @property
-    def depth(self) -> Floats:
-        """In metres. Assigning it keeps the velocity, and the budget books it as an edit."""
-        return self._read(_core.Field.depth)
-
-    @depth.setter
-    def depth(self, value: ArrayLike) -> None:
-        depth = self._settings.as_depth("depth", self._terrain._as_map("depth", value, least=0))
-        with self._alone() as core:
-            core.set_depth(depth)
-
-    @property
-    def level(self) -> Doubles:
-        """The surface's elevation, in metres; the bed's where it is dry."""
-        return read_only(self.bed + self.depth)
-
-    @level.setter
-    def level(self, value: ArrayLike) -> None:
-        level = self._terrain._as_map("level", value)
-        depth = level - self.bed
-        self._settings.as_depth("the depth under this level", np.maximum(depth, 0, out=depth))
-        with self._alone() as core:
-            core.set_depth(depth)
-            if level.ndim == 0:
-                core.level_open_sea()
-
-    @property
-    def velocity(self) -> Floats:
-        """In m/s: `u, v = sim.velocity`, or one array in 1-D. It is 0 where it is dry."""
-        return self._read_velocity()
-
-    @velocity.setter
-    def velocity(self, value: Any) -> None:
-        u, v = self._settings.as_velocity(value, self._terrain)
-        with self._alone() as core:
-            core.set_velocity(u, v)
-
-    @property
-    def speed(self) -> Floats:
-        """The velocity's magnitude, in m/s."""
-        return self._frame().speed
-
-    @property
-    def bed(self) -> Doubles:
-        """The bed's elevation, in metres. Assigning it keeps the depth."""
-        return self._terrain.elevation
-
-    @bed.setter
-    def bed(self, value: ArrayLike) -> None:
-        old = self._terrain
-        bed = checks.plausible("bed", old._as_map("bed", value))
-        if bed.ndim:
-            given = checks.array("bed", value)
-            cure = "that cell is outside the domain, which cannot change; keep it NaN"
-            checks.refuse("bed", given, ~np.isnan(given) & ~old._inside, cure)
-        terrain = old._replace(elevation=np.where(old._inside, bed, np.nan))
-        with self._alone() as core:
-            core.set_bed(terrain.elevation)
-            self._terrain = terrain
 
     @property
     def manning(self) -> float | Doubles:
@@ -271,8 +212,10 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
         boundaries = as_boundaries(value, len(self._terrain.shape))
         require_friction(boundaries, self._manning)
         placed = place_boundaries(boundaries, self._placement)
+        inputs = self._tracer_inputs(self._forcing, boundaries)
         with self._alone() as core:
             core.set_boundaries(placed)
+            core.set_tracer_inputs(inputs)
             self._boundaries = boundaries
 
     @property
@@ -284,7 +227,9 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
     def forcing(self, value: Iterable[Forcing] | Forcing) -> None:
         forcing = as_forcing(value)
         for item in forcing:
-            if item._window(self._start_date)[1] <= self.time and item not in self._forcing:
+            start, end = item._window(self._start_date)
+            is_over = start < self.time if _is_sudden(item) else end <= self.time
+            if is_over and item not in self._forcing:
                 checks.warn(
                     f"{item!r} is over already, at t = {self.time:g} s: start= is on the model's "
                     "clock, and add() starts a forcing now"
@@ -296,15 +241,29 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
         items = as_forcing(forcing)
         self._catch_up()
         added = [item._replace(start=self.time) if item.start is None else item for item in items]
-        self.forcing = (*self._forcing, *added)
+        due = [item for item in added if _is_sudden(item) and item.start == self.time]
+        spills = [place_spill(item, self._tracers, self._placement) for item in due]
+        if len(due) < len(added):
+            self.forcing = (*self._forcing, *(item for item in added if item not in due))
+        with self._alone() as core:
+            for spill in spills:
+                core.spill(spill)
         self._series_watch.warn_if_begun([item for item in items if item.start is None], self.time)
 
     def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
-        known = dict(zip(map(id, self._forcing), self._placed_forcing, strict=True))
-        placed = [known.get(id(item)) or place_forcing(item, self._placement) for item in forcing]
+        known, items = self._placed_forcing, [i for i in forcing if not isinstance(i, Spill)]
+        placed = {id(i): known.get(id(i)) or place_forcing(i, self._placement) for i in items}
+        inputs = self._tracer_inputs(forcing, self._boundaries)
         with self._alone() as core:
-            core.set_forcing(placed)
+            core.set_forcing([placed[id(item)] for item in items])
+            core.set_tracer_inputs(inputs)
             self._forcing, self._placed_forcing = forcing, placed
+
+    def _tracer_inputs(
+        self, forcing: tuple[Forcing, ...], boundaries: CheckedBoundaries
+    ) -> _core.TracerInputs:
+        rules = placed_rules(boundaries, len(self._terrain.shape))
+        return place_inputs(forcing, rules, self._tracers, self._placement)
 
     def _actions(self) -> list[Action]:
         rules = rules_of(self._boundaries, len(self._terrain.shape))
@@ -361,3 +320,7 @@ class ShallowWater(MaximaFields, Model[_core.ShallowWater, WaterFrame]):
             f"<ShallowWater: {cells} cells, {self.scheme}, {self.dtype}, "
             f"t = {self.time:g} s after {self.steps} steps>"
         )
+
+
+def _is_sudden(forcing: Forcing) -> TypeGuard[Spill]:
+    return isinstance(forcing, Spill) and forcing.duration is None

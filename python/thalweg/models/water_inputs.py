@@ -47,6 +47,13 @@ class Settings:
             instruction_set,
         )
 
+    def require_conservation(self, things: str) -> None:
+        if self.scheme == "cir":
+            raise ValueError(
+                f'scheme="cir" does not keep volume, so it cannot carry {things}; use the default '
+                'scheme, "muscl"'
+            )
+
     def as_depth(self, name: str, depth: Doubles) -> Doubles:
         if self.scheme == "cir":
             cure = 'scheme="cir" cannot have a dry cell; use the default scheme, "muscl"'

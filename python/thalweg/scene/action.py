@@ -78,6 +78,35 @@ class Action(SceneData):
         self._set(**{name: value})
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Carrier(Action):
+    """It can bring water in, with `tracers={"dye": concentration}`: numbers, or `Series` of them.
+
+    They are kept as pairs of a name and a value.
+    """
+
+    tracers: Any = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tracers is None:
+            return
+        title = f"{type(self).__name__}'s tracers"
+        try:
+            named = dict(self.tracers)
+        except (TypeError, ValueError):
+            raise TypeError(
+                f"{title} must be a dict such as {{'dye': 1.0}}, not {checks.brief(self.tracers)}"
+            ) from None
+        for name, value in named.items():
+            if not isinstance(value, Series):
+                named[name] = checks.number(f"{title}[{name!r}]", value)
+            elif value.values.ndim > 1:
+                raise ValueError(f"{title}[{name!r}] must be a Series of numbers, not of maps")
+            checks.plausible(f"{title}[{name!r}]", np.asarray(getattr(value, "values", value)))
+        self._set(tracers=tuple(named.items()) or None)
+
+
 def as_components(name: str, vector: tuple[Any, ...]) -> checks.Doubles:
     """`(x, y)`, each a number or a map, as one array."""
     parts = [checks.array(name, part) for part in vector]

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from thalweg import checks
-from thalweg.scene.action import Action, Strength
+from thalweg.scene.action import Action, Carrier, Strength
 
 
 class Boundary(Action):
-    """Every boundary but `Periodic` takes `where=`, `start=` and `duration=`."""
+    """Every boundary but `Periodic` takes `where=`, `start=` and `duration=`.
+
+    Those that let water in also take `tracers=`, its concentrations by name.
+    """
 
 
 #: One kind for every side, or a kind for each; a list stands for a kind, later entries winning.
@@ -30,7 +33,7 @@ class Periodic(Boundary):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Absorbing(Boundary):
+class Absorbing(Boundary, Carrier):
     """The open sea: waves leave, and the water outside stays as the edge cells began."""
 
 
@@ -50,7 +53,7 @@ class Outflow(Boundary):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Level(Boundary):
+class Level(Boundary, Carrier):
     """The surface is held at `value`, an elevation in metres, such as a tide. Waves reflect."""
 
     value: Strength
@@ -61,7 +64,7 @@ class Level(Boundary):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Wave(Boundary):
+class Wave(Boundary, Carrier):
     """A wave comes in with the surface at `level`, an elevation in metres, and reflections leave.
 
     It runs on to water that is as the edge cells began.
@@ -75,7 +78,7 @@ class Wave(Boundary):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Discharge(Boundary):
+class Discharge(Boundary, Carrier):
     """An exact inflow, in m³/s (m²/s in 1-D), spread evenly along the side or over `where`."""
 
     m3_per_s: Strength

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from thalweg import checks
-from thalweg.scene.action import Action, Strength
+from thalweg.scene.action import Action, Carrier, Strength
 
 
 class Forcing(Action):
@@ -41,15 +41,17 @@ class _DepthRate(Forcing):
         self._check_strength("mm_per_hour", "mm/h", least=0, stepwise=True)
 
 
-class Rain(_DepthRate):
-    """Rain, in mm/h."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Rain(_DepthRate, Carrier):
+    """Rain, in mm/h. It may bring `tracers`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Source(Forcing):
+class Source(Forcing, Carrier):
     """A spring, in m³/s (m²/s in 1-D) shared over `where`; a map gives each cell's own rate.
 
-    A negative one is a drain, which takes no more than is there.
+    A negative one is a drain, which takes no more than is there. A spring's water is clean,
+    or has the concentrations in `tracers`.
     """
 
     m3_per_s: Strength

@@ -17,6 +17,7 @@
 #include "thalweg/core/model.hpp"
 #include "thalweg/forcing/boundary.hpp"
 #include "thalweg/forcing/forcing.hpp"
+#include "thalweg/shallow_water/tracer.hpp"
 
 namespace thalweg {
 
@@ -86,15 +87,27 @@ public:
     /// present level.
     virtual void level_open_sea() = 0;
     virtual void set_forcing(std::vector<Forcing> forcing) = 0;
-    /// Starts the budget afresh from the water that is there now.
+    /// Starts the budgets afresh from the water and the tracers that are there now.
     virtual void open_budget() = 0;
+
+    /// Each starts at 0. They need `Scheme::muscl`.
+    virtual void set_tracers(const std::vector<Tracer>& tracers) = 0;
+    /// A cell with no water keeps 0. The change is booked as an edit.
+    virtual void set_concentration(std::size_t tracer, CellValues concentration) = 0;
+    /// They refer to the lists last given to `set_forcing` and `set_boundaries`.
+    virtual void set_tracer_inputs(TracerInputs inputs) = 0;
+    /// Releases all of it now, whatever its times.
+    virtual void spill(const Spill& spill) = 0;
+    virtual void read_tracer(std::size_t tracer, std::span<double> out) const = 0;
+    /// Spills count as sources, and decay as a loss.
+    [[nodiscard]] virtual Budget tracer_budget(std::size_t tracer) const = 0;
 
     virtual void record_gauges(Gauges gauges) = 0;
     virtual void record_maxima(double arrival_depth) = 0;
 
     /// NaN outside the domain.
     virtual void read(Field field, std::span<double> out) const = 0;
-    /// The depth, then u, then v, in every `stride`th row and column: enough for a picture.
+    /// The depth, u, v and each tracer, in every `stride`th row and column: enough for a picture.
     virtual void sample(Index stride, std::span<float> out) const = 0;
     [[nodiscard]] virtual Budget budget() const = 0;
     /// A row a sample: the time, four values for each point, then one for each section.

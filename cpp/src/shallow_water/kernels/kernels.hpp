@@ -107,6 +107,37 @@ struct Peaks {
     const Real* arrival_depth;
 };
 
+/// A row's depths, and a tracer's concentrations in them.
+template <class Real>
+struct Solution {
+    const Real* h;
+    const Real* c;
+};
+
+/// A concentration at each cell's two faces, and half of their difference over the depth.
+template <class Real>
+struct Ramps {
+    Real* low;
+    Real* high;
+    Real* per_depth;
+};
+
+/// tracer.hpp describes them. Only `tilt` and `carry` take spans that are not whole blocks.
+template <class Real>
+struct TracerKernels {
+    using Around = Neighbours<Solution<Real>>;
+
+    void (*tilt)(const Around&, const Ramps<Real>& out, double dry_depth, Span);
+    void (*carry)(const Cells<Real>&, Real* c, const Neighbours<Ramps<Real>>&, const Real* low_mass,
+                  const Real* high_mass, Span);
+    double (*mix)(const Real* h, Real* c, const Real* moved, double entering, Span);
+    bool (*concentrate)(const Real* h, Real* c, const Real* moved, Real* residue, double film,
+                        Span);
+    double (*decay)(const Real* h, Real* c, double share, Span);
+    void (*diffuse)(const Around& x, const Around& y, double ratio_x, double ratio_y, Real* out,
+                    Span);
+};
+
 template <class Real>
 struct Kernels {
     SweepKernels<Real> muscl;
@@ -116,6 +147,7 @@ struct Kernels {
     /// The fastest wave in cells a second, or infinity at a fault. Marks the blocks with water.
     double (*survey)(const SurveyRules&, const Cells<Real>&, std::uint64_t* wet_blocks, Span);
     void (*raise_peaks)(const Cells<Real>&, const Peaks<Real>&, double time, Span);
+    TracerKernels<Real> tracer;
 };
 
 struct KernelSet {

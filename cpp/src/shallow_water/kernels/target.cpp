@@ -3,6 +3,7 @@
 #include "shallow_water/kernels/cellwise.hpp"
 #include "shallow_water/kernels/cir.hpp"
 #include "shallow_water/kernels/muscl.hpp"
+#include "shallow_water/kernels/tracer.hpp"
 
 namespace thalweg {
 
@@ -21,7 +22,13 @@ constexpr Kernels<Real> gather() {
                     .update = cir::update<V>},
             .exchange = cellwise::exchange<V>,
             .survey = cellwise::survey<V>,
-            .raise_peaks = cellwise::raise_peaks<V>};
+            .raise_peaks = cellwise::raise_peaks<V>,
+            .tracer = {.tilt = tracer::tilt<V>,
+                       .carry = tracer::carry<V>,
+                       .mix = tracer::mix<V>,
+                       .concentrate = tracer::concentrate<V>,
+                       .decay = tracer::decay<V>,
+                       .diffuse = tracer::diffuse<V>}};
 }
 
 }  // namespace

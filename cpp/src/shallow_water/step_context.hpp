@@ -1,0 +1,34 @@
+#pragma once
+
+#include "shallow_water/applied_forcing.hpp"
+#include "shallow_water/gauge_recorder.hpp"
+#include "shallow_water/open_faces.hpp"
+#include "shallow_water/tracers.hpp"
+
+namespace thalweg {
+
+/// The y sweep keeps this many rows of each stage.
+inline constexpr Index rows_in_flight = 4;
+
+/// Where the y sweep keeps a row's intermediate values. The x sweep has the last slot.
+inline Index slot_of(Index row) {
+    return row & (rows_in_flight - 1);
+}
+
+/// What the threads of one step share.
+template <class Real>
+struct StepContext {
+    Water<Real>& water;
+    Tracers<Real>& tracers;
+    const BlockMask& active;
+    const OpenFaces<Real>& boundaries;
+    const AppliedForcing<Real>& forcing;
+    GaugeRecorder<Real>& gauges;
+    Ledger& ledger;
+    const SweepKernels<Real>& kernels;
+    Scheme scheme;
+    double gravity;
+    double dt;
+};
+
+}  // namespace thalweg

@@ -1,0 +1,135 @@
+"""The shallow-water model's fields: reading them, and assigning them between steps."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from thalweg import _core, checks
+from thalweg.checks import Doubles, Floats, read_only
+from thalweg.models.budget import Budget
+from thalweg.models.laden_frame import LadenFrame
+from thalweg.models.model import Model
+from thalweg.models.place_tracers import as_concentration, as_named, index_of
+from thalweg.models.placement import Placement
+from thalweg.models.tracers import TracerBudget, Tracers
+from thalweg.models.water_inputs import Settings
+from thalweg.scene.tracers import Tracer
+
+
+class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
+    _settings: Settings
+    _tracers: dict[str, Tracer]
+
+    @property
+    def _placement(self) -> Placement:
+        return Placement(self._terrain, self._start_date)
+
+    def _read(self, field: _core.Field, core: _core.ShallowWater | None = None) -> Floats:
+        with self._alone() as own:
+            values = (core or own).read(field, self._terrain.shape)
+        return read_only(values.astype(self._settings.dtype, copy=False))
+
+    def _read_velocity(self, core: _core.ShallowWater | None = None) -> Floats:
+        u = self._read(_core.Field.u, core)
+        return u if u.ndim == 1 else read_only(np.stack([u, self._read(_core.Field.v, core)]))
+
+    def _frame_of(self, core: _core.ShallowWater) -> LadenFrame:
+        depth = self._read(_core.Field.depth, core)
+        velocity = self._read_velocity(core)
+        return LadenFrame(core.time, self._terrain, depth, velocity, self._read_tracers(core))
+
+    @property
+    def depth(self) -> Floats:
+        """In metres. Assigning it keeps the velocity, and the budget books it as an edit."""
+        return self._read(_core.Field.depth)
+
+    @depth.setter
+    def depth(self, value: ArrayLike) -> None:
+        depth = self._settings.as_depth("depth", self._terrain._as_map("depth", value, least=0))
+        with self._alone() as core:
+            core.set_depth(depth)
+
+    @property
+    def level(self) -> Doubles:
+        """The surface's elevation, in metres; the bed's where it is dry."""
+        return read_only(self.bed + self.depth)
+
+    @level.setter
+    def level(self, value: ArrayLike) -> None:
+        level = self._terrain._as_map("level", value)
+        depth = level - self.bed
+        self._settings.as_depth("the depth under this level", np.maximum(depth, 0, out=depth))
+        with self._alone() as core:
+            core.set_depth(depth)
+            if level.ndim == 0:
+                core.level_open_sea()
+
+    @property
+    def velocity(self) -> Floats:
+        """In m/s: `u, v = sim.velocity`, or one array in 1-D. It is 0 where it is dry."""
+        return self._read_velocity()
+
+    @velocity.setter
+    def velocity(self, value: Any) -> None:
+        u, v = self._settings.as_velocity(value, self._terrain)
+        with self._alone() as core:
+            core.set_velocity(u, v)
+
+    @property
+    def speed(self) -> Floats:
+        """The velocity's magnitude, in m/s."""
+        return self._frame().speed
+
+    @property
+    def bed(self) -> Doubles:
+        """The bed's elevation, in metres. Assigning it keeps the depth."""
+        return self._terrain.elevation
+
+    @bed.setter
+    def bed(self, value: ArrayLike) -> None:
+        old = self._terrain
+        bed = checks.plausible("bed", old._as_map("bed", value))
+        if bed.ndim:
+            given = checks.array("bed", value)
+            cure = "that cell is outside the domain, which cannot change; keep it NaN"
+            checks.refuse("bed", given, ~np.isnan(given) & ~old._inside, cure)
+        terrain = old._replace(elevation=np.where(old._inside, bed, np.nan))
+        with self._alone() as core:
+            core.set_bed(terrain.elevation)
+            self._terrain = terrain
+
+    def _read_tracers(self, core: _core.ShallowWater) -> Tracers:
+        shape, dtype = self._terrain.shape, self._settings.dtype
+        maps = (core.read_tracer(index, shape) for index in range(len(self._tracers)))
+        named = zip(self._tracers, maps, strict=True)
+        return Tracers({name: values.astype(dtype, copy=False) for name, values in named})
+
+    @property
+    def tracers(self) -> Mapping[str, Floats]:
+        """Each concentration, by name. Assigning a dict sets those that it names, as edits."""
+        with self._alone() as core:
+            return self._read_tracers(core)
+
+    @tracers.setter
+    def tracers(self, value: Mapping[str, ArrayLike]) -> None:
+        maps = {
+            index_of(name, self._tracers): as_concentration(name, values, self._terrain)
+            for name, values in as_named(value).items()
+        }
+        with self._alone() as core:
+            for index, values in maps.items():
+                core.set_concentration(index, values)
+
+    @property
+    def tracer_budgets(self) -> dict[str, Budget]:
+        """Where each tracer came from and went, as concentration × m³.
+
+        Spills and rain count among the `sources`, and decay among the `losses`.
+        """
+        with self._alone() as core:
+            return {
+                name: TracerBudget._from_core(core.tracer_budget(index))
+                for index, name in enumerate(self._tracers)
+            }
