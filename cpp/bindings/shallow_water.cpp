@@ -27,6 +27,21 @@ void set_map(ShallowWater& model, const Doubles& values) {
     (model.*Set)(view(values));
 }
 
+/// For each body: its position, its three axes, its velocity and its spin; its displacement; and 1
+/// if it has left.
+Doubles body_table(const ShallowWater& model) {
+    std::vector<double> table;
+    for (const auto& [motion, displacement, has_left] : model.bodies()) {
+        const Mat3 axes = motion.rotation.axes();
+        for (const auto [x, y, z] :
+             {motion.position, axes[0], axes[1], axes[2], motion.velocity, motion.spin}) {
+            table.insert(table.end(), {x, y, z});
+        }
+        table.insert(table.end(), {displacement, has_left ? 1.0 : 0.0});
+    }
+    return release(std::move(table));
+}
+
 void bind_tracers(const py::module_& module) {
     py::class_<Tracer>(module, "Tracer").def(py::init<double, double>());
     py::class_<Dose>(module, "Dose")
@@ -50,6 +65,7 @@ void bind_shallow_water(py::module_& module) {
         .value("depth", Field::depth)
         .value("u", Field::u)
         .value("v", Field::v)
+        .value("displaced", Field::displaced)
         .value("max_depth", Field::max_depth)
         .value("max_level_above_bed", Field::max_level_above_bed)
         .value("max_speed", Field::max_speed)
@@ -92,6 +108,9 @@ void bind_shallow_water(py::module_& module) {
                                    {out.mutable_data(), static_cast<std::size_t>(out.size())});
                  return out;
              })
+        .def("add_bodies", &ShallowWater::add_bodies)
+        .def("bodies", &body_table)
+        .def("body_tracks", [](const ShallowWater& model) { return release(model.body_tracks()); })
         .def("record_gauges", &ShallowWater::record_gauges)
         .def("record_maxima", &ShallowWater::record_maxima)
         .def("budget", &ShallowWater::budget)

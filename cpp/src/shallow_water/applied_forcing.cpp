@@ -66,7 +66,7 @@ void AppliedForcing<Real>::replace(std::vector<Forcing> forcing, Water<Real>& wa
     if (!water.unloaded_bed.empty()) {
         water.bed = std::exchange(water.unloaded_bed, {});
     }
-    if (has(ForcingKind::pressure)) {
+    if (has(ForcingKind::pressure) || !water.displaced.empty()) {
         water.unloaded_bed = water.bed;
     }
     loaded_rows_ = {};

@@ -50,9 +50,8 @@ void GaugeRecorder<Real>::sample(double time, double dt, const Water<Real>& wate
     }
     table_.push_back(time);
     for (const auto [j, i] : points_) {
-        const double depth = water.h(j, i);
         table_.insert(table_.end(),
-                      {depth, water.u(j, i), water.v(j, i), water.elevation(j, i) + depth});
+                      {water.h(j, i), water.u(j, i), water.v(j, i), water.level(j, i)});
     }
     const std::size_t first = table_.size();
     table_.resize(first + sections_);

@@ -48,6 +48,7 @@ public:
     /// The fastest wave that can come in during [from, to), in cells a second.
     [[nodiscard]] double entering_rate(double from, double to, const Water<Real>& water) const;
 
+    [[nodiscard]] std::span<const OpenFace> faces() const { return faces_; }
     [[nodiscard]] std::span<const OpenFace> on_row(Axis axis, Index row) const;
     /// Whether the water beyond a face, or beyond any, stays as the edge cells began.
     [[nodiscard]] bool is_sea(const OpenFace& open) const { return faces_sea(rule_of(open)); }

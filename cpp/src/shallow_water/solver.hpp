@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "shallow_water/bodies_in_water.hpp"
 #include "shallow_water/maxima.hpp"
 #include "shallow_water/sweeper.hpp"
 
@@ -33,6 +34,12 @@ public:
     void spill(const Spill& spill) override;
     void read_tracer(std::size_t tracer, std::span<double> out) const override;
     [[nodiscard]] Budget tracer_budget(std::size_t tracer) const override;
+
+    void add_bodies(const std::vector<Body>& bodies) override;
+    [[nodiscard]] std::vector<BodyState> bodies() const override { return bodies_.states(); }
+    [[nodiscard]] const std::vector<double>& body_tracks() const override {
+        return bodies_.tracks();
+    }
 
     void read(Field field, std::span<double> out) const override;
     void sample(Index stride, std::span<float> out) const override;
@@ -81,6 +88,7 @@ private:
     Tracers<Real> tracers_;
     OpenFaces<Real> boundaries_;
     AppliedForcing<Real> forcing_;
+    BodiesInWater<Real> bodies_;
     Ledger ledger_;
 
     BlockMask wet_;

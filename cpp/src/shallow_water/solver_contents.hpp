@@ -77,4 +77,12 @@ void Solver<Real>::read_tracer(std::size_t tracer, std::span<double> out) const 
     read_plane(tracers_.concentration(tracer), out);
 }
 
+template <class Real>
+void Solver<Real>::add_bodies(const std::vector<Body>& bodies) {
+    if (!bodies.empty()) {
+        require_conservation("bodies");
+        bodies_.add(bodies, water_, clock());
+    }
+}
+
 }  // namespace thalweg

@@ -32,12 +32,12 @@ Budget Solver<Real>::budget() const {
 
 template <class Real>
 void Solver<Real>::read(Field field, std::span<double> out) const {
-    if (field > Field::v && maxima_.empty()) {
+    const std::array state{&water_.h, &water_.u, &water_.v, &water_.displaced};
+    const auto index = static_cast<std::size_t>(field);
+    if (index < state.size() ? state[index]->empty() : maxima_.empty()) {
         throw std::invalid_argument("that field is not recorded");
     }
-    const std::array state{&water_.h, &water_.u, &water_.v};
-    read_plane(field > Field::v ? maxima_.plane(field) : *state[static_cast<std::size_t>(field)],
-               out);
+    read_plane(index < state.size() ? *state[index] : maxima_.plane(field), out);
 }
 
 template <class Real>
@@ -65,9 +65,11 @@ void Solver<Real>::sample(Index stride, std::span<float> out) const {
     }
     auto next = out.begin();
     for (const Plane<Real>* plane : planes) {
+        const bool adds_bodies = plane == &water_.h && !water_.displaced.empty();
         for (Index j = 0; j < rows; j += stride) {
             for (Index i = 0; i < columns; i += stride) {
-                *next++ = static_cast<float>((*plane)(j, i));
+                *next++ =
+                    static_cast<float>((*plane)(j, i) + (adds_bodies ? water_.displaced(j, i) : 0));
             }
         }
     }

@@ -45,6 +45,7 @@ Solver<Real>::Solver(const Grid& grid, CellValues bed, const ShallowWaterSetting
       kernels_(&choose_kernels<Real>(settings.instruction_set)),
       water_(own_strip(grid, this->communicator())),
       forcing_(*kernels_, settings.gravity),
+      bodies_(settings.gravity),
       ledger_(water_.strip),
       wet_(water_.strip.rows(), grid.columns),
       row_rates_(static_cast<std::size_t>(water_.strip.rows())),
@@ -64,6 +65,7 @@ Solver<Real>::Solver(const Solver& other, WithoutRecords /*tag*/)
       tracers_(other.tracers_),
       boundaries_(other.boundaries_),
       forcing_(other.forcing_),
+      bodies_(other.bodies_.without_tracks()),
       ledger_(other.ledger_),
       wet_(other.wet_),
       active_(other.active_),
@@ -102,6 +104,9 @@ void Solver<Real>::exchange_ground() {
     const Strip& strip = water_.strip;
     for (Plane<Real>* plane : {&water_.bed, &water_.unloaded_bed, &water_.drag}) {
         plane->exchange(communicator(), strip.wraps_y);
+    }
+    if (!bodies_.empty()) {
+        bodies_.follow_ground(water_);
     }
     // Nothing tells this strip where its halo rows are wet.
     active_ = BlockMask(strip.rows(), strip.columns(), mask_halo);
@@ -293,6 +298,7 @@ Checkpoint Solver<Real>::checkpoint() const {
     water_.v.save(state, "v");
     ledger_.save(state);
     tracers_.save(state);
+    bodies_.save(state, water_);
     boundaries_.save(state, water_.strip);
     forcing_.save(state);
     gauges_.save(state);
@@ -315,6 +321,7 @@ void Solver<Real>::restore(const Checkpoint& state) {
     water_.v.restore(state, "v");
     ledger_.restore(state);
     tracers_.restore(state, water_.strip);
+    bodies_.restore(state, water_);
     boundaries_.restore(state, water_.strip);
     boundaries_.choose_rules(clock[0], water_.strip, communicator());
     forcing_.restore(state, water_.strip);

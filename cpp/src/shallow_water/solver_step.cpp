@@ -28,7 +28,8 @@ double Solver<Real>::stable_step() const {
     const double now = clock().time;
     const double dx = water_.strip.grid.finest_spacing();
     const double g = settings_.gravity;
-    const double longest = std::min(settings_.max_step, tracers_.longest_step(water_.strip.grid));
+    const double longest = std::min({settings_.max_step, tracers_.longest_step(water_.strip.grid),
+                                     bodies_.longest_step(settings_.cfl * dx)});
     double dt = std::min({settings_.cfl / wave_rate_, step_ceiling_, longest});
     const double horizon = std::min(now + dt, next_event());
     const double rate =
@@ -74,6 +75,9 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
     forcing_.begin_step(clock().time, end);
     boundaries_.begin_step(clock().time, end);
     tracers_.begin_step(clock().time, end);
+    if (!bodies_.empty()) {
+        bodies_.take_step(water_, boundaries_, forcing_, clock(), end, allowed);
+    }
     const StepContext<Real> step{
         .water = water_,
         .tracers = tracers_,
@@ -106,7 +110,9 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
         Runs runs;
         for (Index row = band.begin; row < band.end; ++row) {
             activate(row);
-            forcing_.load_bed(row, water_);
+            if (bodies_.empty()) {
+                forcing_.load_bed(row, water_);
+            }
             exchange_half(row, sweeper, runs, 0);
             if (x_first) {
                 sweeper.sweep_x(step, row, runs);
@@ -183,6 +189,7 @@ void Solver<Real>::survey_all() {
 
 template <class Real>
 void Solver<Real>::check_state() const {
+    bodies_.check(clock().time);
     if (std::isfinite(wave_rate_)) {
         return;
     }

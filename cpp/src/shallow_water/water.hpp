@@ -37,10 +37,12 @@ struct Water {
     Plane<Real> h;
     Plane<Real> u;
     Plane<Real> v;
-    /// Height above `datum`, as the kernels see it: with the head of any surface pressure.
+    /// Height above `datum`, as the kernels see it: with the head of any pressure or body.
     Plane<Real> bed;
-    /// The same without that head; empty unless there is a pressure.
+    /// The same without those heads; empty unless there are any.
     Plane<Real> unloaded_bed;
+    /// The thickness of each column that bodies take up; empty without bodies.
+    Plane<Real> displaced;
     double datum = 0;
     /// g n²: empty without friction, and a single row if it is uniform.
     Plane<Real> drag;
@@ -50,6 +52,12 @@ struct Water {
 
     [[nodiscard]] double elevation(Index j, Index i) const {
         return datum + (unloaded_bed.empty() ? bed : unloaded_bed)(j, i);
+    }
+
+    /// The surface's elevation. It passes through bodies.
+    [[nodiscard]] double level(Index j, Index i) const {
+        const double water = elevation(j, i) + h(j, i);
+        return displaced.empty() || h(j, i) == 0 ? water : water + displaced(j, i);
     }
 
     [[nodiscard]] const Real* drag_row(Index j) const {

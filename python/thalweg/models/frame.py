@@ -36,6 +36,10 @@ class Frame(ABC):
     def _stored_fields(self) -> dict[str, Floats]:
         """What a run file keeps of this frame, beside the bed."""
 
+    def _stored_bodies(self) -> Doubles | None:
+        """A row for each body, as `io.body_store` lays it out."""
+        return None
+
     def _tint(self) -> NDArray[np.float32] | None:
         """What colours the water in the view: a `[y, x, 4]` map of linear red, green and blue, and
         a strength from 0 to 1. None leaves it clear.

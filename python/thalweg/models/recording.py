@@ -1,15 +1,17 @@
 """A run on its way into a file: which frames go in, and when to checkpoint."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from thalweg._core import SimulationError
+from thalweg.io import body_meshes
 from thalweg.io.interrupts import uninterrupted
-from thalweg.io.paths import PathLike
+from thalweg.io.paths import PathLike, as_path
 from thalweg.io.run_file import RunWriter
 from thalweg.models.frame import Frame
+from thalweg.scene.body_surfaces import surface_of
 
 if TYPE_CHECKING:
     from thalweg.models.model import Model
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 _CHECKPOINT_SHARE = 0.02
 _SHORTEST_INTERVAL = 1.0
 _LONGEST_INTERVAL = 50.0
+_SPHERE_PARTS = 5
 
 
 class Recording:
@@ -48,6 +51,8 @@ class Recording:
         if frame.time > self._last_frame:
             with self._writing():
                 self._writer.add_frame(frame.time, frame._stored_fields(), {"bed": frame.bed})
+                if (bodies := frame._stored_bodies()) is not None:
+                    self._writer.add_bodies(bodies)
                 self._last_frame = frame.time
 
     def checkpoint(self) -> None:
@@ -64,16 +69,37 @@ class Recording:
             self.checkpoint()
 
 
+@contextmanager
 def open_writer(
     model: "Model[Any, Any]", path: PathLike, *, overwrite: bool, may_continue: bool
-) -> RunWriter:
-    return RunWriter(
-        path,
-        model._coordinates(),
-        model._identities,
-        overwrite=overwrite,
-        may_continue=may_continue,
-    )
+) -> Iterator[RunWriter]:
+    """As it closes, the file of the bodies' meshes is brought up to date."""
+    run, known = as_path(path).resolve(), set(model._identities)
+    surfaces = [surface_of(body, _SPHERE_PARTS) for body in getattr(model, "_bodies", ())]
+    if surfaces:
+        body_meshes.require_free_name(run)
+
+    def follow_with_meshes() -> None:
+        if surfaces:
+            body_meshes.write_meshes(run, surfaces)
+        else:
+            body_meshes.remove_meshes(run)
+
+    try:
+        with RunWriter(
+            path,
+            model._coordinates(),
+            model._identities,
+            overwrite=overwrite,
+            may_continue=may_continue,
+        ) as writer:
+            yield writer
+    except (KeyboardInterrupt, SimulationError):
+        if model._identities != known:
+            with suppress(OSError):
+                follow_with_meshes()
+        raise
+    follow_with_meshes()
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from thalweg.machine import require_memory
 from thalweg.models.budget import Budget
 from thalweg.models.gauges import Gauges
 from thalweg.models.maxima import MAXIMA, MaximaFields
+from thalweg.models.place_bodies import as_bodies, place_body, require_room
 from thalweg.models.place_boundaries import (
     CheckedBoundaries,
     as_boundaries,
@@ -28,6 +29,7 @@ from thalweg.models.series_watch import SeriesWatch
 from thalweg.models.shallow_water_fields import ShallowWaterFields
 from thalweg.models.water_inputs import Settings
 from thalweg.scene.action import Action
+from thalweg.scene.bodies import Body
 from thalweg.scene.boundaries import Boundaries, Wall
 from thalweg.scene.dates import Date, Duration
 from thalweg.scene.forcing import Forcing
@@ -58,6 +60,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         arrival_depth: The rise in depth that counts as the water's arrival, in metres.
         tracers: Names for concentrations that the water carries, each with a `Tracer` or just its
             value at the start.
+        bodies: A `Box` or a `Sphere` for each thing that floats or sinks in the water.
         cfl: The share of a cell that the fastest wave crosses in a step, at most 1.
         max_step: The longest step, in seconds.
         start_date: The date at time 0, which lets times be given as dates.
@@ -95,6 +98,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         maxima: bool = False,
         arrival_depth: float = 0.01,
         tracers: Mapping[str, Tracer | ArrayLike] | None = None,
+        bodies: Iterable[Body] | Body = (),
         cfl: float = 0.9,
         max_step: Duration | None = None,
         start_date: Date | None = None,
@@ -113,8 +117,22 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         self.velocity = velocity
         for index, concentration in enumerate(starts.values()):
             self._core.set_concentration(index, concentration)
+        self._launch(as_bodies(bodies))
         self._core.open_budget()
         self._record({} if gauges is None else gauges, maxima, arrival_depth)
+
+    def _launch(self, bodies: tuple[Body, ...], *, resumed: bool = False) -> None:
+        if not bodies:
+            return
+        self._settings.require_conservation("bodies")
+        for body in () if resumed else bodies:
+            require_room(body, self._terrain)
+        size = (2 * self.dtype.itemsize + 9) * self.bed.size
+        require_memory(f"bodies on {self._terrain.shape} cells", size)
+        placed = [place_body(body, self._placement) for body in bodies]
+        with self._alone() as core:
+            core.add_bodies(placed)
+            self._bodies += bodies
 
     def _record(self, gauges: Mapping[str, Any], maxima: bool, arrival_depth: float) -> None:
         """Starts the gauges and the maxima from the water that is there now."""
@@ -141,6 +159,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
             settings.require_conservation("tracers")
         self._series_watch = SeriesWatch(self._start_date)
         self._boundaries: CheckedBoundaries = _WALLS
+        self._bodies = ()
         self._forcing: tuple[Forcing, ...] = ()
         self._placed_forcing: dict[int, _core.Forcing] = {}
         # The state, the bed, the tracers, and room for one float64 map on its way in or out.
@@ -158,13 +177,15 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
         super().__init__(*map(arguments.pop, ("terrain", "threads", "start_date")))
-        records = arguments.pop("records")
+        records, bodies = arguments.pop("records"), arguments.pop("bodies", ())
         self._build(settings=Settings.checked(**arguments.pop("settings")), **arguments)
+        self._launch(as_bodies(bodies), resumed=True)
         self._record(**records)
         self._core.restore(state)
         self._series_watch.pass_silently(self._actions(), self.time)
 
     def _arguments(self) -> dict[str, Any]:
+        things = {"tracers": self._tracers, "bodies": self._bodies}
         return {
             "terrain": self._terrain,
             "settings": vars(self._settings),
@@ -177,7 +198,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
                 "maxima": self._maxima,
                 "arrival_depth": self._arrival_depth,
             },
-        } | ({"tracers": self._tracers} if self._tracers else {})
+        } | {name: held for name, held in things.items() if held}
 
     def _state(self) -> dict[str, Doubles]:
         return self._core.checkpoint()
@@ -236,8 +257,13 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
                 )
         self._set_forcing(forcing)
 
-    def add(self, forcing: Forcing) -> None:
-        """Adds a forcing. Unless it has a `start`, it starts now."""
+    def add(self, forcing: Forcing | Body) -> None:
+        """Adds a forcing, which starts now unless it has a `start`; or puts a body in the water."""
+        given = forcing if isinstance(forcing, list | tuple) else [forcing]
+        if any(isinstance(item, Body) for item in given):
+            self._catch_up()
+            self._launch(as_bodies(given))
+            return
         items = as_forcing(forcing)
         self._catch_up()
         added = [item._replace(start=self.time) if item.start is None else item for item in items]

@@ -8,19 +8,22 @@ from numpy.typing import ArrayLike
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
+from thalweg.models.bodies import BodyState, Tracks, body_states, tracks_of
 from thalweg.models.budget import Budget
-from thalweg.models.laden_frame import LadenFrame
+from thalweg.models.laden_frame import LadenFrame, surface_level
 from thalweg.models.model import Model
 from thalweg.models.place_tracers import as_concentration, as_named, index_of
 from thalweg.models.placement import Placement
 from thalweg.models.tracers import TracerBudget, Tracers
 from thalweg.models.water_inputs import Settings
+from thalweg.scene.bodies import Body
 from thalweg.scene.tracers import Tracer
 
 
 class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
     _settings: Settings
     _tracers: dict[str, Tracer]
+    _bodies: tuple[Body, ...]
 
     @property
     def _placement(self) -> Placement:
@@ -38,7 +41,11 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
     def _frame_of(self, core: _core.ShallowWater) -> LadenFrame:
         depth = self._read(_core.Field.depth, core)
         velocity = self._read_velocity(core)
-        return LadenFrame(core.time, self._terrain, depth, velocity, self._read_tracers(core))
+        things = self._read_tracers(core), self._read_bodies(core), self._read_displaced(core)
+        return LadenFrame(core.time, self._terrain, depth, velocity, *things)
+
+    def _read_displaced(self, core: _core.ShallowWater | None = None) -> Floats | None:
+        return self._read(_core.Field.displaced, core) if self._bodies else None
 
     @property
     def depth(self) -> Floats:
@@ -53,13 +60,15 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
 
     @property
     def level(self) -> Doubles:
-        """The surface's elevation, in metres; the bed's where it is dry."""
-        return read_only(self.bed + self.depth)
+        """The surface's elevation, in metres, through any body; the bed's where it is dry."""
+        return surface_level(self.bed, self.depth, self._read_displaced())
 
     @level.setter
     def level(self, value: ArrayLike) -> None:
         level = self._terrain._as_map("level", value)
         depth = level - self.bed
+        if (displaced := self._read_displaced()) is not None:
+            depth -= displaced
         self._settings.as_depth("the depth under this level", np.maximum(depth, 0, out=depth))
         with self._alone() as core:
             core.set_depth(depth)
@@ -133,3 +142,18 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
                 name: TracerBudget._from_core(core.tracer_budget(index))
                 for index, name in enumerate(self._tracers)
             }
+
+    def _read_bodies(self, core: _core.ShallowWater) -> tuple[BodyState, ...]:
+        return body_states(self._bodies, core.bodies())
+
+    @property
+    def bodies(self) -> tuple[BodyState, ...]:
+        """Each body's `position`, `rotation`, `velocity` and so on, as they are now."""
+        with self._alone() as core:
+            return self._read_bodies(core)
+
+    @property
+    def tracks(self) -> Tracks:
+        """Where each body has been. They `plot()`, and each writes `to_csv(path)`."""
+        with self._alone() as core:
+            return tracks_of(self, core.body_tracks())

@@ -16,7 +16,7 @@ Place = tuple[float, float]
 
 _DEGREES_ACROSS = (240, 140)
 _ZOOM_A_NOTCH = 1.15
-_PUSH_RADIUS = 0.04
+_PUSH_RADIUS, _DROP_RADIUS = 0.04, 0.015
 #: After a stall, the view goes on by no more than this many seconds of viewing.
 _LONGEST_FRAME = 0.25
 #: The solver gets at least this many seconds of each frame, and at most the second.
@@ -26,7 +26,7 @@ _SOLVER_SECONDS = (0.02, 0.08)
 class Controls:
     """Moves the camera of a view in which nothing else moves."""
 
-    can_play = can_push = False
+    can_play = can_push = can_drop = False
     #: The first and last times that a slider may pick, if there is one.
     span: tuple[float, float] | None = None
 
@@ -50,6 +50,9 @@ class Controls:
 
     def seek(self, time: float) -> None:
         """Goes to a time within `span`."""
+
+    def click(self, place: Place, lens: Lens) -> None:
+        """A press and a release with no drag between."""
 
     def drag(self, tool: str, start: Place, end: Place, lens: Lens) -> None:
         """`tool` is "orbit", "pan" or "push"."""
@@ -77,6 +80,7 @@ class WaterControls(Controls):
         super().__init__(camera)
         self._scenery = scenery
         self.can_push, self.span = scenery().source.can_push, scenery().source.span
+        self.can_drop = scenery().source.can_drop
         self._last_frame = self._solver_stopped = perf_counter()
 
     @property
@@ -114,6 +118,19 @@ class WaterControls(Controls):
         elif self.can_push:
             self._push(start, end, lens)
 
+    def click(self, place: Place, lens: Lens) -> None:
+        scenery = self._scenery()
+        for hit in scenery.water_seen(lens, [place]) if self.can_drop else ():
+            x, y, _ = scenery.space.to_metres(hit)
+            scenery.source.drop((x, y), self._radius(_DROP_RADIUS, lens) * scenery.space.extent)
+            scenery.update(scenery.source.snapshot())
+
+    def _radius(self, share: float, lens: Lens) -> float:
+        """Of a tool, in scene units: smaller when the camera is close, but never under a cell."""
+        scenery = self._scenery()
+        cell = max(scenery.spacing[: scenery.source.lattice.ndim])
+        return max(share * min(lens.distance, 1), 1.5 * cell)
+
     def _push(self, start: Place, end: Place, lens: Lens) -> None:
         scenery = self._scenery()
         hits = scenery.water_seen(lens, [start, end])
@@ -127,8 +144,7 @@ class WaterControls(Controls):
         length = math.hypot(*stroke)
         if length == 0:
             return
-        cell = max(scenery.spacing[: scenery.source.lattice.ndim])
-        radius = max(_PUSH_RADIUS * min(lens.distance, 1), 1.5 * cell)
+        radius = self._radius(_PUSH_RADIUS, lens)
         east, north = 0.5 * stroke / max(length, radius)
         x, y, _ = scenery.space.to_metres(hits[-1])
         scenery.source.push((x, y), radius * scenery.space.extent, (east, north))

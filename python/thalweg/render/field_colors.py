@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from thalweg.io.variables import QUANTITIES
+from thalweg.io.variables import quantity
 from thalweg.render import arguments
 from thalweg.render.camera import Lens
 from thalweg.render.gpu import BLEND, Gpu, Shape, Texture
 from thalweg.render.scenery import Scenery
 
 _SQUARE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]), np.array([[0, 1, 2], [0, 2, 3]])
-_UNITS = {"m s-1": "m/s", "m2 s-1": "m²/s"}
 _LEGEND_INCHES = np.array([3.0, 0.72])
 
 
@@ -77,8 +76,7 @@ class FieldColors:
         axes.locator_params(axis="x", nbins=5)
         axes.tick_params(labelsize=9, length=2, colors="black")
         if self._name:
-            quantity = QUANTITIES[self._name]
-            caption = f"{quantity.label} ({_UNITS.get(quantity.units, quantity.units)})"
+            caption = quantity(self._name).caption
             axes.set_title(caption, fontsize=10, pad=4, color="black")
         canvas.draw()
         return np.asarray(canvas.buffer_rgba())

@@ -6,20 +6,34 @@ import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
+from vtkmodules.vtkCommonTransforms import vtkTransform
 from vtkmodules.vtkFiltersCore import vtkPolyDataNormals, vtkTriangleFilter
 
 from thalweg import checks
+from thalweg.checks import Doubles
 from thalweg.render import arguments
 from thalweg.render.arguments import Triple
 
 
 class Mesh:
-    """A solid in a view. Assign its `position`, in metres, to move it, or its `color`."""
+    """A solid in a view. Assign its `position`, in metres, its `rotation` or its `color`."""
 
-    __slots__ = ("_centre", "_color", "_normals", "_points", "_position", "_triangles")
+    __slots__ = (
+        "_axes",
+        "_centre",
+        "_color",
+        "_normals",
+        "_points",
+        "_position",
+        "_rotation",
+        "_triangles",
+        "_wood",
+    )
 
     def __init__(self, shape: Any, color: Any, position: Triple) -> None:
-        self.color, self.position = color, position
+        self.color, self.position, self.rotation = color, position, (0, 0, 0)
+        #: Half of each side, if it is a box with the grain of wood.
+        self._wood: Triple | None = None
         triangles: Any = vtkTriangleFilter(pass_lines=False, pass_verts=False)
         triangles.SetInputData(_as_poly_data(shape))
         smoothed: Any = vtkPolyDataNormals(feature_angle=40)
@@ -43,6 +57,26 @@ class Mesh:
     @position.setter
     def position(self, value: Triple) -> None:
         self._position = arguments.triple("position", value)
+
+    @property
+    def rotation(self) -> Triple:
+        """`(roll, pitch, yaw)` in degrees, about x, y and z through the shape's own origin."""
+        return self._rotation
+
+    @rotation.setter
+    def rotation(self, value: Triple) -> None:
+        self._rotation = arguments.triple("rotation", value, "(roll, pitch, yaw)")
+        turn: Any = vtkTransform()
+        for rotate, angle in zip(
+            (turn.RotateZ, turn.RotateY, turn.RotateX), self._rotation[::-1], strict=True
+        ):
+            rotate(angle)
+        self._axes: Doubles = np.array([turn.TransformVector(axis) for axis in np.eye(3)]).T
+
+    @property
+    def _look(self) -> object:
+        """Changes when the mesh must be drawn again."""
+        return self, self._position, self._axes.tobytes(), self._color
 
     @property
     def color(self) -> Any:

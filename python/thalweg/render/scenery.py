@@ -7,6 +7,7 @@ import numpy as np
 from thalweg import _core
 from thalweg.checks import Doubles, Floats
 from thalweg.render import scales
+from thalweg.render.bodies import Bodies
 from thalweg.render.camera import Lens, direction
 from thalweg.render.meshes import Mesh
 from thalweg.render.sources import Singles, Snapshot, Source
@@ -26,7 +27,7 @@ _WET = 2
 
 class Scenery:
     def __init__(self, source: Source, style: WaterStyle, meshes: list[Mesh]) -> None:
-        self.source, self.style, self.meshes = source, style, meshes
+        self.source, self.style, self.added_meshes = source, style, meshes
         lattice, snapshot = source.lattice, source.snapshot()
         _check_maps(style, source, snapshot)
         sides = [count * size for count, size in zip(lattice.counts, lattice.spacing, strict=True)]
@@ -37,7 +38,10 @@ class Scenery:
             raise ValueError("thinning the grid left no valid cell to draw; pass a larger detail")
         low, high = float(np.nanmin(snapshot.bed)), float(np.nanmax(snapshot.bed + snapshot.depth))
         self.is_tank = lattice.ndim == 1 or float(np.nanmax(snapshot.bed)) == low
-        lift = style.exaggeration or scales.exaggeration(high - low, extent, is_tank=self.is_tank)
+        lift = scales.exaggeration(high - low, extent, is_tank=self.is_tank)
+        # A body that can be seen would look stretched.
+        has_shapes = any(max(state.body._half) > extent / 400 for state in snapshot.bodies)
+        lift = style.exaggeration or (1 if has_shapes else lift)
         self.space = Space((west, south, low), extent, lift)
         #: The scene units in a metre of height.
         self.rise = lift / extent
@@ -54,11 +58,16 @@ class Scenery:
         #: Seconds of viewing: so far, and in the last update.
         self.clock = self.elapsed = 0.0
         self.trails = Trails(self.size)
+        self.bodies = Bodies(self.space, source.gravity, self.trails)
         self._mesh_places: dict[Mesh, Doubles] = {}
         self._surface = _core.WaterSurface()
         self.snapshot = snapshot
         self._set_bed(snapshot.bed)
         self.update(snapshot)
+
+    @property
+    def meshes(self) -> list[Mesh]:
+        return self.added_meshes + self.bodies.meshes
 
     @property
     def half_speed(self) -> float:
@@ -89,6 +98,7 @@ class Scenery:
         if self.style.trails:
             self.trails.fade(self.elapsed / (_TRAIL_SECONDS * self.style.trails))
             self._follow_meshes()
+        self.bodies.update(snapshot.time, snapshot.bodies, leave_trails=bool(self.style.trails))
 
     def _measure(self, snapshot: Snapshot) -> None:
         depths, film = scales.sample_depths(snapshot), self.style.film_depth
@@ -101,7 +111,7 @@ class Scenery:
         self.base = float(np.nanmin(self.bed)) - _PLINTH
 
     def _follow_meshes(self) -> None:
-        places = {mesh: self.place_of(mesh) for mesh in self.meshes}
+        places = {mesh: self.place_of(mesh) for mesh in self.added_meshes}
         for mesh, place in places.items():
             before = self._mesh_places.get(mesh, place)
             if (before != place).any():
@@ -111,7 +121,17 @@ class Scenery:
         self._mesh_places = places
 
     def place_of(self, mesh: Mesh) -> Doubles:
-        return self.space.to_scene(mesh._centre + mesh.position)
+        return self.space.to_scene(mesh._axes @ mesh._centre + mesh.position)
+
+    def uniforms_of(self, mesh: Mesh) -> dict[str, Any]:
+        placement = np.eye(4)
+        placement[:3, :3] = self.space.scale[:, None] * mesh._axes
+        placement[:3, 3] = self.place_of(mesh)
+        return {
+            "placement": placement,
+            "albedo": 0.85 * np.square(mesh.color),
+            "wood": mesh._wood or (0, 0, 0),
+        }
 
     def _cells_at(self, points: Floats) -> tuple[Any, ...]:
         cells = np.clip(points[..., 1::-1] / self.spacing[::-1], 0, np.subtract(self.bed.shape, 1))

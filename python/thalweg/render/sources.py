@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from thalweg import _core, checks
 from thalweg.checks import Floats
-from thalweg.io.paths import PathLike
-from thalweg.io.run_frames import RunFrames
 from thalweg.io.variables import QUANTITIES
+from thalweg.models.bodies import BodyState
 from thalweg.models.frame import Frame
-from thalweg.models.frame_times import frame_times
 from thalweg.models.model import Model
-from thalweg.scene.dates import Duration, Moment, as_duration
+from thalweg.render.dyes import Dyes
+from thalweg.scene.dates import Duration, Moment
 from thalweg.scene.lattice import Lattice
+from thalweg.scene.tracers import Spill
 
 Singles = NDArray[np.float32]
 
@@ -38,17 +38,21 @@ class Snapshot:
     v: Singles
     #: `[y, x, 4]`: the linear colour of what the water carries, and its strength.
     tint: Singles | None = None
+    #: `depth` includes the water that they displace, so that the surface passes through them.
+    bodies: tuple[BodyState, ...] = ()
+    tracers: dict[str, Singles] = field(default_factory=dict)
 
 
 class Source(ABC):
     #: The first and last times, if one can go to any time between.
     span: tuple[float, float] | None = None
-    can_push = False
+    can_push = can_drop = False
 
     def __init__(self, lattice: Lattice, gravity: float) -> None:
         self.lattice, self.gravity = lattice, gravity
         #: Snapshots hold every `stride`th row and column.
         self.stride = 1
+        self.dyes = Dyes({})
 
     @abstractmethod
     def snapshot(self) -> Snapshot:
@@ -77,8 +81,21 @@ class Source(ABC):
         """Adds `toward` times the speed of waves to the velocity round `place`."""
         raise TypeError("this water cannot be pushed")
 
+    def drop(self, place: tuple[float, float], radius: float) -> None:
+        """Spills the first tracer that shows round `place`, at its full strength."""
+        raise TypeError("this water takes no dye")
+
+    def _dyed(self, snapshot: Snapshot, concentrations: Iterable[NDArray[Any]]) -> Snapshot:
+        maps = [np.asarray(two_by_two(values), np.float32) for values in concentrations]
+        if not maps:
+            return snapshot
+        tracers = dict(zip(self.dyes.names, maps, strict=True))
+        return replace(snapshot, tracers=tracers, tint=self.dyes.tint(maps, snapshot.depth))
+
     def field(self, name: str, snapshot: Snapshot) -> Floats:
         checks.choice("field", name, list(dict.fromkeys([*_OWN_FIELDS, *self._other_fields()])))
+        if name in snapshot.tracers:
+            return snapshot.tracers[name]
         if name == "level":
             return snapshot.bed + snapshot.depth
         if name == "speed":
@@ -87,17 +104,17 @@ class Source(ABC):
 
     def thinned(self, values: NDArray[Any]) -> NDArray[Any]:
         """A map of the whole grid, laid out as a snapshot's are."""
-        return _two_by_two(np.atleast_2d(values)[:: self.stride, :: self.stride])
+        return two_by_two(np.atleast_2d(values)[:: self.stride, :: self.stride])
 
 
-def _two_by_two(values: NDArray[Any]) -> NDArray[Any]:
+def two_by_two(values: NDArray[Any]) -> NDArray[Any]:
     values = np.atleast_2d(values)
     return values if min(values.shape) > 1 else np.tile(values, np.equal(values.shape, 1) + 1)
 
 
-def _snapshot(time: float, bed: Floats, *water: NDArray[Any]) -> Snapshot:
+def snapshot_of(time: float, bed: Floats, *water: NDArray[Any]) -> Snapshot:
     """`water` is the depth, u and v, or as many of them as there are."""
-    maps = [np.ascontiguousarray(_two_by_two(values), np.float32) for values in water]
+    maps = [np.ascontiguousarray(two_by_two(values), np.float32) for values in water]
     maps += [np.zeros(bed.shape, np.float32) for _ in range(3 - len(maps))]
     return Snapshot(time, bed, *maps)
 
@@ -109,6 +126,8 @@ class ModelSource(Source):
         super().__init__(model.terrain._lattice, getattr(model, "gravity", 9.81))
         self._model: Any = model
         self.can_push = "velocity" in model._assignable
+        self.dyes = Dyes(getattr(model, "_tracers", {}))
+        self.can_drop = bool(self.dyes.scales)
         self._beds: tuple[Floats, Floats] | None = None
         self._is_tinted = type(model._frame())._tint is not Frame._tint
         #: The model's time after the last `play`, and the time that was shown then.
@@ -141,11 +160,7 @@ class ModelSource(Source):
 
     def push(self, place: tuple[float, float], radius: float, toward: tuple[float, float]) -> None:
         model, lattice = self._model, self.lattice
-        gaps = [(lattice.centres(axis) - place[axis]) / radius for axis in range(lattice.ndim)]
-        near = tuple(slice(*np.searchsorted(gap, [-3, 3])) for gap in reversed(gaps))
-        bell = math.prod(
-            np.ix_(*(np.exp(-(g[n] ** 2)) for g, n in zip(gaps[::-1], near, strict=True)))
-        )
+        near, bell = self._bell(place, radius)
         wave_speed = np.sqrt(self.gravity * model.depth[near])
         velocity = np.array(model.velocity)
         for part, share in zip(velocity.reshape(-1, *lattice.shape), toward, strict=False):
@@ -153,6 +168,23 @@ class ModelSource(Source):
             limit = np.maximum(np.abs(part[near]), wave_speed)
             part[near] = np.clip(part[near] + share * bell * wave_speed, -limit, limit)
         model.velocity = velocity
+
+    def drop(self, place: tuple[float, float], radius: float) -> None:
+        name, scale = next(iter(self.dyes.scales.items()))
+        near, bell = self._bell(place, radius)
+        amounts = np.zeros(self.lattice.shape)
+        amounts[near] = (scale or 1) * bell * np.nan_to_num(self._model.depth[near])
+        if amounts.any():
+            total = amounts.sum() * math.prod(self.lattice.spacing)
+            self._model.add(Spill(name, total, where=amounts))
+
+    def _bell(self, place: tuple[float, float], radius: float) -> tuple[tuple[slice, ...], Any]:
+        """A window of the grid, and a Gaussian on it that is 1 at `place`."""
+        lattice = self.lattice
+        gaps = [(lattice.centres(axis) - place[axis]) / radius for axis in range(lattice.ndim)]
+        near = tuple(slice(*np.searchsorted(gap, [-3, 3])) for gap in reversed(gaps))
+        sides = (np.exp(-(gap[part] ** 2)) for gap, part in zip(gaps[::-1], near, strict=True))
+        return near, math.prod(np.ix_(*sides))
 
     def _bed(self, elevation: Floats) -> Floats:
         if self._beds is None or self._beds[0] is not elevation:
@@ -162,17 +194,23 @@ class ModelSource(Source):
     def _of_core(self, core: Any) -> Snapshot:
         if not hasattr(core, "sample"):
             return self._of_frame(self._model._frame_of(core))
-        shape = [3, *(-(-cells // self.stride) for cells in self.lattice.shape)]
+        cells = [-(-cells // self.stride) for cells in self.lattice.shape]
+        maps = core.sample(self.stride, [3 + len(self.dyes.names), *cells])
         bed = self._bed(self._model.terrain.elevation)
-        snapshot = _snapshot(core.time, bed, *core.sample(self.stride, shape))
+        snapshot = self._dyed(snapshot_of(core.time, bed, *maps[:3]), maps[3:])
+        if getattr(self._model, "_bodies", ()):
+            snapshot = replace(snapshot, bodies=self._model._read_bodies(core))
         return self._tinted(snapshot, self._model._frame_of(core)) if self._is_tinted else snapshot
 
     def _of_frame(self, frame: Any) -> Snapshot:
         water = [frame.depth] if hasattr(frame, "depth") else []
+        if bodies := getattr(frame, "bodies", ()):
+            water[0] = frame.depth + frame._displaced
         if hasattr(frame, "velocity"):
             water.extend(frame.velocity.reshape(-1, *self.lattice.shape))
-        snapshot = _snapshot(frame.time, self._bed(frame.bed), *map(self.thinned, water))
-        return self._tinted(snapshot, frame)
+        snapshot = snapshot_of(frame.time, self._bed(frame.bed), *map(self.thinned, water))
+        tracers = (self.thinned(frame.tracers[name]) for name in self.dyes.names)
+        return self._tinted(self._dyed(replace(snapshot, bodies=bodies), tracers), frame)
 
     def _tinted(self, snapshot: Snapshot, frame: Frame) -> Snapshot:
         tint = frame._tint()
@@ -182,50 +220,8 @@ class ModelSource(Source):
 
     def _other_fields(self) -> list[str]:
         kind = type(self._model)
-        return [name for name in QUANTITIES if name != "velocity" and hasattr(kind, name)]
+        own = [name for name in QUANTITIES if name != "velocity" and hasattr(kind, name)]
+        return own + self.dyes.names
 
     def _other_field(self, name: str) -> Floats:
         return self.thinned(getattr(self._model, name))
-
-
-class FileSource(Source):
-    """A run file. Each frame holds until the next."""
-
-    span: tuple[float, float]
-
-    def __init__(self, path: PathLike) -> None:
-        self.file = file = RunFrames(path)
-        super().__init__(Lattice(file.shape, file.corner, file.spacing, None), 9.81)
-        self.span = float(file.times[0]), float(file.times[-1])
-        self._time = self.span[0]
-        self._held: tuple[int, Snapshot] | None = None
-
-    def snapshot(self) -> Snapshot:
-        index = self.file.index_at(self._time)
-        if self._held is None or self._held[0] != index:
-            is_known = self._held and "bed" in self.file.steady
-            bed = self._held[1].bed if self._held and is_known else self._other_field("bed")
-            names = [name for name in ("depth", "u", "v") if name in self.file.fields]
-            water = self.file.read(index, *names, stride=self.stride)
-            self._held = index, _snapshot(self._time, bed, *water)
-        return replace(self._held[1], time=self._time)
-
-    def seek(self, time: float) -> None:
-        self._time = min(max(time, self.span[0]), self.span[1])
-
-    def play(self, seconds: float, wall_seconds: float) -> Snapshot:
-        self.seek(self._time + seconds)
-        return self.snapshot()
-
-    def frames(self, until: Moment, every: Duration) -> Iterator[Snapshot]:
-        end = min(checks.number("until", until, least=self._time), self.span[1])
-        for time in frame_times(self._time, end, as_duration("every", every)):
-            self.seek(time)
-            yield self.snapshot()
-
-    def _other_fields(self) -> list[str]:
-        return self.file.fields
-
-    def _other_field(self, name: str) -> Floats:
-        index = self.file.index_at(self._time)
-        return _two_by_two(*self.file.read(index, name, stride=self.stride))

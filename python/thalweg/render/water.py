@@ -36,6 +36,7 @@ class SurfacePainter:
         self._top = Shape(gpu, "water.vert", "water.frag")
         self._walls = Shape(gpu, "water.vert", "water_wall.frag")
         self._drops = Shape(gpu, "splash.vert", "splash.frag")
+        self._spray = Shape(gpu, "spray.vert", "splash.frag")
         self._dome = Target(gpu)
         self._painted_for = 0.0
         self._textures = {
@@ -95,8 +96,9 @@ class SurfacePainter:
             count = int(np.clip(_SPLASH_CELLS // scenery.bed.size, 1, 64))
             drops = np.repeat(scenery.splashes * (1, 1, 0.99), count, axis=0)
             drops[:, 2] += np.arange(len(drops)) % count
-            self._drops.set_mesh(drops, np.arange(len(drops))[:, None])
-            self._drops.draw(uniforms, enable=(DEPTH_TEST, BLEND, POINT_SIZE), write_depth=False)
+            for shape, points in ((self._drops, drops), (self._spray, scenery.bodies.drops())):
+                shape.set_mesh(points, np.arange(len(points))[:, None])
+                shape.draw(uniforms, enable=(DEPTH_TEST, BLEND, POINT_SIZE), write_depth=False)
 
     def _defines(self, uniforms: Uniforms) -> list[str]:
         style = self._scenery.style

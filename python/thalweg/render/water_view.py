@@ -60,7 +60,7 @@ class WaterView(View):
     @style.setter
     def style(self, value: WaterStyle | str) -> None:
         old = self._scenery
-        self._scenery = new = self._new_scenery(old.source, value, old.meshes)
+        self._scenery = new = self._new_scenery(old.source, value, old.added_meshes)
         new.pace, new.clock = old.pace, old.clock
         self._camera._space, self._camera._box = new.space, new.box
         self._drop_canvas()
@@ -86,14 +86,14 @@ class WaterView(View):
         or reader of one. Its points are in metres, and `position` is added to them.
         """
         mesh = Mesh(shape, color, position)
-        self._scenery.meshes.append(mesh)
+        self._scenery.added_meshes.append(mesh)
         return mesh
 
     def remove_mesh(self, mesh: Mesh) -> None:
         """Takes away a mesh that `add_mesh` returned."""
-        if mesh not in self._scenery.meshes:
+        if mesh not in self._scenery.added_meshes:
             raise ValueError(f"mesh must be one that is in this view, not {checks.brief(mesh)}")
-        self._scenery.meshes.remove(mesh)
+        self._scenery.added_meshes.remove(mesh)
 
     def record(
         self,

@@ -1,5 +1,6 @@
 // Shows the kernel's frames and sends it the pointer's strokes. One request is out at a time.
 const PIXELS_A_NOTCH = 100;
+const PIXELS_A_CLICK = 4;
 
 function element(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -16,12 +17,15 @@ function render({ model, el }) {
   const push = element(bar, "button", { textContent: "Push", hidden: !setup.canPush });
   const reset = element(bar, "button", { textContent: "Reset camera" });
   const caption = element(bar, "span", { className: "thalweg-caption" });
-  const hint = "drag: orbit · wheel: zoom" + (setup.canPush ? " · right drag: push" : "");
+  let hint = "drag: orbit · wheel: zoom";
+  if (setup.canPush) hint += " · right drag: push";
+  if (setup.canDrop) hint += " · click: dye";
   element(bar, "span", { className: "thalweg-hint", textContent: hint });
   const hider = element(root, "style");
 
   let events = [];
   let stroke = null;
+  let press = null;
   let isWaiting = false;
   let isSettled = false;
   let isVisible = true;
@@ -75,17 +79,24 @@ function render({ model, el }) {
 
   canvas.onpointerdown = (event) => {
     event.preventDefault();
+    // The click that gives the view the focus drops no dye.
+    press = canvas.matches(":focus") && toolFor(event) === "orbit" ? event : null;
     canvas.focus({ preventScroll: true });
     canvas.setPointerCapture(event.pointerId);
     stroke = { kind: toolFor(event), end: placeOf(event) };
   };
   canvas.onpointermove = (event) => {
     if (!stroke) return;
+    const strayed = press && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY);
+    if (strayed > PIXELS_A_CLICK) press = null;
     stroke = { kind: stroke.kind, start: stroke.end, end: placeOf(event) };
     queue({ ...stroke });
   };
-  canvas.onpointerup = canvas.onpointercancel = () => {
-    stroke = null;
+  canvas.onpointerup = canvas.onpointercancel = (event) => {
+    if (press && setup.canDrop && event.type === "pointerup") {
+      events.push({ kind: "click", place: placeOf(press) });
+    }
+    stroke = press = null;
     isSettled = false;
     request();
   };

@@ -46,7 +46,11 @@ class ViewWidget(anywidget.AnyWidget):  # type: ignore[misc]
         except RuntimeError:
             self._loop = None
         controls.set_playing(play)
-        abilities = {"canPlay": controls.can_play, "canPush": controls.can_push}
+        abilities = {
+            "canPlay": controls.can_play,
+            "canPush": controls.can_push,
+            "canDrop": controls.can_drop,
+        }
         super().__init__(setup={"size": size, "still": self._still_name} | abilities)
         self.on_msg(self._receive)
         self._shell = get_ipython()
@@ -109,6 +113,8 @@ class ViewWidget(anywidget.AnyWidget):  # type: ignore[misc]
             controls.camera.reset()
         elif event["kind"] == "zoom":
             controls.zoom(event["notches"])
+        elif event["kind"] == "click":
+            controls.click(event["place"], controls.camera._lens(self._size))
         elif event["kind"] != "wake":
             lens = controls.camera._lens(self._size)
             controls.drag(event["kind"], event["start"], event["end"], lens)

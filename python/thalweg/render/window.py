@@ -1,5 +1,6 @@
 """The live view in a window of its own."""
 
+import math
 import time
 from typing import Any
 
@@ -16,6 +17,8 @@ from thalweg.render.time_slider import TimeSlider
 _SHORTEST_FRAME = 1 / 60
 #: The camera is at rest, and earns a fine picture, after this many seconds.
 _SETTLING = 0.2
+#: A click may stray by this share of the picture.
+_CLICK_REACH = 0.005
 
 
 def run_window(canvas: Canvas, controls: Controls, play: bool) -> None:
@@ -52,6 +55,8 @@ class _Window:
         self._tool: str | None = None
         #: Where the pointer was when the tool last acted, and where it is.
         self._anchor = self._pointer = (0.0, 0.0)
+        #: Where the left button went down, until the pointer strays from there.
+        self._clicked: Place | None = None
         self._is_open = self._is_stale = True
 
     def _queue(self, interactor: Any, event: str) -> None:
@@ -92,12 +97,17 @@ class _Window:
         self._is_stale |= event != "MouseMove"
         if event == "MouseMove":
             self._pointer = place
+            if self._clicked and math.dist(place, self._clicked) > _CLICK_REACH:
+                self._clicked = None
         elif event.endswith("ButtonPress"):
             self._anchor = self._pointer = place
             self._tool = self._tool_for(event, place, key)
+            self._clicked = place if self._tool == "orbit" else None
         elif event.endswith("ButtonRelease"):
             self._use_tool()
-            self._tool = None
+            if self._clicked:
+                controls.click(self._clicked, self._lens())
+            self._tool = self._clicked = None
         elif event.startswith("MouseWheel"):
             controls.zoom(1 if event.endswith("Forward") else -1)
         elif event == "Exit" or key in ("q", "Escape"):
@@ -126,6 +136,7 @@ class _Window:
         controls = self._controls
         hints = [controls.caption, "drag: orbit", "wheel: zoom"]
         hints += ["right drag: push"] * controls.can_push
+        hints += ["click: dye"] * controls.can_drop
         hints += [f"space: {'pause' if controls.is_playing else 'play'}"] * controls.can_play
         self._label.SetInput(" " + "     ".join(filter(None, hints)) + " ")
         if self._slider:

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "thalweg/bodies/body.hpp"
 #include "thalweg/core/array.hpp"
 #include "thalweg/core/budget.hpp"
 #include "thalweg/core/model.hpp"
@@ -42,6 +43,7 @@ enum class Field : std::uint8_t {
     depth,
     u,
     v,
+    displaced,  ///< the thickness of the column that bodies take up
     max_depth,
     max_level_above_bed,
     max_speed,
@@ -102,12 +104,21 @@ public:
     /// Spills count as sources, and decay as a loss.
     [[nodiscard]] virtual Budget tracer_budget(std::size_t tracer) const = 0;
 
+    /// They need `Scheme::muscl`, and a 2-D grid on one rank. The water makes way for them in the
+    /// next step. Throws std::invalid_argument, and adds none, unless all are sound.
+    virtual void add_bodies(const std::vector<Body>& bodies) = 0;
+    [[nodiscard]] virtual std::vector<BodyState> bodies() const = 0;
+    /// Rows of `track_width`. In a long run they are every second step, then every fourth, and so
+    /// on.
+    [[nodiscard]] virtual const std::vector<double>& body_tracks() const = 0;
+
     virtual void record_gauges(Gauges gauges) = 0;
     virtual void record_maxima(double arrival_depth) = 0;
 
     /// NaN outside the domain.
     virtual void read(Field field, std::span<double> out) const = 0;
-    /// The depth, u, v and each tracer, in every `stride`th row and column: enough for a picture.
+    /// The depth with what bodies displace, u, v and each tracer, in every `stride`th row and
+    /// column: enough for a picture.
     virtual void sample(Index stride, std::span<float> out) const = 0;
     [[nodiscard]] virtual Budget budget() const = 0;
     /// A row a sample: the time, four values for each point, then one for each section.

@@ -3,6 +3,7 @@
 uniform vec3 albedo;
 in vec3 place;
 in vec3 meshNormal;
+#include "wood.glsl"
 
 void main() {
 #ifdef MIRRORED
@@ -13,5 +14,5 @@ void main() {
     vec3 normal = normalize(meshNormal);
     normal *= dot(normal, view) < -0.2 ? -1.0 : 1.0;
     float gloss = pow(saturate(dot(normal, normalize(view + sun))), 60.0);
-    gl_FragData[0] = finished(lit(albedo, normal, 1.0, 1.2) + 0.2 * gloss, place, IS_MESH);
+    gl_FragData[0] = finished(lit(albedo * woodShade(), normal, 1.0, 1.2) + 0.2 * gloss, place, IS_MESH);
 }

@@ -4,15 +4,15 @@ uniform float mirrorLevel;
 in vec4 vertexMC;
 out vec3 place;
 #ifdef MESH
-uniform vec3 normalScale;
 in vec3 vertexNormal;
-out vec3 meshNormal;
+out vec3 meshNormal, own;
 #endif
 
 void main() {
 #ifdef MESH
     place = (placement * vertexMC).xyz;
-    meshNormal = vertexNormal * normalScale;
+    meshNormal = normalize(vertexNormal * inverse(mat3(placement) / length(placement[0].xyz)));
+    own = vertexMC.xyz;
 #else
     place = vertexMC.xyz;
 #endif

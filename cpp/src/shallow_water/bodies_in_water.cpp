@@ -1,0 +1,283 @@
+#include "shallow_water/bodies_in_water.hpp"
+
+#include <sstream>
+
+#include "bodies/water_fit.hpp"
+#include "core/float_mode.hpp"
+
+namespace thalweg {
+
+namespace {
+
+/// The most samples in a track.
+constexpr std::size_t track_length = 4096;
+
+}  // namespace
+
+template <class Real>
+BodiesInWater<Real> BodiesInWater<Real>::without_tracks() const {
+    BodiesInWater copy(gravity_);
+    copy.fleet_ = fleet_;
+    copy.ground_ = ground_;
+    copy.occupied_ = occupied_;
+    copy.loaded_ = loaded_;
+    copy.scratch_ = scratch_;
+    copy.keeps_tracks_ = false;
+    return copy;
+}
+
+template <class Real>
+void BodiesInWater<Real>::follow_ground(const Water<Real>& water) {
+    const Strip& strip = water.strip;
+    std::vector<double> bed;
+    bed.reserve(strip.cells());
+    strip.each_cell([&](Index j, Index i) { bed.push_back(water.elevation(j, i)); });
+    ground_ = Ground(strip.grid, std::move(bed), strip.wraps_x, strip.wraps_y);
+}
+
+template <class Real>
+void BodiesInWater<Real>::add(const std::vector<Body>& bodies, Water<Real>& water,
+                              const Clock& clock) {
+    const Strip& strip = water.strip;
+    if (strip.grid.dimensions != 2 || strip.rows() != strip.grid.rows) {
+        throw std::invalid_argument("bodies need a 2-D grid, all of it on one rank");
+    }
+    if (empty()) {
+        follow_ground(water);
+    }
+    std::vector<Floater> launched;
+    launched.reserve(bodies.size());
+    for (const Body& body : bodies) {
+        launched.push_back(Fleet::launch(body, ground_, clock.time));
+    }
+    if (water.displaced.empty()) {
+        water.displaced = Plane<Real>(strip);
+        scratch_ = Plane<Real>(AppliedForcing<Real>::scratch_rows + 1, strip.columns());
+    }
+    if (water.unloaded_bed.empty()) {
+        water.unloaded_bed = water.bed;
+    }
+    for (Floater& floater : launched) {
+        floater.water = sense(floater, water);
+        fleet_.add(std::move(floater), ground_);
+        record(fleet_.floaters().size() - 1, 0, clock.time);
+    }
+}
+
+template <class Real>
+Ambient BodiesInWater<Real>::sense(const Floater& floater, const Water<Real>& water) const {
+    const Vec3 centre = floater.state.motion.position;
+    WaterFit fit(floater.hull(), ground_.grid());
+    const Span rows = ground_.rows_near(centre.y, fit.reach().y);
+    const Span columns = ground_.columns_near(centre.x, fit.reach().x);
+    for (Index row = rows.begin; row < rows.end; ++row) {
+        const Index j = ground_.own_row(row);
+        for (Index column = columns.begin; column < columns.end && j >= 0; ++column) {
+            const Index i = ground_.own_column(column);
+            if (i >= 0 && water.h(j, i) > static_cast<Real>(dry_depth)) {
+                fit.add({ground_.x_of(column) - centre.x, ground_.y_of(row) - centre.y,
+                         water.level(j, i) - centre.z},
+                        water.h(j, i), water.displaced(j, i), {water.u(j, i), water.v(j, i), 0});
+            }
+        }
+    }
+    Ambient ambient = fit.ambient();
+    ambient.surface.height += centre.z;
+    if (ambient.is_wet && !water.drag.empty() && ground_.holds(centre)) {
+        const Real drag = water.drag_row(ground_.own_row(
+            ground_.row_at(centre.y)))[ground_.own_column(ground_.column_at(centre.x))];
+        const double slowing =
+            drag * length(ambient.velocity) / (fit.depth() * std::cbrt(fit.depth()));
+        // In a film it is far stiffer than any slope that could balance it.
+        ambient.acceleration =
+            -std::min(slowing, gravity_ / (2 * length(ambient.velocity))) * ambient.velocity;
+    }
+    return ambient;
+}
+
+/// The step's gain in the water's velocity from forcing, at a place.
+template <class Real>
+Vec3 BodiesInWater<Real>::pushed(Vec3 place, Water<Real>& water,
+                                 const AppliedForcing<Real>& forcing) {
+    if (!ground_.holds(place)) {
+        return {};
+    }
+    const Index j = ground_.own_row(ground_.row_at(place.y));
+    const Index i = ground_.own_column(ground_.column_at(place.x));
+    Cells<Real> cells = water.cells(j);
+    const auto gain = [&](Axis axis) -> double {
+        Real* out = scratch_.row(AppliedForcing<Real>::scratch_rows);
+        return forcing.push(axis, j, cells, {i, i + 1}, water.strip, out, scratch_) ? out[i] : 0;
+    };
+    const double east = gain(Axis::x);
+    std::swap(cells.u, cells.v);
+    return {east, gain(Axis::y), 0};
+}
+
+template <class Real>
+void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& boundaries,
+                                    const AppliedForcing<Real>& forcing, const Clock& clock,
+                                    double end, double allowed) {
+    const FlushDenormals flush;
+    const double dt = end - clock.time;
+    for (const OpenFace& open : boundaries.faces()) {
+        if (water.strip.owns(open.face.row)) {
+            ground_.set_open(open.face, open.is_open());
+        }
+    }
+    for (Floater& floater : fleet_.floaters()) {
+        Ambient& ambient = floater.water =
+            floater.state.has_left ? Ambient{} : sense(floater, water);
+        // The rise is smoothed over a step, or a sliver of one would make it mere rounding.
+        const double level = ambient.is_wet ? ambient.surface.height : NAN;
+        const double surprise = level - floater.level - (floater.rise * clock.last_step);
+        floater.rise =
+            std::isnan(surprise) ? 0 : floater.rise + (surprise / (clock.last_step + allowed));
+        floater.level = level;
+        ambient.velocity.z = floater.rise;
+        ambient.acceleration += (1 / dt) * pushed(floater.state.motion.position, water, forcing);
+    }
+    fleet_.advance(ground_, clock.time, end);
+    check(clock.time);
+
+    // The water's step feels the mean of the bodies' old and new places.
+    for (const auto [j, i] : loaded_) {
+        water.bed(j, i) = water.unloaded_bed(j, i);
+    }
+    for (Index row = 0; row < water.strip.rows(); ++row) {
+        forcing.load_bed(row, water);
+    }
+    for (const auto [j, i] : occupied_) {
+        water.bed(j, i) += std::exchange(water.displaced(j, i), Real{0}) / 2;
+    }
+    std::swap(loaded_, occupied_);
+    occupied_.clear();
+    for (Floater& floater : fleet_.floaters()) {
+        displace(floater, water, dt);
+    }
+    loaded_.insert(loaded_.end(), occupied_.begin(), occupied_.end());
+
+    const std::int64_t step = clock.steps + 1;
+    for (std::size_t k = 0; k < fleet_.floaters().size() && step % stride_ == 0; ++k) {
+        if (!fleet_.floaters()[k].state.has_left) {
+            record(k, step, end);
+        }
+    }
+}
+
+template <class Real>
+void BodiesInWater<Real>::displace(Floater& floater, Water<Real>& water, double dt) {
+    const Hull hull = floater.hull();
+    const Motion& motion = floater.state.motion;
+    const Immersion wet = floater.state.has_left ? Immersion{} : floater.immersion(hull);
+    floater.state.displacement = wet.volume;
+    if (wet.volume == 0) {
+        return;
+    }
+    const auto [rows, columns] =
+        spread(hull, motion.position, floater.waterline(), wet, ground_, patch_);
+    auto next = patch_.begin();
+    for (Index row = rows.begin; row < rows.end; ++row) {
+        for (Index column = columns.begin; column < columns.end; ++column) {
+            const double thickness = *next++;
+            // An open boundary must see the whole depth in its cell.
+            if (thickness == 0 || ground_.has_exit(row, column)) {
+                continue;
+            }
+            const Index j = ground_.own_row(row);
+            const Index i = ground_.own_column(column);
+            water.displaced(j, i) += static_cast<Real>(thickness);
+            water.bed(j, i) += static_cast<Real>(thickness / 2);
+            occupied_.push_back({j, i});
+            if (water.h(j, i) > static_cast<Real>(dry_depth)) {
+                const Vec3 arm = Vec3{ground_.x_of(column), ground_.y_of(row), 0} - motion.position;
+                const Vec3 own = motion.velocity + cross(motion.spin.z * upward, arm);
+                const double gripped = floater.grip * dt * thickness;
+                const double share = gripped / (gripped + water.h(j, i));
+                water.u(j, i) += static_cast<Real>(share * (own.x - water.u(j, i)));
+                water.v(j, i) += static_cast<Real>(share * (own.y - water.v(j, i)));
+            }
+        }
+    }
+}
+
+template <class Real>
+void BodiesInWater<Real>::record(std::size_t body, std::int64_t step, double time) {
+    if (!keeps_tracks_) {
+        return;
+    }
+    const Motion& motion = fleet_.floaters()[body].state.motion;
+    const auto [x, y, z] = motion.position;
+    const auto [u, v, w] = motion.velocity;
+    tracks_.insert(tracks_.end(),
+                   {static_cast<double>(body), static_cast<double>(step), time, x, y, z, u, v, w});
+    if (tracks_.size() <= track_width * track_length * fleet_.floaters().size()) {
+        return;
+    }
+    stride_ *= 2;
+    std::vector<double> kept;
+    for (auto row = tracks_.begin(); row != tracks_.end(); row += track_width) {
+        if (std::fmod(row[1], static_cast<double>(stride_)) == 0) {
+            kept.insert(kept.end(), row, row + track_width);
+        }
+    }
+    tracks_ = std::move(kept);
+}
+
+template <class Real>
+void BodiesInWater<Real>::check(double time) const {
+    for (std::size_t k = 0; k < fleet_.floaters().size(); ++k) {
+        const Motion& motion = fleet_.floaters()[k].state.motion;
+        if (!std::isfinite(length(motion.velocity) + length(motion.spin))) {
+            std::ostringstream message;
+            message.precision(10);
+            message << "at t = " << time << " s, x = " << motion.position.x
+                    << " m, y = " << motion.position.y << " m, the motion of body " << k
+                    << " is no longer finite; check its size, its density and the flow there";
+            throw SimulationError(message.str());
+        }
+    }
+}
+
+template <class Real>
+std::vector<BodyState> BodiesInWater<Real>::states() const {
+    std::vector<BodyState> states;
+    for (const Floater& floater : fleet_.floaters()) {
+        states.push_back(floater.state);
+    }
+    return states;
+}
+
+template <class Real>
+void BodiesInWater<Real>::save(Checkpoint& state, const Water<Real>& water) const {
+    if (!empty()) {
+        state["bodies"] = fleet_.saved();
+        state["tracks"] = tracks_;
+        state["track_stride"] = {static_cast<double>(stride_)};
+        water.displaced.save(state, "displaced");
+    }
+}
+
+template <class Real>
+void BodiesInWater<Real>::restore(const Checkpoint& state, Water<Real>& water) {
+    if (empty()) {
+        return;
+    }
+    fleet_.restore(
+        checkpoint_entry(state, "bodies", Fleet::saved_width * fleet_.floaters().size()));
+    tracks_ = checkpoint_table(state, "tracks", track_width);
+    const double stride = checkpoint_entry(state, "track_stride", 1)[0];
+    stride_ = stride >= 1 && stride < 1e18 ? static_cast<std::int64_t>(stride) : 1;
+    water.displaced.restore(state, "displaced");
+    occupied_.clear();
+    water.strip.each_cell([&](Index j, Index i) {
+        if (water.displaced(j, i) != 0) {
+            occupied_.push_back({j, i});
+        }
+    });
+}
+
+template class BodiesInWater<float>;
+template class BodiesInWater<double>;
+
+}  // namespace thalweg

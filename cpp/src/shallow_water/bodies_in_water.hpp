@@ -1,0 +1,69 @@
+// The two-way coupling of bodies and water.
+//
+// A body is a pressure on the water: where it takes up a thickness d of the column, it lifts the
+// bed that the kernels see by d. No water is added or taken, and the surface is bed + h + d. In
+// turn the body floats in a plane that is fitted to that surface, in and round its footprint.
+#pragma once
+
+#include <vector>
+
+#include "bodies/fleet.hpp"
+#include "shallow_water/applied_forcing.hpp"
+#include "shallow_water/open_faces.hpp"
+#include "thalweg/shallow_water/shallow_water.hpp"
+
+namespace thalweg {
+
+template <class Real>
+class BodiesInWater {
+public:
+    explicit BodiesInWater(double gravity) : gravity_(gravity), fleet_(gravity) {}
+
+    /// A copy that steps to the same bits and keeps no tracks.
+    [[nodiscard]] BodiesInWater without_tracks() const;
+
+    [[nodiscard]] bool empty() const { return fleet_.floaters().empty(); }
+    /// Throws std::invalid_argument, and adds none, unless all are sound.
+    void add(const std::vector<Body>& bodies, Water<Real>& water, const Clock& clock);
+    /// After the bed or the wrapping has changed.
+    void follow_ground(const Water<Real>& water);
+
+    [[nodiscard]] double longest_step(double reach) const { return fleet_.longest_step(reach); }
+    /// Moves the bodies to `end`, drags the water, and loads its bed with them and with any surface
+    /// pressure. `allowed` is the length of an unshortened step.
+    void take_step(Water<Real>& water, const OpenFaces<Real>& boundaries,
+                   const AppliedForcing<Real>& forcing, const Clock& clock, double end,
+                   double allowed);
+    /// Throws SimulationError if a body's motion is no longer finite.
+    void check(double time) const;
+
+    [[nodiscard]] std::vector<BodyState> states() const;
+    [[nodiscard]] const std::vector<double>& tracks() const { return tracks_; }
+
+    void save(Checkpoint& state, const Water<Real>& water) const;
+    void restore(const Checkpoint& state, Water<Real>& water);
+
+private:
+    using Cell = Gauges::Cell;
+
+    [[nodiscard]] Ambient sense(const Floater& floater, const Water<Real>& water) const;
+    [[nodiscard]] Vec3 pushed(Vec3 place, Water<Real>& water, const AppliedForcing<Real>& forcing);
+    void displace(Floater& floater, Water<Real>& water, double dt);
+    void record(std::size_t body, std::int64_t step, double time);
+
+    double gravity_;
+    Fleet fleet_;
+    Ground ground_;
+    /// The cells that bodies are in, and those whose bed bears them; either may hold one twice.
+    std::vector<Cell> occupied_;
+    std::vector<Cell> loaded_;
+    /// The tracks keep every `stride_`th step, which doubles whenever they fill up.
+    std::vector<double> tracks_;
+    std::int64_t stride_ = 1;
+    bool keeps_tracks_ = true;
+
+    std::vector<double> patch_;
+    Plane<Real> scratch_;
+};
+
+}  // namespace thalweg
