@@ -61,18 +61,57 @@ void follow_path(Floater& floater, const Loading& loading, Mover& mover, double 
 template <class Self, class Visit>
 void each_saved(Self& floater, Visit visit) {
     auto& motion = floater.state.motion;
-    for (auto* vector : {&motion.position, &motion.rotation.v, &motion.velocity, &motion.spin}) {
+    for (auto* vector : {&motion.position, &motion.rotation.v, &motion.velocity, &motion.spin,
+                         &floater.surface_rate}) {
         visit(vector->x);
         visit(vector->y);
         visit(vector->z);
     }
-    for (auto* value : {&motion.rotation.w, &floater.state.displacement, &floater.entrained,
-                        &floater.heading, &floater.rise}) {
+    for (auto* value :
+         {&motion.rotation.w, &floater.state.displacement, &floater.entrained, &floater.heading}) {
         visit(*value);
     }
 }
 
 }  // namespace
+
+void Floater::feel(const Ambient& sensed, double elapsed, double settling) {
+    const Vec3 now{sensed.surface.slope_x, sensed.surface.slope_y, sensed.unlifted_level};
+    const Vec3 surprise = now - std::exchange(surface, now) - (elapsed * surface_rate);
+    surface_rate =
+        std::isnan(surprise.z) ? Vec3{} : surface_rate + ((1 / (elapsed + settling)) * surprise);
+    water = sensed;
+    water.velocity.z = surface_rate.z;
+}
+
+void Floater::foresee(double seconds) {
+    water.surface.slope_x += seconds * surface_rate.x;
+    water.surface.slope_y += seconds * surface_rate.y;
+    water.surface.height += seconds * surface_rate.z;
+}
+
+// The swell depends on the displacement, and the displacement on the swell. If either lagged the
+// other by a step, a body in a narrow channel would feed waves. So: Newton's method, in a bracket.
+std::pair<Immersion, Waterline> Floater::immersion(const Hull& turned) const {
+    if (!water.is_wet) {
+        return {};
+    }
+    const double still = water.surface.height - state.motion.position.z;
+    double low = still;
+    double high = still + (water.swell * turned.solid.volume());
+    Waterline line = water.surface;
+    line.height = still + (water.swell * state.displacement);
+    for (int iteration = 0;; ++iteration) {
+        const Immersion wet = turned.under(line);
+        const double lack = still + (water.swell * wet.volume) - line.height;
+        if (!(std::abs(lack) > 1e-9 * turned.solid.thickness()) || iteration == 30) {
+            return {wet, line};
+        }
+        (lack > 0 ? low : high) = line.height;
+        const double next = line.height + (lack / water.easing(wet.waterplane.area));
+        line.height = low <= next && next <= high ? next : (low + high) / 2;
+    }
+}
 
 Floater Fleet::launch(const Body& body, const Ground& ground, double time) {
     const auto& [times, points] = body.path;
@@ -98,6 +137,7 @@ void Fleet::add(Floater floater, const Ground& ground) {
     const Hull hull = floater.hull();
     Vec3& position = floater.state.motion.position;
     if (!floater.body->has_heights) {
+        floater.water.swell = 0;
         const double radius = hull.solid.radius();
         double low = ground.bed(ground.row_at(position.y), ground.column_at(position.x));
         low = std::isnan(low) ? 0 : low;
@@ -107,7 +147,7 @@ void Fleet::add(Floater floater, const Ground& ground) {
             position.z = (low + high) / 2;
             touches_.clear();
             touch_ground(hull, position, ground, 0, false, touches_);
-            const bool floats = floater.immersion(hull).volume * fresh_water_density >
+            const bool floats = floater.immersion(hull).first.volume * fresh_water_density >
                                 hull.solid.density * hull.solid.volume();
             (floats || !touches_.empty() ? low : high) = position.z;
         }
@@ -165,7 +205,7 @@ void Fleet::advance(const Ground& ground, double from, double to) {
 void Fleet::accelerate(Floater& floater, const Hull& hull, Mover& mover, double end,
                        double dt) const {
     mover.twist = {floater.state.motion.velocity, floater.state.motion.spin};
-    const Immersion wet = floater.immersion(hull);
+    const Immersion wet = floater.immersion(hull).first;
     Loading loading = load(hull, mover.twist, wet, floater.water, gravity_, dt);
     // A body that falls in shares its momentum with the water that it gathers.
     const double sinking = floater.water.velocity.z - mover.twist.linear.z;
@@ -198,7 +238,7 @@ void Fleet::move(Floater& floater, const Hull& hull, const Mover& mover, const G
     motion.rotation = motion.rotation.turned(dt * (mover.twist.angular + mover.nudge.angular));
     motion.velocity = mover.twist.linear;
     motion.spin = mover.twist.angular;
-    floater.water.surface.height += dt * floater.water.velocity.z;
+    floater.foresee(dt);
     if (floater.is_guided()) {
         return;
     }
@@ -232,7 +272,8 @@ std::vector<double> Fleet::saved() const {
     std::vector<double> rows;
     for (const Floater& floater : floaters_) {
         each_saved(floater, [&](double value) { rows.push_back(value); });
-        rows.insert(rows.end(), {floater.level, floater.state.has_left ? 1.0 : 0.0});
+        rows.insert(rows.end(), {floater.surface.x, floater.surface.y, floater.surface.z,
+                                 floater.state.has_left ? 1.0 : 0.0});
     }
     return rows;
 }
@@ -246,7 +287,8 @@ void Fleet::restore(std::span<const double> saved) {
                 throw std::invalid_argument("the checkpoint's bodies are not finite");
             }
         });
-        floater.level = *next++;
+        floater.surface = {next[0], next[1], next[2]};
+        next += 3;
         floater.state.has_left = *next++ != 0;
     }
 }

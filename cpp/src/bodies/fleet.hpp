@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "bodies/forces.hpp"
@@ -15,9 +16,10 @@ struct Floater {
     double entrained = 0;
     /// The direction of travel that a body on a path has turned to, in radians.
     double heading = 0;
-    /// The level round it at the start of the last step, or NaN if it was dry; and the rise in m/s.
-    double level = NAN;
-    double rise = 0;
+    /// The surface's two slopes and its unlifted level at the start of the last step, NaN if it was
+    /// dry; and the rates at which they change.
+    Vec3 surface{NAN, NAN, NAN};
+    Vec3 surface_rate;
 
     /// These last for one step.
     Ambient water;
@@ -25,14 +27,13 @@ struct Floater {
 
     [[nodiscard]] Hull hull() const { return {body->solid, state.motion.rotation.axes()}; }
     [[nodiscard]] bool is_guided() const { return !body->path.times.empty(); }
-    /// The surface, measured from the body's centre.
-    [[nodiscard]] Waterline waterline() const {
-        return {water.surface.height - state.motion.position.z, water.surface.slope_x,
-                water.surface.slope_y};
-    }
-    [[nodiscard]] Immersion immersion(const Hull& turned) const {
-        return water.is_wet ? turned.under(waterline()) : Immersion{};
-    }
+    /// Takes the water for the next step, `elapsed` seconds after the last. Its rates are smoothed
+    /// over a time `settling`, or a sliver of a step would make them mere rounding.
+    void feel(const Ambient& sensed, double elapsed, double settling);
+    /// Carries the surface on at those rates.
+    void foresee(double seconds);
+    /// With its own swell. The waterline is measured from the body's centre.
+    [[nodiscard]] std::pair<Immersion, Waterline> immersion(const Hull& turned) const;
 };
 
 /// Moves bodies through the water that it is told of. It knows no solver.
@@ -53,7 +54,7 @@ public:
     /// Takes as many steps of its own as the bodies need, in the `water` of each.
     void advance(const Ground& ground, double from, double to);
 
-    static constexpr std::size_t saved_width = 19;
+    static constexpr std::size_t saved_width = 23;
     [[nodiscard]] std::vector<double> saved() const;
     /// Throws std::invalid_argument unless these are finite rows for the bodies.
     void restore(std::span<const double> saved);

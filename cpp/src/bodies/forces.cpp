@@ -108,7 +108,7 @@ Loading load(const Hull& hull, const Twist& twist, const Immersion& wet, const A
 
     if (const AreaMoments& plane = wet.waterplane; plane.area > 0) {
         const double carried = (1 - share) * surface_mass(plane);
-        const double stiffness = fresh_water_density * gravity;
+        const double stiffness = fresh_water_density * gravity / water.easing(plane.area);
         const double inertia = carried + ((mass + loading.entrained) / plane.area);
         const double damping = 2 * bobbing_damping * std::sqrt(stiffness * inertia);
         add_waterplane(loading, plane, carried, damping + (stiffness * dt), relative, dt);

@@ -1,9 +1,6 @@
-// Between a body and the grid's cells: the water that it feels, and the room that it takes.
 #pragma once
 
 #include <limits>
-#include <utility>
-#include <vector>
 
 #include "bodies/forces.hpp"
 
@@ -12,87 +9,104 @@ namespace thalweg {
 /// Fits a plane surface and a rigid flow to the wet cells in and round a footprint.
 ///
 /// The surface under a body holds the body's own displacement, so with that alone any draught
-/// would suit. So the weights are the footprint, blurred. The blur is a triangle, which turns no
-/// wave upside down: a body feels each wave with the sign with which it makes it, and so can only
-/// take energy from it. With a plain mean over a wider patch, bodies bob for ever.
+/// would suit. The weights are therefore the footprint, blurred. The blur is a triangle, which
+/// turns no wave upside down: a body feels each wave with the sign with which it makes it, and so
+/// can only take energy from it. With a plain mean over a wider patch, bodies bob for ever.
 class WaterFit {
 public:
     WaterFit(const Hull& hull, const Grid& grid);
 
     /// No cell counts that is further than this along x or y.
     [[nodiscard]] Vec3 reach() const {
-        return (length_ * abs(print_.lengthwise)) + (width_ * abs(print_.crosswise));
+        return (length_.reach() * abs(length_.direction)) +
+               (width_.reach() * abs(width_.direction));
     }
 
     /// `surface` is a cell's, from the body's centre.
     void add(Vec3 surface, double depth, double displaced, Vec3 velocity) {
-        const double along = std::abs(dot(surface, print_.lengthwise));
-        const double across = std::abs(dot(surface, print_.crosswise));
-        if (along >= length_ || across >= width_) {
+        const Vec3 own{dot(surface, length_.direction), dot(surface, width_.direction), surface.z};
+        if (std::abs(own.x) >= length_.reach() || std::abs(own.y) >= width_.reach()) {
             return;
         }
-        if (along < print_.half_length + near_ && across < print_.half_width + near_) {
-            ceiling_ = std::max(ceiling_, surface.z + depth);
-        }
-        const double share = blurred(along, print_.half_length, per_length_blur_) *
-                             blurred(across, print_.half_width, per_width_blur_);
+        const auto [along, along_lever] = length_.weights(own.x);
+        const auto [across, across_lever] = width_.weights(own.y);
         // Films have little say, so rain on a bank does not tilt the surface.
-        const double weight = share * std::min({depth + displaced, thickness_, 20 * depth});
-        weight_ += weight;
-        surface_ += weight * surface;
-        by_x_ += (weight * surface.x) * surface;
-        by_y_ += (weight * surface.y) * surface;
-        const double mass = share * share * depth;
+        const double wetness = std::min({depth + displaced, thickness_, 20 * depth});
+        const double weight = along * across * wetness;
+        level_.add(weight, own);
+        length_tilt_.add(along_lever * across * wetness, own);
+        width_tilt_.add(along * across_lever * wetness, own);
+        lift_ += weight * displaced;
+        if (std::abs(own.x) < length_.half + cell_ && std::abs(own.y) < width_.half + cell_) {
+            ceiling_ = std::max(ceiling_, surface.z + depth);
+            // Before the body displaces anything, the cells near it count alike.
+            near_.add(displaced + (1e-9 * thickness_), {weight, 0, 0});
+        }
+        const double mass = along * across * depth;
         const Vec3 arm{surface.x, surface.y, 0};
-        mass_ += mass;
-        depths_ += mass * (depth + displaced);
-        moment_ += mass * arm;
-        momentum_ += mass * velocity;
-        swirl_ += mass * cross(arm, velocity).z;
+        mass_.add(mass, {arm.x, arm.y, depth + displaced});
+        momentum_ += mass * Vec3{velocity.x, velocity.y, cross(arm, velocity).z};
         inertia_ += mass * dot(arm, arm);
     }
 
-    /// Its surface is measured from the body's centre.
-    [[nodiscard]] Ambient ambient() const;
-    [[nodiscard]] double depth() const { return depths_ / mass_; }
+    /// Its heights are measured from the centre of the body, which now has this `displacement`.
+    [[nodiscard]] Ambient ambient(double displacement) const;
+    [[nodiscard]] double depth() const { return mass_.mean().z; }
 
 private:
-    /// 1 within `half` of 0, blurred by a triangle.
-    static double blurred(double place, double half, double per_blur) {
-        const auto edge = [](double offset) {
-            const double t = std::clamp(offset, -1.0, 1.0);
-            return t - (t * std::abs(t) / 2);
-        };
-        return edge((place + half) * per_blur) - edge((place - half) * per_blur);
-    }
+    /// One direction of the footprint.
+    struct Side {
+        Vec3 direction;
+        double half = 0;
+        double blur = 0;
+        double per_blur = 1 / blur;
 
-    Footprint print_;
+        [[nodiscard]] double reach() const { return half + blur; }
+
+        /// 1 and s, for s within `half` of 0, each blurred.
+        [[nodiscard]] std::array<double, 2> weights(double s) const {
+            // The triangle's first and second integrals.
+            const auto integrals = [&](double offset) {
+                const double t = std::clamp(offset * per_blur, -1.0, 1.0);
+                const double once = t - (t * std::abs(t) / 2);
+                return std::array{once,
+                                  (offset * once) - (blur * t * t * (0.5 - (std::abs(t) / 3)))};
+            };
+            const auto low = integrals(s + half);
+            const auto high = integrals(s - half);
+            return {low[0] - high[0], (low[1] - high[1]) - (half * (low[0] + high[0]))};
+        }
+    };
+
+    struct WeightedSum {
+        double weight = 0;
+        Vec3 sum;
+
+        void add(double share, Vec3 value) {
+            weight += share;
+            sum += share * value;
+        }
+        [[nodiscard]] Vec3 mean() const { return (1 / weight) * sum; }
+    };
+
     double cell_;
-    double near_;
-    double per_length_blur_;
-    double per_width_blur_;
-    double length_;
-    double width_;
+    double cell_area_;
     double thickness_;
+    double area_;
+    Side length_;
+    Side width_;
 
     /// Water that is not beside the body, such as a lake behind a dyke, cannot lift it above this.
     double ceiling_ = -std::numeric_limits<double>::infinity();
-    double weight_ = 0;
-    Vec3 surface_;
-    Vec3 by_x_;
-    Vec3 by_y_;
-    double mass_ = 0;
-    double depths_ = 0;
-    Vec3 moment_;
+    WeightedSum level_;
+    WeightedSum length_tilt_;
+    WeightedSum width_tilt_;
+    WeightedSum near_;
+    WeightedSum mass_;
+    double lift_ = 0;
+    /// Its upward part is the angular momentum.
     Vec3 momentum_;
-    double swirl_ = 0;
     double inertia_ = 0;
 };
-
-/// Shares the `wet` volume among the domain's cells. Fills `patch` with a thickness for each cell
-/// of a window, row after row, and returns the window's rows and columns.
-std::pair<Span, Span> spread(const Hull& hull, Vec3 centre, const Waterline& surface,
-                             const Immersion& wet, const Ground& ground,
-                             std::vector<double>& patch);
 
 }  // namespace thalweg

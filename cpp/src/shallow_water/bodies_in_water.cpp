@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "bodies/spread.hpp"
 #include "bodies/water_fit.hpp"
 #include "core/float_mode.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 
 /// The most samples in a track.
 constexpr std::size_t track_length = 4096;
+/// The pressure runs this many steps ahead of the surface. One that lagged would feed waves.
+constexpr double lead = 1.5;
 
 }  // namespace
 
@@ -81,7 +84,8 @@ Ambient BodiesInWater<Real>::sense(const Floater& floater, const Water<Real>& wa
             }
         }
     }
-    Ambient ambient = fit.ambient();
+    Ambient ambient = fit.ambient(floater.state.displacement);
+    ambient.unlifted_level += centre.z;
     ambient.surface.height += centre.z;
     if (ambient.is_wet && !water.drag.empty() && ground_.holds(centre)) {
         const Real drag = water.drag_row(ground_.own_row(
@@ -126,16 +130,10 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
         }
     }
     for (Floater& floater : fleet_.floaters()) {
-        Ambient& ambient = floater.water =
-            floater.state.has_left ? Ambient{} : sense(floater, water);
-        // The rise is smoothed over a step, or a sliver of one would make it mere rounding.
-        const double level = ambient.is_wet ? ambient.surface.height : NAN;
-        const double surprise = level - floater.level - (floater.rise * clock.last_step);
-        floater.rise =
-            std::isnan(surprise) ? 0 : floater.rise + (surprise / (clock.last_step + allowed));
-        floater.level = level;
-        ambient.velocity.z = floater.rise;
-        ambient.acceleration += (1 / dt) * pushed(floater.state.motion.position, water, forcing);
+        floater.feel(floater.state.has_left ? Ambient{} : sense(floater, water), clock.last_step,
+                     allowed);
+        floater.water.acceleration +=
+            (1 / dt) * pushed(floater.state.motion.position, water, forcing);
     }
     fleet_.advance(ground_, clock.time, end);
     check(clock.time);
@@ -153,6 +151,7 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
     std::swap(loaded_, occupied_);
     occupied_.clear();
     for (Floater& floater : fleet_.floaters()) {
+        floater.foresee(lead * allowed);
         displace(floater, water, dt);
     }
     loaded_.insert(loaded_.end(), occupied_.begin(), occupied_.end());
@@ -169,13 +168,13 @@ template <class Real>
 void BodiesInWater<Real>::displace(Floater& floater, Water<Real>& water, double dt) {
     const Hull hull = floater.hull();
     const Motion& motion = floater.state.motion;
-    const Immersion wet = floater.state.has_left ? Immersion{} : floater.immersion(hull);
+    floater.water.is_wet = floater.water.is_wet && !floater.state.has_left;
+    const auto [wet, waterline] = floater.immersion(hull);
     floater.state.displacement = wet.volume;
     if (wet.volume == 0) {
         return;
     }
-    const auto [rows, columns] =
-        spread(hull, motion.position, floater.waterline(), wet, ground_, patch_);
+    const auto [rows, columns] = spread(hull, motion.position, waterline, wet, ground_, patch_);
     auto next = patch_.begin();
     for (Index row = rows.begin; row < rows.end; ++row) {
         for (Index column = columns.begin; column < columns.end; ++column) {

@@ -11,8 +11,7 @@ import numpy as np
 from thalweg import _core
 from thalweg.checks import Doubles, read_only
 from thalweg.io import body_store
-from thalweg.io.paths import PathLike
-from thalweg.models.gauges import _write_table
+from thalweg.io.paths import PathLike, require_folder_for
 from thalweg.scene.bodies import Body, Triple
 from thalweg.scene.terrain import Terrain
 
@@ -108,8 +107,7 @@ class Track:
 
     def to_csv(self, path: PathLike) -> None:
         """Writes the track as a table, with units in the header."""
-        headings = ("x (m)", "y (m)", "z (m)", "u (m/s)", "v (m/s)", "w (m/s)")
-        _write_table(path, self, dict(zip(headings, [*self.position, *self.velocity], strict=True)))
+        Tracks([self]).to_csv(path)
 
     def __repr__(self) -> str:
         return f"<Track of body {self.number}: {len(self.time)} samples>"
@@ -124,9 +122,23 @@ class Tracks(tuple[Track, ...]):
         """Draws the tracks on a map, or "x", "y", "z" or "speed" against time; returns the Axes."""
         from thalweg.plot.bodies import plot_tracks
 
+        return plot_tracks(self._all(), field, ax)
+
+    def to_csv(self, path: PathLike) -> None:
+        """Writes the tracks as one table, a body after another, with units in the header."""
+        rows = [
+            np.vstack([np.full_like(t.time, t.number), t.time, t.position, t.velocity]).T
+            for t in self._all()
+        ]
+        header = "body,time (s),x (m),y (m),z (m),u (m/s),v (m/s),w (m/s)"
+        np.savetxt(
+            require_folder_for(path), np.vstack(rows), "%.17g", ",", header=header, comments=""
+        )
+
+    def _all(self) -> "Tracks":
         if not self:
             raise ValueError("this model has no bodies; pass bodies=[tw.Box(...)] to it")
-        return plot_tracks(self, field, ax)
+        return self
 
 
 def tracks_of(model: Any, table: Doubles) -> Tracks:

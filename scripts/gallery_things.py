@@ -1,0 +1,60 @@
+"""The gallery's pictures of dye and bodies. As a script, it films the river.
+
+python scripts/gallery_things.py [FILM.mp4]
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import thalweg as tw
+
+LARGE, SMALL = (1280, 720), (800, 450)
+
+
+def river(until=15, size=LARGE):
+    sim = tw.examples.river(320)
+    sim.run(until)
+    view = sim.view(size, tw.WaterStyle(sun=(215, 42), ripple_size=0.45))
+    view.camera.target = (23, 0, -1)
+    view.camera.position = (40, -17, 15)
+    return view
+
+
+def splash():
+    """A crate has just fallen into a pool, a second after a ball did."""
+    ball = tw.Sphere(0.45, (3.4, 6.4, 2.2), 350)
+    sim = tw.ShallowWater(tw.Terrain(np.zeros((160, 160)), 1 / 16), depth=0.8, bodies=ball)
+    view = sim.view(SMALL, tw.WaterStyle(sun=(230, 45), ripples=0.4))
+    sim.run(0.5)
+    sim.add(tw.Box(1.1, (6.2, 4.4, 2.9), 550, rotation=(12, 8, 30)))
+    for until in np.arange(0.55, 1.3, 0.05):
+        sim.run(until)
+        view.image(antialias=False)
+    view.camera.target = (5.2, 5, 0.6)
+    view.camera.position = (3, -5, 6)
+    return view
+
+
+def wake():
+    """A boat at twice the speed of waves."""
+    path = tw.Series([0, 6], [(3, 14), (3 + 12 * np.sqrt(9.81), 14)])
+    boat = tw.Box((3, 1.3, 0.6), path, 350, color="#f4f0e6")
+    sim = tw.ShallowWater(tw.Terrain(np.zeros((224, 352)), 0.125), depth=1, bodies=boat)
+    view = sim.view(SMALL, tw.WaterStyle(sun=(240, 35), ripples=0.4, ground="sand"))
+    for until in np.arange(0.5, 5.1, 0.5):
+        sim.run(until)
+        view.image(antialias=False)
+    view.camera.target = (25, 14, 0)
+    view.camera.position = (46, 0, 14)
+    return view
+
+
+PICTURES = {"river": river, "splash": splash, "wake": wake}
+
+if __name__ == "__main__":
+    film = sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "docs/images/river.mp4"
+    with river(until=1, size=(768, 432)) as scene:
+        scene.record(film, until=31, every=1 / 8, fps=24)
+    print(f"Wrote {film}")
