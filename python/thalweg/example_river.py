@@ -71,7 +71,7 @@ def river(cells: int = 240, **options: Any) -> ShallowWater:
             "east": Level(-_SLOPE * _LENGTH),
         },
         "tracers": {"dye": Tracer(diffusion=0.004, scale=1)},
-        "forcing": Spill("dye", 26, where=Circle((7, _middle(7) + 0.7), 0.6), start=2, duration=20),
+        "forcing": Spill("dye", 14, where=Circle((9, _middle(9) + 1.4), 0.5), start=2, duration=20),
         "bodies": [
             Box((length, 0.5, 0.36), (along, _middle(along) + across), 480, rotation=yaw)
             for along, across, length, yaw in _LOGS

@@ -2,8 +2,11 @@
 
 #include <functional>
 #include <limits>
+#include <sstream>
 #include <stdexcept>
 #include <utility>
+
+#include "thalweg/core/model.hpp"
 
 namespace thalweg {
 
@@ -74,44 +77,6 @@ void each_saved(Self& floater, Visit visit) {
 }
 
 }  // namespace
-
-void Floater::feel(const Ambient& sensed, double elapsed, double settling) {
-    const Vec3 now{sensed.surface.slope_x, sensed.surface.slope_y, sensed.unlifted_level};
-    const Vec3 surprise = now - std::exchange(surface, now) - (elapsed * surface_rate);
-    surface_rate =
-        std::isnan(surprise.z) ? Vec3{} : surface_rate + ((1 / (elapsed + settling)) * surprise);
-    water = sensed;
-    water.velocity.z = surface_rate.z;
-}
-
-void Floater::foresee(double seconds) {
-    water.surface.slope_x += seconds * surface_rate.x;
-    water.surface.slope_y += seconds * surface_rate.y;
-    water.surface.height += seconds * surface_rate.z;
-}
-
-// The swell depends on the displacement, and the displacement on the swell. If either lagged the
-// other by a step, a body in a narrow channel would feed waves. So: Newton's method, in a bracket.
-std::pair<Immersion, Waterline> Floater::immersion(const Hull& turned) const {
-    if (!water.is_wet) {
-        return {};
-    }
-    const double still = water.surface.height - state.motion.position.z;
-    double low = still;
-    double high = still + (water.swell * turned.solid.volume());
-    Waterline line = water.surface;
-    line.height = still + (water.swell * state.displacement);
-    for (int iteration = 0;; ++iteration) {
-        const Immersion wet = turned.under(line);
-        const double lack = still + (water.swell * wet.volume) - line.height;
-        if (!(std::abs(lack) > 1e-9 * turned.solid.thickness()) || iteration == 30) {
-            return {wet, line};
-        }
-        (lack > 0 ? low : high) = line.height;
-        const double next = line.height + (lack / water.easing(wet.waterplane.area));
-        line.height = low <= next && next <= high ? next : (low + high) / 2;
-    }
-}
 
 Floater Fleet::launch(const Body& body, const Ground& ground, double time) {
     const auto& [times, points] = body.path;
@@ -268,6 +233,20 @@ void Fleet::move(Floater& floater, const Hull& hull, const Mover& mover, const G
     }
 }
 
+void Fleet::check(double time) const {
+    for (std::size_t k = 0; k < floaters_.size(); ++k) {
+        const Motion& motion = floaters_[k].state.motion;
+        if (!std::isfinite(length(motion.velocity) + length(motion.spin))) {
+            std::ostringstream message;
+            message.precision(10);
+            message << "at t = " << time << " s, x = " << motion.position.x
+                    << " m, y = " << motion.position.y << " m, the motion of body " << k
+                    << " is no longer finite; check its size, its density and the flow there";
+            throw SimulationError(message.str());
+        }
+    }
+}
+
 std::vector<double> Fleet::saved() const {
     std::vector<double> rows;
     for (const Floater& floater : floaters_) {
@@ -283,7 +262,7 @@ void Fleet::restore(std::span<const double> saved) {
     for (Floater& floater : floaters_) {
         each_saved(floater, [&](double& value) {
             value = *next++;
-            if (!(std::abs(value) < 1e30)) {
+            if (!(std::abs(value) < 1e12)) {
                 throw std::invalid_argument("the checkpoint's bodies are not finite");
             }
         });

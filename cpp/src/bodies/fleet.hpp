@@ -1,40 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
-#include "bodies/forces.hpp"
+#include "bodies/floater.hpp"
 
 namespace thalweg {
-
-/// A body, and all that it remembers between steps.
-struct Floater {
-    std::shared_ptr<const Body> body;
-    BodyState state;
-    double entrained = 0;
-    /// The direction of travel that a body on a path has turned to, in radians.
-    double heading = 0;
-    /// The surface's two slopes and its unlifted level at the start of the last step, NaN if it was
-    /// dry; and the rates at which they change.
-    Vec3 surface{NAN, NAN, NAN};
-    Vec3 surface_rate;
-
-    /// These last for one step.
-    Ambient water;
-    double grip = 0;
-
-    [[nodiscard]] Hull hull() const { return {body->solid, state.motion.rotation.axes()}; }
-    [[nodiscard]] bool is_guided() const { return !body->path.times.empty(); }
-    /// Takes the water for the next step, `elapsed` seconds after the last. Its rates are smoothed
-    /// over a time `settling`, or a sliver of a step would make them mere rounding.
-    void feel(const Ambient& sensed, double elapsed, double settling);
-    /// Carries the surface on at those rates.
-    void foresee(double seconds);
-    /// With its own swell. The waterline is measured from the body's centre.
-    [[nodiscard]] std::pair<Immersion, Waterline> immersion(const Hull& turned) const;
-};
 
 /// Moves bodies through the water that it is told of. It knows no solver.
 class Fleet {
@@ -53,6 +24,9 @@ public:
     [[nodiscard]] double longest_step(double reach) const;
     /// Takes as many steps of its own as the bodies need, in the `water` of each.
     void advance(const Ground& ground, double from, double to);
+
+    /// Throws SimulationError if a body's motion is no longer finite.
+    void check(double time) const;
 
     static constexpr std::size_t saved_width = 23;
     [[nodiscard]] std::vector<double> saved() const;

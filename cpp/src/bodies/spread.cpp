@@ -73,11 +73,13 @@ std::pair<Span, Span> spread(const Hull& hull, Vec3 centre, const Waterline& sur
         smooth(patch, static_cast<std::size_t>(columns.size()));
     }
 
+    // The faint fringe is most of the cells, and not worth their time.
+    const double fringe = 0.01 * std::ranges::max(patch);
     double total = 0;
     auto next = patch.begin();
     for (Index j = rows.begin; j < rows.end; ++j) {
         for (Index i = columns.begin; i < columns.end; ++i, ++next) {
-            *next = *next > 0 && ground.holds(j, i) ? *next : 0;
+            *next = *next > fringe && ground.holds(j, i) ? *next - fringe : 0;
             total += *next;
         }
     }

@@ -21,8 +21,8 @@ WaterFit::WaterFit(const Hull& hull, const Grid& grid)
     area_ = 4 * half_length * half_width;
     // Most of the water round a slender body is at its sides, so its ends need less blur.
     const double size = std::max(std::sqrt(half_length * half_width), half_length / 2);
-    length_ = {lengthwise, std::max(half_length, cell_), (blur * size) + (2 * cell_)};
-    width_ = {crosswise, std::max(half_width, cell_), (blur * half_width) + (2 * cell_)};
+    length_ = {lengthwise, std::max(half_length, cell_), (blur * size) + cell_};
+    width_ = {crosswise, std::max(half_width, cell_), (blur * half_width) + cell_};
 }
 
 Ambient WaterFit::ambient(double displacement) const {

@@ -23,7 +23,7 @@ public:
     }
 
     /// `surface` is a cell's, from the body's centre.
-    void add(Vec3 surface, double depth, double displaced, Vec3 velocity) {
+    [[gnu::always_inline]] void add(Vec3 surface, double depth, double displaced, Vec3 velocity) {
         const Vec3 own{dot(surface, length_.direction), dot(surface, width_.direction), surface.z};
         if (std::abs(own.x) >= length_.reach() || std::abs(own.y) >= width_.reach()) {
             return;
@@ -67,10 +67,12 @@ private:
         [[nodiscard]] std::array<double, 2> weights(double s) const {
             // The triangle's first and second integrals.
             const auto integrals = [&](double offset) {
-                const double t = std::clamp(offset * per_blur, -1.0, 1.0);
+                // Clamped to ±1, with no branch to guess wrong.
+                const double scaled = offset * per_blur;
+                const double t = (std::abs(scaled + 1) - std::abs(scaled - 1)) / 2;
                 const double once = t - (t * std::abs(t) / 2);
-                return std::array{once,
-                                  (offset * once) - (blur * t * t * (0.5 - (std::abs(t) / 3)))};
+                return std::array{
+                    once, (offset * once) - (blur * t * t * (0.5 - (std::abs(t) * (1.0 / 3))))};
             };
             const auto low = integrals(s + half);
             const auto high = integrals(s - half);

@@ -1,19 +1,34 @@
 #include "shallow_water/bodies_in_water.hpp"
 
-#include <sstream>
-
 #include "bodies/spread.hpp"
 #include "bodies/water_fit.hpp"
 #include "core/float_mode.hpp"
+#include "core/team.hpp"
 
 namespace thalweg {
 
 namespace {
 
-/// The most samples in a track.
-constexpr std::size_t track_length = 4096;
+constexpr std::size_t bodies_per_thread = 8;
 /// The pressure runs this many steps ahead of the surface. One that lagged would feed waves.
 constexpr double lead = 1.5;
+
+/// A body's cells are many short stretches of cold memory, which are best asked for all at once.
+/// Unless this is inlined, GCC finds that it has no effect and drops it.
+template <class Real>
+[[gnu::always_inline]] inline void prefetch(std::initializer_list<const Plane<Real>*> planes,
+                                            const Grid& grid, Span rows, Span columns) {
+    constexpr Index line = 64 / sizeof(Real);
+    rows = rows.within({0, grid.rows});
+    columns = columns.within({0, grid.columns});
+    for (const Plane<Real>* plane : planes) {
+        for (Index j = rows.begin; j < rows.end; ++j) {
+            for (Index i = columns.begin / line * line; i < columns.end; i += line) {
+                __builtin_prefetch(plane->row(j) + i);
+            }
+        }
+    }
+}
 
 }  // namespace
 
@@ -25,7 +40,7 @@ BodiesInWater<Real> BodiesInWater<Real>::without_tracks() const {
     copy.occupied_ = occupied_;
     copy.loaded_ = loaded_;
     copy.scratch_ = scratch_;
-    copy.keeps_tracks_ = false;
+    copy.tracks_.stop();
     return copy;
 }
 
@@ -63,7 +78,7 @@ void BodiesInWater<Real>::add(const std::vector<Body>& bodies, Water<Real>& wate
     for (Floater& floater : launched) {
         floater.water = sense(floater, water);
         fleet_.add(std::move(floater), ground_);
-        record(fleet_.floaters().size() - 1, 0, clock.time);
+        tracks_.begin(fleet_.floaters(), clock.time);
     }
 }
 
@@ -73,6 +88,8 @@ Ambient BodiesInWater<Real>::sense(const Floater& floater, const Water<Real>& wa
     WaterFit fit(floater.hull(), ground_.grid());
     const Span rows = ground_.rows_near(centre.y, fit.reach().y);
     const Span columns = ground_.columns_near(centre.x, fit.reach().x);
+    prefetch<Real>({&water.h, &water.u, &water.v, &water.unloaded_bed, &water.displaced},
+                   ground_.grid(), rows, columns);
     for (Index row = rows.begin; row < rows.end; ++row) {
         const Index j = ground_.own_row(row);
         for (Index column = columns.begin; column < columns.end && j >= 0; ++column) {
@@ -121,7 +138,7 @@ Vec3 BodiesInWater<Real>::pushed(Vec3 place, Water<Real>& water,
 template <class Real>
 void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& boundaries,
                                     const AppliedForcing<Real>& forcing, const Clock& clock,
-                                    double end, double allowed) {
+                                    double end, double allowed, Team& team) {
     const FlushDenormals flush;
     const double dt = end - clock.time;
     for (const OpenFace& open : boundaries.faces()) {
@@ -129,9 +146,17 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
             ground_.set_open(open.face, open.is_open());
         }
     }
-    for (Floater& floater : fleet_.floaters()) {
-        floater.feel(floater.state.has_left ? Ambient{} : sense(floater, water), clock.last_step,
-                     allowed);
+    const auto floaters = fleet_.floaters();
+    const auto members = std::clamp<std::size_t>(floaters.size() / bodies_per_thread, 1,
+                                                 static_cast<std::size_t>(team.limit()));
+    team.run(static_cast<int>(members), [&](int member) {
+        for (auto k = static_cast<std::size_t>(member); k < floaters.size(); k += members) {
+            Floater& floater = floaters[k];
+            floater.feel(floater.state.has_left ? Ambient{} : sense(floater, water),
+                         clock.last_step, allowed);
+        }
+    });
+    for (Floater& floater : floaters) {
         floater.water.acceleration +=
             (1 / dt) * pushed(floater.state.motion.position, water, forcing);
     }
@@ -155,13 +180,7 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
         displace(floater, water, dt);
     }
     loaded_.insert(loaded_.end(), occupied_.begin(), occupied_.end());
-
-    const std::int64_t step = clock.steps + 1;
-    for (std::size_t k = 0; k < fleet_.floaters().size() && step % stride_ == 0; ++k) {
-        if (!fleet_.floaters()[k].state.has_left) {
-            record(k, step, end);
-        }
-    }
+    tracks_.record(floaters, clock.steps + 1, end);
 }
 
 template <class Real>
@@ -175,6 +194,8 @@ void BodiesInWater<Real>::displace(Floater& floater, Water<Real>& water, double 
         return;
     }
     const auto [rows, columns] = spread(hull, motion.position, waterline, wet, ground_, patch_);
+    prefetch<Real>({&water.h, &water.u, &water.v, &water.bed, &water.displaced}, ground_.grid(),
+                   rows, columns);
     auto next = patch_.begin();
     for (Index row = rows.begin; row < rows.end; ++row) {
         for (Index column = columns.begin; column < columns.end; ++column) {
@@ -201,44 +222,6 @@ void BodiesInWater<Real>::displace(Floater& floater, Water<Real>& water, double 
 }
 
 template <class Real>
-void BodiesInWater<Real>::record(std::size_t body, std::int64_t step, double time) {
-    if (!keeps_tracks_) {
-        return;
-    }
-    const Motion& motion = fleet_.floaters()[body].state.motion;
-    const auto [x, y, z] = motion.position;
-    const auto [u, v, w] = motion.velocity;
-    tracks_.insert(tracks_.end(),
-                   {static_cast<double>(body), static_cast<double>(step), time, x, y, z, u, v, w});
-    if (tracks_.size() <= track_width * track_length * fleet_.floaters().size()) {
-        return;
-    }
-    stride_ *= 2;
-    std::vector<double> kept;
-    for (auto row = tracks_.begin(); row != tracks_.end(); row += track_width) {
-        if (std::fmod(row[1], static_cast<double>(stride_)) == 0) {
-            kept.insert(kept.end(), row, row + track_width);
-        }
-    }
-    tracks_ = std::move(kept);
-}
-
-template <class Real>
-void BodiesInWater<Real>::check(double time) const {
-    for (std::size_t k = 0; k < fleet_.floaters().size(); ++k) {
-        const Motion& motion = fleet_.floaters()[k].state.motion;
-        if (!std::isfinite(length(motion.velocity) + length(motion.spin))) {
-            std::ostringstream message;
-            message.precision(10);
-            message << "at t = " << time << " s, x = " << motion.position.x
-                    << " m, y = " << motion.position.y << " m, the motion of body " << k
-                    << " is no longer finite; check its size, its density and the flow there";
-            throw SimulationError(message.str());
-        }
-    }
-}
-
-template <class Real>
 std::vector<BodyState> BodiesInWater<Real>::states() const {
     std::vector<BodyState> states;
     for (const Floater& floater : fleet_.floaters()) {
@@ -251,8 +234,8 @@ template <class Real>
 void BodiesInWater<Real>::save(Checkpoint& state, const Water<Real>& water) const {
     if (!empty()) {
         state["bodies"] = fleet_.saved();
-        state["tracks"] = tracks_;
-        state["track_stride"] = {static_cast<double>(stride_)};
+        state["tracks"] = tracks_.rows();
+        state["track_stride"] = {tracks_.stride()};
         water.displaced.save(state, "displaced");
     }
 }
@@ -264,9 +247,14 @@ void BodiesInWater<Real>::restore(const Checkpoint& state, Water<Real>& water) {
     }
     fleet_.restore(
         checkpoint_entry(state, "bodies", Fleet::saved_width * fleet_.floaters().size()));
-    tracks_ = checkpoint_table(state, "tracks", track_width);
-    const double stride = checkpoint_entry(state, "track_stride", 1)[0];
-    stride_ = stride >= 1 && stride < 1e18 ? static_cast<std::int64_t>(stride) : 1;
+    for (const Floater& floater : fleet_.floaters()) {
+        const auto& [motion, displacement, has_left] = floater.state;
+        if (!has_left && !floater.is_guided() && !ground_.holds(motion.position)) {
+            throw std::invalid_argument("the checkpoint has a body outside the domain");
+        }
+    }
+    tracks_.restore(checkpoint_table(state, "tracks", track_width),
+                    checkpoint_entry(state, "track_stride", 1)[0]);
     water.displaced.restore(state, "displaced");
     occupied_.clear();
     water.strip.each_cell([&](Index j, Index i) {

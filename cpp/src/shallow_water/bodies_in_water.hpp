@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "bodies/fleet.hpp"
+#include "bodies/tracks.hpp"
 #include "shallow_water/applied_forcing.hpp"
 #include "shallow_water/open_faces.hpp"
 #include "thalweg/shallow_water/shallow_water.hpp"
@@ -33,12 +33,12 @@ public:
     /// pressure. `allowed` is the length of an unshortened step.
     void take_step(Water<Real>& water, const OpenFaces<Real>& boundaries,
                    const AppliedForcing<Real>& forcing, const Clock& clock, double end,
-                   double allowed);
+                   double allowed, Team& team);
     /// Throws SimulationError if a body's motion is no longer finite.
-    void check(double time) const;
+    void check(double time) const { fleet_.check(time); }
 
     [[nodiscard]] std::vector<BodyState> states() const;
-    [[nodiscard]] const std::vector<double>& tracks() const { return tracks_; }
+    [[nodiscard]] const std::vector<double>& tracks() const { return tracks_.rows(); }
 
     void save(Checkpoint& state, const Water<Real>& water) const;
     void restore(const Checkpoint& state, Water<Real>& water);
@@ -49,7 +49,6 @@ private:
     [[nodiscard]] Ambient sense(const Floater& floater, const Water<Real>& water) const;
     [[nodiscard]] Vec3 pushed(Vec3 place, Water<Real>& water, const AppliedForcing<Real>& forcing);
     void displace(Floater& floater, Water<Real>& water, double dt);
-    void record(std::size_t body, std::int64_t step, double time);
 
     double gravity_;
     Fleet fleet_;
@@ -57,10 +56,7 @@ private:
     /// The cells that bodies are in, and those whose bed bears them; either may hold one twice.
     std::vector<Cell> occupied_;
     std::vector<Cell> loaded_;
-    /// The tracks keep every `stride_`th step, which doubles whenever they fill up.
-    std::vector<double> tracks_;
-    std::int64_t stride_ = 1;
-    bool keeps_tracks_ = true;
+    Tracks tracks_;
 
     std::vector<double> patch_;
     Plane<Real> scratch_;

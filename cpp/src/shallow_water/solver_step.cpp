@@ -76,7 +76,7 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
     boundaries_.begin_step(clock().time, end);
     tracers_.begin_step(clock().time, end);
     if (!bodies_.empty()) {
-        bodies_.take_step(water_, boundaries_, forcing_, clock(), end, allowed);
+        bodies_.take_step(water_, boundaries_, forcing_, clock(), end, allowed, team);
     }
     const StepContext<Real> step{
         .water = water_,

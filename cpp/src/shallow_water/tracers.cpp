@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
 
 #include "core/team.hpp"
+#include "shallow_water/doses.hpp"
+#include "shallow_water/tracer_diffusion.hpp"
 
 namespace thalweg {
 
@@ -17,35 +18,6 @@ namespace {
 constexpr double film = 1e-4;
 /// Diffusion takes up to this many steps of its own in one of the water's.
 constexpr double most_diffusion_steps = 64;
-
-/// The longest explicit step that makes no new extremes.
-double diffusion_step(const Tracer& tracer, const Grid& grid) {
-    const double per_y = grid.dimensions == 2 ? 1 / (grid.dy * grid.dy) : 0;
-    return 0.25 / (tracer.diffusion * ((1 / (grid.dx * grid.dx)) + per_y));
-}
-
-std::vector<double> means(const std::vector<Dose>& doses, double from, double to) {
-    std::vector<double> means;
-    for (const Dose& dose : doses) {
-        double& mean = means.emplace_back();
-        if (dose.schedule.acts_at(from)) {
-            for (const auto [knot, weight] : dose.schedule.mean(from, to)) {
-                mean += weight * dose.values[knot];
-            }
-        }
-    }
-    return means;
-}
-
-std::optional<double> find(const std::vector<Dose>& doses, const std::vector<double>& means,
-                           std::size_t carrier, std::size_t tracer) {
-    for (std::size_t k = 0; k < doses.size(); ++k) {
-        if (doses[k].carrier == carrier && doses[k].tracer == tracer) {
-            return means[k];
-        }
-    }
-    return std::nullopt;
-}
 
 std::string entry(std::size_t tracer, const char* part) {
     return "tracer_" + std::to_string(tracer) + part;
@@ -148,8 +120,8 @@ double Tracers<Real>::longest_step(const Grid& grid) const {
 template <class Real>
 void Tracers<Real>::begin_step(double from, double to) {
     dt_ = to - from;
-    forcing_doses_ = means(inputs_.forcing, from, to);
-    boundary_doses_ = means(inputs_.boundaries, from, to);
+    forcing_doses_ = mean_doses(inputs_.forcing, from, to);
+    boundary_doses_ = mean_doses(inputs_.boundaries, from, to);
     spilling_.clear();
     for (const Spill& spill : inputs_.spills) {
         const bool flowing = spill.start <= from && from < spill.end;
@@ -250,7 +222,7 @@ void Tracers<Real>::follow(std::size_t forcing, Index row, Span columns, const W
         Field& field = fields_[k];
         Real* c = field.c.row(row);
         if (!evaporates) {
-            const double dose = find(inputs_.forcing, forcing_doses_, forcing, k).value_or(0);
+            const double dose = find_dose(inputs_.forcing, forcing_doses_, forcing, k).value_or(0);
             field.ledger.book(row, Account::losses, kernels_->mix(h, c, moved, dose, columns));
             field.ledger.book(row, Account::sources, dose * gained);
         } else if (kernels_->concentrate(h, c, moved, field.residue.row(row), film, columns)) {
@@ -263,40 +235,13 @@ template <class Real>
 Real Tracers<Real>::entering(std::size_t k, std::size_t rule, bool is_sea, const Face& face) const {
     const double otherwise = is_sea ? fields_[k].sea(face.row, face.column) : 0;
     return static_cast<Real>(
-        find(inputs_.boundaries, boundary_doses_, rule, k).value_or(otherwise));
+        find_dose(inputs_.boundaries, boundary_doses_, rule, k).value_or(otherwise));
 }
 
 template <class Real>
 void Tracers<Real>::exchange(Communicator& communicator, bool wraps) {
     for (Field& field : fields_) {
         field.c.exchange(communicator, wraps);
-    }
-}
-
-template <class Real>
-void Tracers<Real>::diffuse(Field& field, Span band, const Water<Real>& water, const BlockMask& wet,
-                            double dt) {
-    const Strip& strip = water.strip;
-    const Grid& grid = strip.grid;
-    const Index columns = strip.columns();
-    const Index apart = grid.dimensions == 2 ? 1 : 0;
-    const double spread = field.tracer.diffusion * dt;
-    const auto at = [&](Index row) { return Solution<Real>{water.h.row(row), field.c.row(row)}; };
-    Plane<Real> line(strip.wraps_x ? 2 : 0, columns);
-    Runs runs;
-    for (Index row = band.begin; row < band.end; ++row) {
-        Solution<Real> here = at(row);
-        if (strip.wraps_x) {
-            here = {wrap_row(here.h, columns, line.row(0)), wrap_row(here.c, columns, line.row(1))};
-        }
-        std::fill_n(field.diffused.row(row), columns, Real{0});
-        wet.find_runs({row, row + 1}, runs);
-        for (const Span run : runs) {
-            kernels_->diffuse({{here.h - 1, here.c - 1}, here, {here.h + 1, here.c + 1}},
-                              {at(row - apart), at(row), at(row + apart)},
-                              spread / (grid.dx * grid.dx), spread / (grid.dy * grid.dy),
-                              field.diffused.row(row), run);
-        }
     }
 }
 
@@ -311,7 +256,8 @@ void Tracers<Real>::end_step(Water<Real>& water, const BlockMask& wet,
             water.h.exchange(communicator, water.strip.wraps_y);
             field.c.exchange(communicator, water.strip.wraps_y);
             team.run(static_cast<int>(bands.size()), [&](int member) {
-                diffuse(field, bands[static_cast<std::size_t>(member)], water, wet, dt_ / count);
+                diffuse(*kernels_, water, wet, bands[static_cast<std::size_t>(member)],
+                        field.tracer.diffusion * dt_ / count, field.c, field.diffused);
             });
             std::swap(field.c, field.diffused);
         }

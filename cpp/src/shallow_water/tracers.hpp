@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -81,8 +82,6 @@ private:
     void make_room_for_residue(Field& field, const Strip& strip);
     void release(const Spill& spill, double share, Index row, const Water<Real>& water);
     void dissolve(Field& field, Index row, const Water<Real>& water, double decaying);
-    void diffuse(Field& field, Span band, const Water<Real>& water, const BlockMask& wet,
-                 double dt);
 
     const TracerKernels<Real>* kernels_ = nullptr;
     std::vector<Field> fields_;

@@ -109,7 +109,7 @@ def _write_triangles(
     lists = []
     for cast in casts:
         firsts = np.cumsum(cast * sizes) - sizes
-        own = [surfaces[k][1].ravel() + firsts[k] for k in np.flatnonzero(cast)]
+        own = [surfaces[k][1].ravel() + firsts[k] for k in np.flatnonzero(cast).tolist()]
         lists.append(np.concatenate([none, *own]))
     offsets = np.zeros((len(cast_of), len(_TOPOLOGIES)), np.int64)
     for column, name in enumerate(_TOPOLOGIES):

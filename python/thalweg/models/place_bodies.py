@@ -42,7 +42,7 @@ def require_room(body: Body, terrain: Terrain) -> None:
     if 2 * max(body._half) > max(np.multiply(lattice.counts, lattice.spacing)):
         raise ValueError(f"{body!r} is larger than the terrain, which has {lattice.describe()}")
     cells = np.floor(lattice.in_cells(points[:, :2]))
-    on_grid = ((cells >= 0) & (cells < lattice.counts)).all(axis=1)
+    on_grid: Any = ((cells >= 0) & (cells < lattice.counts)).all(axis=1)
     columns, rows = np.where(on_grid, cells.T, 0).astype(int)
     beds = np.where(on_grid, terrain.elevation[rows, columns], np.nan)
     for point, bed, is_on_grid in zip(points.tolist(), beds, on_grid, strict=True):

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, DTypeLike
 from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.machine import require_memory
-from thalweg.models.budget import Budget
 from thalweg.models.gauges import Gauges
 from thalweg.models.maxima import MAXIMA, MaximaFields
 from thalweg.models.place_bodies import as_bodies, place_body, require_room
@@ -299,12 +298,6 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         self._series_watch.warn(self._actions(), until)
 
     @property
-    def budget(self) -> Budget:
-        """Where the water came from and went, in m³."""
-        with self._alone() as core:
-            return Budget._from_core(core.budget())
-
-    @property
     def gauges(self) -> Gauges:
         """What each gauge has recorded, by name. They also `plot()` and write `to_csv(path)`."""
         with self._alone() as core:
@@ -314,31 +307,6 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
     def last_step(self) -> float:
         """The length of the last step, in seconds; 0 before the first."""
         return self._core.last_step
-
-    @property
-    def scheme(self) -> str:
-        """The numerical scheme: "muscl" or "cir"."""
-        return self._settings.scheme
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        """The precision of the depth and the velocity."""
-        return np.dtype(self._settings.dtype)
-
-    @property
-    def gravity(self) -> float:
-        """In m/s²."""
-        return self._settings.gravity
-
-    @property
-    def cfl(self) -> float:
-        """The share of a cell that the fastest wave crosses in a step."""
-        return self._settings.cfl
-
-    @property
-    def max_step(self) -> float | None:
-        """The longest step, in seconds."""
-        return self._settings.max_step
 
     def __repr__(self) -> str:
         cells = " × ".join(map(str, reversed(self._terrain.shape)))

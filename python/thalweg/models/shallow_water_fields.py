@@ -1,4 +1,4 @@
-"""The shallow-water model's fields: reading them, and assigning them between steps."""
+"""What one reads from the shallow-water model, and the fields that one may assign."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -157,3 +157,34 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
         """Where each body has been. They `plot()`, and each writes `to_csv(path)`."""
         with self._alone() as core:
             return tracks_of(self, core.body_tracks())
+
+    @property
+    def budget(self) -> Budget:
+        """Where the water came from and went, in m³."""
+        with self._alone() as core:
+            return Budget._from_core(core.budget())
+
+    @property
+    def scheme(self) -> str:
+        """The numerical scheme: "muscl" or "cir"."""
+        return self._settings.scheme
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The precision of the depth and the velocity."""
+        return np.dtype(self._settings.dtype)
+
+    @property
+    def gravity(self) -> float:
+        """In m/s²."""
+        return self._settings.gravity
+
+    @property
+    def cfl(self) -> float:
+        """The share of a cell that the fastest wave crosses in a step."""
+        return self._settings.cfl
+
+    @property
+    def max_step(self) -> float | None:
+        """The longest step, in seconds."""
+        return self._settings.max_step

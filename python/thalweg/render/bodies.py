@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -96,7 +97,7 @@ class Bodies:
 
 
 def _is_wading(state: BodyState) -> bool:
-    body = state.body
+    body: Any = state.body
     return isinstance(body.position, Series) and 0 < state.displacement < body.volume * (1 - 1e-9)
 
 

@@ -9,7 +9,7 @@ from thalweg.render import arguments
 from thalweg.scene.tracers import Tracer
 
 #: The tint is about half as strong at this share of a tracer's scale, so a thin plume still shows.
-_HALF_TINT = 0.06
+_HALF_TINT = 0.12
 
 
 class Dyes:

@@ -63,7 +63,7 @@ class FileSource(Source):
                     snapshot, bodies=body_states(self._bodies, get_states(file, index))
                 )
         if snapshot.bodies:
-            displaced = np.nan_to_num(self._other_field("displaced"))
+            displaced = np.nan_to_num(self._other_field("displaced")).astype(np.float32)
             snapshot = replace(snapshot, depth=snapshot.depth + displaced)
         return self._dyed(snapshot, water[len(names) :])
 

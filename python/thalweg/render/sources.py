@@ -116,7 +116,8 @@ def snapshot_of(time: float, bed: Floats, *water: NDArray[Any]) -> Snapshot:
     """`water` is the depth, u and v, or as many of them as there are."""
     maps = [np.ascontiguousarray(two_by_two(values), np.float32) for values in water]
     maps += [np.zeros(bed.shape, np.float32) for _ in range(3 - len(maps))]
-    return Snapshot(time, bed, *maps)
+    depth, u, v = maps
+    return Snapshot(time, bed, depth, u, v)
 
 
 class ModelSource(Source):
