@@ -12,7 +12,7 @@ CPP_TESTS := $(shell find tests/cpp -name '*.[ch]pp')
 CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake')
 
 .PHONY: help setup demo test test-cpp test-sanitized test-python test-neon
-.PHONY: lint format gallery validate bench bench-view clean
+.PHONY: lint format gallery validate bench bench-view bench-things clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -49,6 +49,7 @@ format: .venv/.lint ## Reformat all code
 
 gallery: setup .venv/.view ## Draw the pictures of docs/gallery.md again
 	python scripts/gallery.py
+	python scripts/gallery_things.py
 
 validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, ParaView, window, JupyterLab
 	pytest -m slow -s
@@ -62,6 +63,9 @@ bench: setup build/peers/.anuga ## Speed and memory, beside ANUGA
 
 bench-view: setup .venv/.view ## The view's frame rates and memory
 	PYTHONPATH=tests python -m benchmarks.view
+
+bench-things: setup ## What tracers and bodies add to a step
+	PYTHONPATH=tests python -m benchmarks.things
 
 clean: ## Remove everything that the other targets made
 	rm -rf .venv build output

@@ -1,4 +1,14 @@
 add_library(thalweg STATIC
+  src/bodies/contacts.cpp
+  src/bodies/fleet.cpp
+  src/bodies/fleet_contacts.cpp
+  src/bodies/floater.cpp
+  src/bodies/forces.cpp
+  src/bodies/hull.cpp
+  src/bodies/spread.cpp
+  src/bodies/touch_ground.cpp
+  src/bodies/touch_other.cpp
+  src/bodies/water_fit.cpp
   src/core/array.cpp
   src/core/bands.cpp
   src/core/block_mask.cpp
@@ -12,6 +22,7 @@ add_library(thalweg STATIC
   src/forcing/rim.cpp
   src/forcing/schedule.cpp
   src/shallow_water/applied_forcing.cpp
+  src/shallow_water/bodies_in_water.cpp
   src/shallow_water/gauge_recorder.cpp
   src/shallow_water/kernels/dispatch.cpp
   src/shallow_water/open_boundary.cpp
@@ -20,6 +31,7 @@ add_library(thalweg STATIC
   src/shallow_water/solver_step.cpp
   src/shallow_water/step_limit.cpp
   src/shallow_water/sweeper.cpp
+  src/shallow_water/tracers.cpp
   src/surface/ground_light.cpp
   src/surface/height_field.cpp
   src/surface/mesh.cpp

@@ -6,6 +6,7 @@ python scripts/gallery.py [--output FOLDER] [NAME ...]
 import argparse
 from pathlib import Path
 
+import gallery_things
 import numpy as np
 from PIL import Image
 from vtkmodules.vtkFiltersSources import vtkSphereSource
@@ -134,6 +135,7 @@ PICTURES = {
     "tank-volume": lambda: tank("volume"),
     "flume": flume,
     "volume": volume,
+    **gallery_things.PICTURES,
 }
 
 

@@ -4,13 +4,15 @@ python scripts/gallery_things.py [FILM.mp4]
 """
 
 import sys
+import tempfile
 from pathlib import Path
 
+import av
 import numpy as np
 
 import thalweg as tw
 
-LARGE, SMALL = (1280, 720), (800, 450)
+LARGE, SMALL = (1024, 576), (800, 450)
 
 
 def river(until=22, size=LARGE):
@@ -53,8 +55,24 @@ def wake():
 
 PICTURES = {"river": river, "splash": splash, "wake": wake}
 
+
+def film_river(path, fps=24):
+    """Three times as fast as life, and packed small enough to keep with the docs."""
+    with tempfile.TemporaryDirectory() as folder:
+        draft = f"{folder}/river.mp4"
+        with river(until=1, size=(768, 432)) as view:
+            view.record(draft, until=34, every=3 / fps, fps=fps)
+        with (
+            av.open(draft) as source,
+            av.open(str(path), "w", options={"movflags": "faststart"}) as film,
+        ):
+            stream = film.add_stream("h264", fps, {"crf": "27", "preset": "slower"})
+            stream.width, stream.height = view.size
+            for frame in source.decode(video=0):
+                film.mux(stream.encode(av.VideoFrame.from_image(frame.to_image())))
+            film.mux(stream.encode())
+    print(f"Wrote {path}")
+
+
 if __name__ == "__main__":
-    film = sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "docs/images/river.mp4"
-    with river(until=1, size=(768, 432)) as scene:
-        scene.record(film, until=31, every=1 / 8, fps=24)
-    print(f"Wrote {film}")
+    film_river(sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "docs/images/river.mp4")

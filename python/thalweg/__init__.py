@@ -8,6 +8,7 @@ from thalweg._core import SimulationError
 from thalweg.models.budget import Budget
 from thalweg.models.load import load
 from thalweg.models.shallow_water import ShallowWater
+from thalweg.scene.bodies import Box, Sphere
 from thalweg.scene.boundaries import Absorbing, Discharge, Level, Outflow, Periodic, Wall, Wave
 from thalweg.scene.forcing import (
     Coriolis,
@@ -23,6 +24,7 @@ from thalweg.scene.forcing import (
 from thalweg.scene.regions import Circle, Line, Polygon
 from thalweg.scene.series import Series
 from thalweg.scene.terrain import Terrain
+from thalweg.scene.tracers import Spill, Tracer
 
 if TYPE_CHECKING:
     from thalweg.render.style import WaterStyle
@@ -32,6 +34,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Absorbing",
+    "Box",
     "Budget",
     "Circle",
     "Coriolis",
@@ -51,7 +54,10 @@ __all__ = [
     "ShallowWater",
     "SimulationError",
     "Source",
+    "Sphere",
+    "Spill",
     "Terrain",
+    "Tracer",
     "VolumeView",
     "Wall",
     "WaterStyle",

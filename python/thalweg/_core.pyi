@@ -11,6 +11,7 @@ _Mesh = tuple[_Singles, NDArray[np.int32]]
 _Vector = Sequence[float] | _Doubles
 
 dry_depth: float
+track_width: int
 
 class SimulationError(RuntimeError): ...
 
@@ -123,15 +124,55 @@ class Field(Enum):
     depth = 0
     u = 1
     v = 2
-    max_depth = 3
-    max_level_above_bed = 4
-    max_speed = 5
-    max_depth_speed = 6
-    arrival_time = 7
+    displaced = 3
+    max_depth = 4
+    max_level_above_bed = 5
+    max_speed = 6
+    max_depth_speed = 7
+    arrival_time = 8
 
 class Gauges:
     def __init__(
         self, points: Sequence[Sequence[int]], sections: Sequence[Sequence[Sequence[int]]], /
+    ) -> None: ...
+
+class Body:
+    def __init__(
+        self,
+        is_box: bool,
+        half: Sequence[float],
+        density: float,
+        friction: float,
+        times: Sequence[float],
+        points: Sequence[Sequence[float]],
+        has_heights: bool,
+        angles: Sequence[float],
+        velocity: Sequence[float],
+        spin: Sequence[float],
+        /,
+    ) -> None: ...
+
+class Tracer:
+    def __init__(self, diffusion: float, decay: float, /) -> None: ...
+
+class Dose:
+    def __init__(
+        self, carrier: int, tracer: int, schedule: Schedule, values: Sequence[float], /
+    ) -> None: ...
+
+class Spill:
+    def __init__(
+        self, tracer: int, start: float, end: float, amount: float, where: Pattern, /
+    ) -> None: ...
+
+class TracerInputs:
+    def __init__(
+        self,
+        forcing: Sequence[Dose],
+        boundaries: Sequence[Dose],
+        evaporation: Sequence[int],
+        spills: Sequence[Spill],
+        /,
     ) -> None: ...
 
 class ShallowWaterSettings:
@@ -157,6 +198,15 @@ class ShallowWater(Model):
     def level_open_sea(self) -> None: ...
     def set_forcing(self, forcing: Sequence[Forcing], /) -> None: ...
     def open_budget(self) -> None: ...
+    def set_tracers(self, tracers: Sequence[Tracer], /) -> None: ...
+    def set_concentration(self, tracer: int, concentration: _Doubles, /) -> None: ...
+    def set_tracer_inputs(self, inputs: TracerInputs, /) -> None: ...
+    def spill(self, spill: Spill, /) -> None: ...
+    def tracer_budget(self, tracer: int, /) -> Budget: ...
+    def read_tracer(self, tracer: int, shape: Sequence[int], /) -> _Doubles: ...
+    def add_bodies(self, bodies: Sequence[Body], /) -> None: ...
+    def bodies(self) -> _Doubles: ...
+    def body_tracks(self) -> _Doubles: ...
     def record_gauges(self, gauges: Gauges, /) -> None: ...
     def record_maxima(self, arrival_depth: float, /) -> None: ...
     def budget(self) -> Budget: ...

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from thalweg import exact
+from thalweg.example_river import river
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.scene.boundaries import Outflow
 from thalweg.scene.forcing import Rain
 from thalweg.scene.regions import Circle
 from thalweg.scene.terrain import Terrain
 
-__all__ = ["dam_break", "jacksboro", "radial_dam_break", "storm", "thacker_bowl"]
+__all__ = ["dam_break", "jacksboro", "radial_dam_break", "river", "storm", "thacker_bowl"]
 
 _WGS84_RADIUS = 6378137.0
 _WGS84_ECCENTRICITY_SQUARED = 6.69437999014e-3

@@ -20,7 +20,15 @@ def workshop(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/running.md", "docs/forcing.md", "docs/view.md"]
+    "page",
+    [
+        "README.md",
+        "docs/running.md",
+        "docs/forcing.md",
+        "docs/view.md",
+        "docs/tracers.md",
+        "docs/bodies.md",
+    ],
 )
 def test_the_examples_run(workshop, page):
     names = {}

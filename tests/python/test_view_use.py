@@ -17,8 +17,8 @@ from support.view_scenes import SIZE, bare_view, box, changed, is_red, pool
 from thalweg.cli import main
 from thalweg.io.run_frames import RunFrames
 from thalweg.render import canvas
+from thalweg.render.file_source import FileSource
 from thalweg.render.gpu import Shape
-from thalweg.render.sources import FileSource
 from thalweg.render.water_view import WaterView
 
 

@@ -9,6 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 
+from support.body_scenes import jumble
 from support.scenes import coast
 
 pytestmark = pytest.mark.slow
@@ -25,6 +26,19 @@ for time in source.TimestepValues:
         values = image.GetPointData().GetArray(name)
         frame[name] = [values.GetTuple(k) for k in range(values.GetNumberOfTuples())]
     frames.append(frame)
+json.dump(frames, open(sys.argv[2], "w"))
+"""
+
+MESH_SCRIPT = """
+import json, sys
+from paraview import servermanager, simple
+source, frames = simple.OpenDataFile(sys.argv[1]), []
+for time in source.TimestepValues:
+    source.UpdatePipeline(time)
+    mesh = servermanager.Fetch(source)
+    owners = mesh.GetPointData().GetArray("body")
+    points = [(owners.GetValue(k), *mesh.GetPoint(k)) for k in range(mesh.GetNumberOfPoints())]
+    frames.append({"time": time, "points": points, "triangles": mesh.GetNumberOfPolys()})
 json.dump(frames, open(sys.argv[2], "w"))
 """
 
@@ -53,3 +67,18 @@ def test_paraview_reads_the_times_values_and_places(pvpython, tmp_path):
             np.testing.assert_array_equal(
                 np.transpose(read[name])[:2].ravel(), np.float32(getattr(frame, name)).ravel()
             )
+
+
+def test_paraview_reads_the_bodies_meshes(pvpython, tmp_path):
+    script, result = tmp_path / "read.py", tmp_path / "read.json"
+    jumble().run(12, tmp_path / "run.vtkhdf", every=3)
+    script.write_text(MESH_SCRIPT)
+    meshes = tmp_path / "run.bodies.vtkhdf"
+    subprocess.run([pvpython, script, meshes, result], check=True, timeout=300)
+    for frame, read in zip(jumble().frames(12, 3), json.loads(result.read_text()), strict=True):
+        points = np.array(read["points"])
+        present = {k: state for k, state in enumerate(frame.bodies) if not state.has_left}
+        assert read["time"] == frame.time
+        assert read["triangles"] == 2 * len(points) - 4 * len(present)
+        for number, state in present.items():
+            assert points[points[:, 0] == number, 1:].mean(axis=0) == pytest.approx(state.position)

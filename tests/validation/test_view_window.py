@@ -178,3 +178,18 @@ def test_the_slider_winds_a_run_file(display, tmp_path):
         assert changed(end, window.at_rest(), by=20).mean() < 0.002
         window.send("key", "q")
         assert window.printed() == []
+
+
+def test_a_click_drops_dye_and_a_drag_does_not(display):
+    code = script("""
+        sim = tw.ShallowWater(sim.terrain, level=0, tracers={"dye": 0})
+        sim.view((640, 400)).show(play=False)
+        print(sim.tracers["dye"].max())
+    """)
+    with window_of(display, *code) as window:
+        window.drag(1, (320, 200), (340, 200))
+        before = window.at_rest()
+        window.send("click", 1)
+        window.differs_from(before, 0.0002)
+        window.send("key", "q")
+        assert 0.7 < float(window.printed()[0]) <= 1

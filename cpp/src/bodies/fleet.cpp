@@ -80,8 +80,10 @@ void each_saved(Self& floater, Visit visit) {
 
 Floater Fleet::launch(const Body& body, const Ground& ground, double time) {
     const auto& [times, points] = body.path;
-    if (!(body.solid.thickness() > 0 && body.solid.density > 0 && body.solid.friction >= 0) ||
-        !std::isfinite(body.solid.density * body.solid.volume())) {
+    const bool is_real = body.solid.thickness() > 0 && body.solid.density > 0 &&
+                         body.solid.friction >= 0 &&
+                         std::isfinite(body.solid.density * body.solid.volume());
+    if (!is_real) {
         throw std::invalid_argument("a body needs a finite size and density, both above 0");
     }
     if (times.size() != points.size() ||

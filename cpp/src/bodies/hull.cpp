@@ -40,7 +40,7 @@ Immersion box_under(const Hull& box, Vec3 normal, double height) {
             add_shadow(wet.waterplane, a, b, c);
         }
     }
-    if (!(wet.volume > 0 && wet.waterplane.area > 0)) {
+    if (wet.volume <= 0 || wet.waterplane.area <= 0) {
         return {.volume = std::max(wet.volume, 0.0)};
     }
     wet.centroid = (1 / wet.volume) * moment;

@@ -56,10 +56,10 @@ std::pair<Span, Span> spread(const Hull& hull, Vec3 centre, const Waterline& sur
     };
     const int along = lines(halves[2]);
     const int across = lines(halves[1]);
+    const auto middle = [](int k, int count) { return (((2.0 * k) + 1) / count) - 1; };
     for (int m = 0; m < along; ++m) {
         for (int n = 0; n < across; ++n) {
-            const Vec3 point =
-                ((((2.0 * m) + 1) / along - 1) * arm) + ((((2.0 * n) + 1) / across - 1) * beam);
+            const Vec3 point = (middle(m, along) * arm) + (middle(n, across) * beam);
             if (const auto column = hull.column(point.x, point.y)) {
                 const double top = std::min(column->top, surface.at(point.x, point.y));
                 deposit(point, std::max(top - column->bottom, 0.0));

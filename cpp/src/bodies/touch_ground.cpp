@@ -95,8 +95,10 @@ void touch_walls(const Ground& ground, Vec3 centre, Vec3 point, Deepest& deepest
             }
         }
     }
-    if (found[0] && found[1] && !ground.holds(j, i)) {
-        found[found[0]->gap < found[1]->gap ? 0 : 1].reset();
+    auto& across_x = found[0];
+    auto& across_y = found[1];
+    if (across_x && across_y && !ground.holds(j, i)) {
+        (across_x->gap < across_y->gap ? across_x : across_y).reset();
     }
     for (const std::size_t k : {0U, 1U}) {
         if (const auto& touch = found[k]) {

@@ -30,7 +30,7 @@ Tracers<Real>::Tracers(const std::vector<Tracer>& tracers, const Strip& strip,
                        const TracerKernels<Real>& kernels)
     : kernels_(&kernels) {
     for (const Tracer& tracer : tracers) {
-        if (!(tracer.diffusion >= 0 && tracer.decay >= 0)) {
+        if (!(tracer.diffusion >= 0) || !(tracer.decay >= 0)) {
             throw std::invalid_argument("a tracer's diffusion and decay must be 0 or more");
         }
         fields_.push_back({.tracer = tracer,
@@ -67,7 +67,8 @@ void Tracers<Real>::set_inputs(TracerInputs inputs, const Strip& strip) {
         check(spill, strip);
     }
     for (std::size_t k = 0; k < size(); ++k) {
-        if (!inputs.evaporation.empty() || std::ranges::count(inputs.spills, k, &Spill::tracer)) {
+        if (!inputs.evaporation.empty() ||
+            std::ranges::count(inputs.spills, k, &Spill::tracer) > 0) {
             make_room_for_residue(fields_[k], strip);
         }
     }

@@ -32,6 +32,8 @@ def execute(options: argparse.Namespace) -> None:
         "boundaries": sim.boundaries,
         "forcing": ", ".join(map(repr, sim.forcing)),
         "gauges": ", ".join(sim.gauges),
+        "tracers": ", ".join(getattr(sim, "tracers", ())),
+        "bodies": len(getattr(sim, "bodies", ())),
     }
     for name, fact in facts.items():
         print(f"{name:<12}{fact or 'none'}")

@@ -40,8 +40,10 @@ def execute(options: argparse.Namespace) -> None:
         if what == "picture":
             save_picture(sim, path, "max_depth" if hasattr(sim, "max_depth") else None)
             continue
-        if what == "gauges":
-            sim.gauges.to_csv(path)
+        if what in ("gauges", "tracks"):
+            getattr(sim, what).to_csv(path)
+        elif what in sim.tracers:
+            sim.terrain.write(path, sim.tracers[what])
         else:
             sim.terrain.write(path, getattr(sim, what))
         print(f"Wrote {path}")

@@ -8,6 +8,7 @@ from typing import Any
 
 import thalweg
 from thalweg import checks
+from thalweg.cli.scene_things import read_arguments, read_bodies, read_tracers
 from thalweg.cli.scene_values import Values, beside, call, check_keys, under
 from thalweg.io.paths import require_file
 from thalweg.models.maxima import MAXIMA
@@ -18,10 +19,21 @@ from thalweg.scene.dates import as_duration
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
 
-_SECTIONS = ("terrain", "model", "boundaries", "forcing", "gauges", "run", "export")
+_SECTIONS = (
+    "terrain",
+    "model",
+    "boundaries",
+    "forcing",
+    "gauges",
+    "tracers",
+    "bodies",
+    "run",
+    "export",
+)
 _RASTER_ENDINGS = (".tif", ".tiff", ".asc", ".asc.gz", ".png")
 _EXPORTS = dict.fromkeys(("depth", "level", "speed", *MAXIMA), _RASTER_ENDINGS) | {
     "gauges": (".csv", ".txt"),
+    "tracks": (".csv", ".txt"),
     "picture": (".png", ".jpg", ".pdf", ".svg"),
 }
 
@@ -101,6 +113,8 @@ def _model(document: dict[str, Any], values: Values, threads: int | None) -> Sha
         gauges = document.get("gauges", {})
         check_keys(gauges, gauges)
         keys["gauges"] = values.read_all(gauges)
+    keys["tracers"] = read_tracers(document.get("tracers", {}), values)
+    keys["bodies"] = read_bodies(document.get("bodies", []), values)
     return ShallowWater(values.terrain, **keys)
 
 
@@ -125,20 +139,23 @@ def _actions(key: str, entries: Any, base: type[Action], values: Values) -> list
             check_keys(table, table, required=("kind",))
             arguments = {name: item for name, item in table.items() if name != "kind"}
             kind = kinds[checks.choice("kind", table["kind"], kinds)]
-            actions.append(call(kind, values.read_all(arguments)))
+            actions.append(call(kind, read_arguments(arguments, values)))
     return actions
 
 
 def _exports(table: Any, model: ShallowWater) -> dict[str, Path]:
-    check_keys(table, _EXPORTS)
+    endings = dict.fromkeys(model.tracers, _RASTER_ENDINGS) | _EXPORTS
+    check_keys(table, endings)
     exports = {what: beside(Path(), name) for what, name in table.items()}
     for what, path in exports.items():
-        if not path.name.lower().endswith(_EXPORTS[what]):
-            raise ValueError(f"{what} = '{path}' must end in one of {', '.join(_EXPORTS[what])}")
+        if not path.name.lower().endswith(endings[what]):
+            raise ValueError(f"{what} = '{path}' must end in one of {', '.join(endings[what])}")
         if what in MAXIMA and not hasattr(model, what):
             raise ValueError(f"{what} needs maxima = true under [model]")
         if what == "gauges" and not model.gauges:
             raise ValueError("there are no [gauges] to export")
-        if _EXPORTS[what] is _RASTER_ENDINGS and model.bed.ndim == 1:
+        if what == "tracks" and not model.bodies:
+            raise ValueError("there are no [[bodies]] whose tracks to export")
+        if endings[what] is _RASTER_ENDINGS and model.bed.ndim == 1:
             raise ValueError(f"{what} is written as a raster, which needs a 2-D terrain")
     return exports

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from thalweg.render.sources import FileSource
+    from thalweg.render.file_source import FileSource
     from thalweg.render.water_view import WaterView
 
 #: A replay shows about this many of the file's frames a second, and lasts 5 s or more.
@@ -34,7 +34,7 @@ def register(commands: Any) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from thalweg.render.arguments import between
-    from thalweg.render.sources import FileSource
+    from thalweg.render.file_source import FileSource
     from thalweg.render.style import as_style
 
     source = FileSource(options.file)
@@ -74,7 +74,7 @@ def save_views(run_file: Path) -> None:
     """Writes a picture of the run's end, and a film of all of it, beside the run file."""
     from importlib.util import find_spec
 
-    from thalweg.render.sources import FileSource
+    from thalweg.render.file_source import FileSource
 
     picture = run_file.with_name(f"{run_file.stem}-view.png")
     film = picture.with_suffix(".mp4" if find_spec("av") else ".gif")

@@ -11,8 +11,9 @@ from typing import Self
 
 import h5py
 
-from thalweg.checks import Floats
+from thalweg.checks import Doubles, Floats
 from thalweg.io.atomic_file import AtomicFile
+from thalweg.io.body_store import put_states
 from thalweg.io.checkpoint import Checkpoint
 from thalweg.io.checkpoint_store import CheckpointStore, read_identity
 from thalweg.io.frame_store import FrameStore
@@ -180,6 +181,11 @@ class RunWriter:
     ) -> None:
         with self._writing():
             self._frames.append(time, fields, steady)
+
+    def add_bodies(self, table: Doubles) -> None:
+        """Their states in the frame just added."""
+        with self._writing():
+            put_states(self._file, table)
 
     def drop_frames_after(self, time: float) -> None:
         with self._writing():

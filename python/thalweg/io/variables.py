@@ -22,12 +22,13 @@ class Quantity:
     @property
     def caption(self) -> str:
         units = self.units.replace(" s-1", "/s").replace("2", "²").replace("3", "³")
-        return f"{self.label} ({units})"
+        return self.label if units == "1" else f"{self.label} ({units})"
 
 
 QUANTITIES = {
     "depth": Quantity("water depth", "m"),
     "level": Quantity("water level", "m"),
+    "displaced": Quantity("depth displaced by bodies", "m"),
     "bed": Quantity("bed elevation", "m"),
     "u": Quantity("eastward velocity", "m s-1"),
     "v": Quantity("northward velocity", "m s-1"),
@@ -40,6 +41,11 @@ QUANTITIES = {
     "max_depth_speed": Quantity("greatest depth times speed", "m2 s-1"),
     "arrival_time": Quantity("arrival time", "s"),
 }
+
+
+def quantity(name: str) -> Quantity:
+    """Any name that is not in `QUANTITIES` is a tracer's, whose unit only its user knows."""
+    return QUANTITIES.get(name) or Quantity(f"{name} concentration", "1")
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ class Coordinates:
         return {"units": units, "axis": "T", "long_name": "time"}
 
     def field_attributes(self, name: str) -> dict[str, str]:
-        return QUANTITIES[name].attributes | ({"grid_mapping": "crs"} if self.crs_wkt else {})
+        return quantity(name).attributes | ({"grid_mapping": "crs"} if self.crs_wkt else {})
 
 
 def as_dataset(coordinates: Coordinates, time: float, fields: dict[str, Floats]) -> Any:

@@ -10,12 +10,14 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from thalweg import checks
 from thalweg.checks import Floats
-from thalweg.io.variables import QUANTITIES
+from thalweg.io.variables import QUANTITIES, quantity
+from thalweg.plot.bodies import draw_bodies
 from thalweg.scene.terrain import Terrain
 
 _WATER = LinearSegmentedColormap.from_list(
     "water", ["#bfe9f0", "#62c0e0", "#2388cf", "#15509f", "#0b2357"]
 )
+_DYE = LinearSegmentedColormap.from_list("dye", ["#bfe4f2", "#d98fc8", "#e0164f", "#4a0426"])
 _LAND = LinearSegmentedColormap.from_list("land", ["#c9cfae", "#dcd5b4", "#d9c4a5", "#f4eee4"])
 _COLOURS: dict[str, Any] = {
     "depth": _WATER,
@@ -32,19 +34,22 @@ _MOST_CELLS = 2000
 
 def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
     """Draws a field of a model or a frame."""
-    offered = [name for name in QUANTITIES if name in dir(source)]
+    tracers = getattr(source, "tracers", {})
+    offered = [*(name for name in QUANTITIES if name in dir(source)), *tracers]
     name = checks.choice("field", "depth" if field is None else field, offered)
-    values, terrain = getattr(source, name), source.terrain
+    values, terrain = tracers[name] if name in tracers else getattr(source, name), source.terrain
     if ax is None:
         _, ax = plt.subplots(figsize=figure_size(terrain), layout="constrained")
     if len(terrain.shape) == 1 and field in (None, "level", "bed"):
         _draw_profile(ax, terrain, source.level if name != "bed" else None)
     elif len(terrain.shape) == 1:
         ax.plot(terrain.x, values, color=_SEA_LINE)
-        ax.set_ylabel(QUANTITIES[name].caption)
+        ax.set_ylabel(quantity(name).caption)
     else:
-        depth = source.max_depth if name.startswith(("max_", "arrival")) else source.depth
+        is_peak = name.startswith(("max_", "arrival")) and name not in tracers
+        depth = source.max_depth if is_peak else source.depth
         _draw_map(ax, terrain, name, values, depth)
+        draw_bodies(ax, getattr(source, "bodies", ()))
     ax.set_xlim(terrain._lattice.limits(0))
     for index, axis in enumerate((ax.xaxis, ax.yaxis)[: len(terrain.shape)]):
         _label_axis(axis, index, terrain)
@@ -96,14 +101,14 @@ def _draw_map(ax: Axes, terrain: Terrain, name: str, values: Floats, depth: Floa
     relief[..., :3] *= (0.42 + 0.68 * shade)[..., None]
     ax.imshow(np.clip(relief, 0, 1), **placing)
 
-    vectors, caption = None, QUANTITIES["speed" if name == "velocity" else name].caption
+    vectors, caption = None, quantity("speed" if name == "velocity" else name).caption
     if name == "velocity":
         vectors, name, values = values, "speed", np.hypot(values[0], values[1])
     shown = np.isfinite(values) & ((depth > 0) | (name == "bed"))
     norm, opacity = _scale(name, values[shown], depth, shown)
     image = ax.imshow(
         np.ma.masked_where(~shown, values),
-        cmap=_COLOURS.get(name, "viridis"),
+        cmap=_COLOURS.get(name, "viridis" if name in QUANTITIES else _DYE),
         norm=norm,
         alpha=opacity,
         interpolation_stage="rgba",

@@ -7,7 +7,6 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from thalweg import _core
-from thalweg.checks import Doubles
 from thalweg.render import patterns
 from thalweg.render.camera import Lens
 from thalweg.render.gpu import SCREEN_TRIANGLE, Gpu, Shape, Target, Texture, Uniforms
@@ -63,7 +62,7 @@ class Ground:
     @property
     def version(self) -> object:
         """Changes when anything solid does."""
-        return self._beds_seen, [(mesh, mesh.position, mesh.color) for mesh in self._scenery.meshes]
+        return self._beds_seen, [mesh._look for mesh in self._scenery.meshes]
 
     def picture(self, lens: Lens, draft: bool, uniforms: Uniforms, field_key: object) -> Target:
         """`field_key` is None unless a field colours the ground, and changes with its colours."""
@@ -75,9 +74,10 @@ class Ground:
                 self._gpu.clear()
                 self._draw_terrain(lens, draft, uniforms, ["FIELD"] * (field_key is not None))
             self._terrain_key = key
-        for held in [held for held in self._meshes if held[0] not in self._scenery.meshes]:
+        meshes = set(self._scenery.meshes)
+        for held in [held for held in self._meshes if held[0] not in meshes]:
             self._meshes.pop(held).close()
-        if not self._scenery.meshes:
+        if not meshes:
             return self._terrain
         if (key, self.version) != self._furnished_key:
             with self._furnished.drawing(lens.size):
@@ -127,18 +127,11 @@ class Ground:
         self._sky.draw(uniforms, self._defines + ["FLOOR"] * has_floor)
 
     def _draw_meshes(self, uniforms: Uniforms, *, mirrored: bool) -> None:
-        scale = self._scenery.space.scale
         for mesh in self._scenery.meshes:
             if (mesh, mirrored) not in self._meshes:
                 shape = self._meshes[mesh, mirrored] = Shape(self._gpu, "solid.vert", "mesh.frag")
                 shape.set_mesh(mesh._points, mesh._triangles, mesh._normals)
-            placement: Doubles = np.diag([*scale, 1])
-            placement[:3, 3] = self._scenery.place_of(mesh)
-            own = {
-                "placement": placement,
-                "normalScale": scale[0] / scale,
-                "albedo": 0.85 * np.square(mesh.color),
-            }
+            own = self._scenery.uniforms_of(mesh)
             defines = [*self._defines, "MESH"] + ["MIRRORED"] * mirrored
             self._meshes[mesh, mirrored].draw({**uniforms, **own}, defines)
 
