@@ -49,6 +49,7 @@ format: .venv/.lint ## Reformat all code
 
 gallery: setup .venv/.view ## Draw the pictures of docs/gallery.md again
 	python scripts/gallery.py
+	python scripts/gallery_things.py
 
 validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, ParaView, window, JupyterLab
 	pytest -m slow -s
@@ -64,7 +65,7 @@ bench-view: setup .venv/.view ## The view's frame rates and memory
 	PYTHONPATH=tests python -m benchmarks.view
 
 bench-models: setup ## The speed of erosion, voxels, tracers and bodies
-	for name in erosion voxels; do PYTHONPATH=tests python -m benchmarks.$$name || missed=1; done; \
+	for name in erosion voxels things; do PYTHONPATH=tests python -m benchmarks.$$name || missed=1; done; \
 	    test -z "$$missed"
 
 clean: ## Remove everything that the other targets made

@@ -6,6 +6,7 @@ python scripts/gallery.py [--output FOLDER] [NAME ...]
 import argparse
 from pathlib import Path
 
+import gallery_things
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -171,6 +172,7 @@ PICTURES = {
     "flume": flume,
     "volume": volume,
     **VOXEL_PICTURES,
+    **gallery_things.PICTURES,
 }
 
 

@@ -13,6 +13,7 @@ from thalweg.models.load import load
 from thalweg.models.pipe_erosion import PipeErosion
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.models.voxel_water import VoxelWater
+from thalweg.scene.bodies import Box, Sphere
 from thalweg.scene.boundaries import Absorbing, Discharge, Level, Outflow, Periodic, Wall, Wave
 from thalweg.scene.clouds import Clouds
 from thalweg.scene.forcing import (
@@ -29,6 +30,7 @@ from thalweg.scene.forcing import (
 from thalweg.scene.regions import Circle, Line, Polygon
 from thalweg.scene.series import Series
 from thalweg.scene.terrain import Terrain
+from thalweg.scene.tracers import Spill, Tracer
 from thalweg.scene.voxels import LAVA, WATER, Drain, Spring
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ __all__ = [
     "LAVA",
     "WATER",
     "Absorbing",
+    "Box",
     "Budget",
     "Circle",
     "Clouds",
@@ -65,8 +68,11 @@ __all__ = [
     "SimulationError",
     "SoilBudget",
     "Source",
+    "Sphere",
+    "Spill",
     "Spring",
     "Terrain",
+    "Tracer",
     "VolumeView",
     "VoxelWater",
     "Wall",

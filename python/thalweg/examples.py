@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from thalweg import exact
+from thalweg.example_river import river
 from thalweg.models.erode import erode
 from thalweg.models.pipe_erosion import PipeErosion
 from thalweg.models.shallow_water import ShallowWater
@@ -22,6 +23,7 @@ __all__ = [
     "jacksboro",
     "lava_shore",
     "radial_dam_break",
+    "river",
     "storm",
     "thacker_bowl",
     "u_bend",

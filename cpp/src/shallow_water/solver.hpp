@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "shallow_water/bodies_in_water.hpp"
 #include "shallow_water/maxima.hpp"
 #include "shallow_water/sweeper.hpp"
 
@@ -26,6 +27,19 @@ public:
     void open_budget() override;
     void record_gauges(Gauges gauges) override;
     void record_maxima(double arrival_depth) override;
+
+    void set_tracers(const std::vector<Tracer>& tracers) override;
+    void set_concentration(std::size_t tracer, CellValues concentration) override;
+    void set_tracer_inputs(TracerInputs inputs) override;
+    void spill(const Spill& spill) override;
+    void read_tracer(std::size_t tracer, std::span<double> out) const override;
+    [[nodiscard]] Budget tracer_budget(std::size_t tracer) const override;
+
+    void add_bodies(const std::vector<Body>& bodies) override;
+    [[nodiscard]] std::vector<BodyState> bodies() const override { return bodies_.states(); }
+    [[nodiscard]] const std::vector<double>& body_tracks() const override {
+        return bodies_.tracks();
+    }
 
     void read(Field field, std::span<double> out) const override;
     void sample(Index stride, std::span<float> out) const override;
@@ -54,7 +68,14 @@ private:
     void gather_surveys();
 
     void load_bed(CellValues bed);
+    /// The sum of value(row, column) × area over the whole grid.
+    template <class Value>
+    [[nodiscard]] double integral(Value value) const;
     [[nodiscard]] double volume() const;
+    [[nodiscard]] double tracer_amount(std::size_t tracer) const;
+    void read_plane(const Plane<Real>& plane, std::span<double> out) const;
+    void require_conservation(const char* what) const;
+    void match_tracer_seas(bool afresh);
     void exchange_water();
     void exchange_ground();
     /// Runs `change`, which returns whether it altered the water, and follows it up.
@@ -64,8 +85,10 @@ private:
     ShallowWaterSettings settings_;
     const Kernels<Real>* kernels_;
     Water<Real> water_;
+    Tracers<Real> tracers_;
     OpenFaces<Real> boundaries_;
     AppliedForcing<Real> forcing_;
+    BodiesInWater<Real> bodies_;
     Ledger ledger_;
 
     BlockMask wet_;

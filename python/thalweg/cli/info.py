@@ -34,6 +34,8 @@ def execute(options: argparse.Namespace) -> None:
         "boundaries": sim.boundaries,
         "forcing": ", ".join(map(repr, getattr(sim, "forcing", ()))),
         "gauges": ", ".join(getattr(sim, "gauges", ())),
+        "tracers": ", ".join(getattr(sim, "tracers", ())),
+        "bodies": len(getattr(sim, "bodies", ())),
     }
     for name, fact in facts.items():
         print(f"{name:<12}{fact or 'none'}")

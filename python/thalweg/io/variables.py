@@ -28,6 +28,7 @@ class Quantity:
 QUANTITIES = {
     "depth": Quantity("water depth", "m"),
     "level": Quantity("water level", "m"),
+    "displaced": Quantity("depth displaced by bodies", "m"),
     "bed": Quantity("bed elevation", "m"),
     "u": Quantity("eastward velocity", "m s-1"),
     "v": Quantity("northward velocity", "m s-1"),
@@ -54,6 +55,11 @@ QUANTITIES = {
     "flow_z": Quantity("upward flow vector", "1"),
     "splash": Quantity("greatest splash in the last tick", "1"),
 }
+
+
+def quantity(name: str) -> Quantity:
+    """Any name that is not in `QUANTITIES` is a tracer's, whose unit only its user knows."""
+    return QUANTITIES.get(name) or Quantity(f"{name} concentration", "1")
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,7 @@ class Coordinates:
         return {"units": units, "axis": "T", "long_name": "time"}
 
     def field_attributes(self, name: str) -> dict[str, str]:
-        return QUANTITIES[name].attributes | ({"grid_mapping": "crs"} if self.crs_wkt else {})
+        return quantity(name).attributes | ({"grid_mapping": "crs"} if self.crs_wkt else {})
 
 
 def as_dataset(coordinates: Coordinates, time: float, fields: dict[str, Floats]) -> Any:

@@ -40,6 +40,10 @@ class Frame(ABC):
         """What a run file keeps only once, until it changes."""
         return {"bed": self.bed}
 
+    def _stored_bodies(self) -> Doubles | None:
+        """A row for each body, as `io.body_store` lays it out."""
+        return None
+
     def _tint(self) -> NDArray[np.float32] | None:
         """What colours the water in the view: a `[y, x, 4]` map of linear red, green and blue, and
         a strength from 0 to 1. None leaves it clear.

@@ -10,15 +10,17 @@ from matplotlib.ticker import FuncFormatter
 
 from thalweg import checks
 from thalweg.checks import Floats
-from thalweg.io.variables import QUANTITIES
+from thalweg.io.variables import QUANTITIES, quantity
 from thalweg.models.erosion_frames import ErosionFrame
 from thalweg.models.frame import Frame
 from thalweg.plot import erosion
+from thalweg.plot.bodies import draw_bodies
 from thalweg.plot.maps import SEA_LINE, MapView, draw_profile, figure_size, label_axes
 
 _WATER = LinearSegmentedColormap.from_list(
     "water", ["#bfe9f0", "#62c0e0", "#2388cf", "#15509f", "#0b2357"]
 )
+_DYE = LinearSegmentedColormap.from_list("dye", ["#bfe4f2", "#d98fc8", "#e0164f", "#4a0426"])
 _LAND = LinearSegmentedColormap.from_list("land", ["#c9cfae", "#dcd5b4", "#d9c4a5", "#f4eee4"])
 _COLOURS: dict[str, Any] = {
     "depth": _WATER,
@@ -34,14 +36,15 @@ _COLOURS: dict[str, Any] = {
 
 def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
     """Draws a field of a model or a frame."""
-    offered = [name for name in QUANTITIES if name in dir(source)]
+    tracers = getattr(source, "tracers", {})
+    offered = [*(name for name in QUANTITIES if name in dir(source)), *tracers]
     frame: Any = source if isinstance(source, Frame) else source._frame()
     if isinstance(frame, ErosionFrame):
         field = checks.choice("field", field or "after", [*erosion.VIEWS, *offered])
         if field in erosion.VIEWS:
             return erosion.plot_landscape(frame, field, ax)
     name = checks.choice("field", "depth" if field is None else field, offered)
-    values, terrain = getattr(source, name), source.terrain
+    values, terrain = tracers[name] if name in tracers else getattr(source, name), source.terrain
     values = values() if callable(values) else values
     if ax is None:
         _, ax = plt.subplots(figsize=figure_size(terrain), layout="constrained")
@@ -49,13 +52,14 @@ def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
         draw_profile(ax, terrain, source.level if name != "bed" else None)
     elif len(terrain.shape) == 1:
         ax.plot(terrain.x, values, color=SEA_LINE)
-        ax.set_ylabel(QUANTITIES[name].caption)
+        ax.set_ylabel(quantity(name).caption)
     elif name in erosion.COLOURS:
         erosion.draw_ground_field(ax, terrain, name, values)
     else:
-        peak = name.startswith(("max_", "arrival"))
+        peak = name.startswith(("max_", "arrival")) and name not in tracers
         depth = values if name == "mean_depth" else source.max_depth if peak else frame.depth
         _draw_map(MapView(ax, terrain), name, values, depth)
+        draw_bodies(ax, getattr(source, "bodies", ()))
     label_axes(ax, terrain)
     ax.set_title(
         f"t = {frame._elapsed()}"
@@ -68,14 +72,14 @@ def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
 def _draw_map(view: MapView, name: str, values: Floats, depth: Floats) -> None:
     depth, values = view.thinned(depth), view.thinned(values)
     view.draw_relief(_LAND, Normalize())
-    vectors, caption = None, QUANTITIES["speed" if name == "velocity" else name].caption
+    vectors, caption = None, quantity("speed" if name == "velocity" else name).caption
     if name == "velocity":
         vectors, name, values = values, "speed", np.hypot(values[0], values[1])
     shown = np.isfinite(values) & ((depth > 0) | (name == "bed"))
     norm, opacity = _scale(name, values[shown], depth, shown)
     image = view.show(
         np.ma.masked_where(~shown, values),
-        cmap=_COLOURS.get(name, "viridis"),
+        cmap=_COLOURS.get(name, "viridis" if name in QUANTITIES else _DYE),
         norm=norm,
         alpha=opacity,
         interpolation_stage="rgba",
