@@ -114,7 +114,8 @@ void bind_shallow_water(py::module_& module) {
                                 const Doubles& v) { model.set_velocity(view(u), view(v)); })
         .def("set_boundaries", &ShallowWater::set_boundaries)
         .def("level_open_sea", &ShallowWater::level_open_sea)
-        .def("set_forcing", &ShallowWater::set_forcing)
+        .def("set_forcing",
+             py::overload_cast<std::vector<Forcing>, const CloudKinds&>(&ShallowWater::set_forcing))
         .def("open_budget", &ShallowWater::open_budget)
         .def("set_tracers", &ShallowWater::set_tracers)
         .def("set_concentration",
@@ -151,21 +152,8 @@ void bind_shallow_water(py::module_& module) {
                  return out;
              })
         .def("gauge_table", [](const ShallowWater& model) { return release(model.gauge_table()); })
-        .def("checkpoint",
-             [](const ShallowWater& model) {
-                 std::map<std::string, Doubles> arrays;
-                 for (auto& [name, values] : model.checkpoint()) {
-                     arrays.emplace(name, release(std::move(values)));
-                 }
-                 return arrays;
-             })
-        .def("restore", [](ShallowWater& model, const std::map<std::string, Doubles>& arrays) {
-            Checkpoint state;
-            for (const auto& [name, array] : arrays) {
-                state[name].assign(view(array).begin(), view(array).end());
-            }
-            model.restore(state);
-        });
+        .def("checkpoint", &checkpoint_of<ShallowWater>)
+        .def("restore", &restore_into<ShallowWater>);
 }
 
 }  // namespace thalweg::bindings

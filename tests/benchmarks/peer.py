@@ -1,4 +1,4 @@
-"""What the scripts for each solver share. It needs only NumPy, as they run in other environments."""
+"""What each solver's script shares. It needs only NumPy, as they run in other environments."""
 
 import time
 from pathlib import Path

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "forcing/green_ampt.hpp"
 #include "thalweg/shallow_water/shallow_water.hpp"
 
 namespace thalweg {
@@ -30,13 +31,6 @@ double wind_drag(double speed) {
     return std::min((0.75 + (0.067 * speed)) * 1e-3, largest_wind_drag);
 }
 
-/// What ponded soil takes in a time dt: Green and Ampt's dF/dt = K (1 + M/F) by the implicit
-/// midpoint rule, which is exact as F → 0, where the rate is infinite.
-double soil_capacity(double conductivity_dt, double suction_deficit, double soaked) {
-    const double b = soaked - (conductivity_dt / 2);
-    return std::sqrt((b * b) + (2 * conductivity_dt * (soaked + suction_deficit))) - b;
-}
-
 Span hull(Span a, Span b) {
     return a.empty() ? b : Span{std::min(a.begin, b.begin), std::max(a.end, b.end)};
 }
@@ -49,15 +43,31 @@ void clear(Real* row, Span columns) {
 }  // namespace
 
 template <class Real>
-void AppliedForcing<Real>::replace(std::vector<Forcing> forcing, Water<Real>& water) {
-    places_.resize(forcing.size());
+void AppliedForcing<Real>::arrange() {
+    forcing_ = weather_.with_rain(given_);
+    places_.resize(forcing_.size());
     std::iota(places_.begin(), places_.end(), 0);
-    std::ranges::stable_sort(places_, {}, [&](std::size_t k) { return forcing[k].kind(); });
-    std::ranges::stable_sort(forcing, {}, &Forcing::kind);
+    std::ranges::stable_sort(places_, {}, [&](std::size_t k) { return forcing_[k].kind(); });
+    std::ranges::stable_sort(forcing_, {}, &Forcing::kind);
+}
+
+template <class Real>
+void AppliedForcing<Real>::move_clouds(double time, const Landscape& land) {
+    weather_.tick(time, land);
+    arrange();
+}
+
+template <class Real>
+void AppliedForcing<Real>::replace(std::vector<Forcing> forcing, const CloudKinds& clouds,
+                                   double time, Water<Real>& water) {
+    weather_.replace(clouds, time);
+    given_ = std::move(forcing);
+    arrange();
     const auto has = [&](ForcingKind kind) {
-        return std::ranges::find(forcing, kind, &Forcing::kind) != forcing.end();
+        return std::ranges::find(given_, kind, &Forcing::kind) != given_.end();
     };
-    if (carry_.empty() && std::ranges::any_of(forcing, moves_water, &Forcing::kind)) {
+    if (carry_.empty() &&
+        (!weather_.empty() || std::ranges::any_of(given_, moves_water, &Forcing::kind))) {
         carry_ = Plane<Real>(water.strip.rows(), water.strip.columns());
     }
     if (soaked_.empty() && has(ForcingKind::green_ampt)) {
@@ -70,12 +80,11 @@ void AppliedForcing<Real>::replace(std::vector<Forcing> forcing, Water<Real>& wa
         water.unloaded_bed = water.bed;
     }
     loaded_rows_ = {};
-    forcing_ = std::move(forcing);
 }
 
 template <class Real>
 double AppliedForcing<Real>::next_event(double time) const {
-    double next = never;
+    double next = weather_.next_tick();
     for (const Forcing& forcing : forcing_) {
         next = std::min(next, forcing.schedule().next_jump(time));
     }
@@ -287,6 +296,7 @@ void AppliedForcing<Real>::drop_carried(Index j, Index i) {
 
 template <class Real>
 void AppliedForcing<Real>::save(Checkpoint& state) const {
+    weather_.save(state);
     if (!carry_.empty()) {
         carry_.save(state, "carry");
     }
@@ -297,6 +307,8 @@ void AppliedForcing<Real>::save(Checkpoint& state) const {
 
 template <class Real>
 void AppliedForcing<Real>::restore(const Checkpoint& state, const Strip& strip) {
+    weather_.restore(state);
+    arrange();
     if (state.contains("carry")) {
         carry_ = Plane<Real>(strip.rows(), strip.columns());
         carry_.restore(state, "carry");

@@ -4,6 +4,7 @@
 
 #include "core/block_mask.hpp"
 #include "core/ledger.hpp"
+#include "forcing/weather.hpp"
 #include "shallow_water/step_limit.hpp"
 #include "shallow_water/tracers.hpp"
 #include "thalweg/forcing/forcing.hpp"
@@ -17,11 +18,14 @@ class AppliedForcing {
 public:
     static constexpr Index scratch_rows = 3;
 
-    AppliedForcing(const Kernels<Real>& kernels, double gravity)
-        : kernels_(&kernels), gravity_(gravity) {}
+    AppliedForcing(const Kernels<Real>& kernels, const Grid& grid, double gravity)
+        : kernels_(&kernels), gravity_(gravity), weather_(grid) {}
 
     /// Also takes any pressure off the bed; its halos must then be brought up to date.
-    void replace(std::vector<Forcing> forcing, Water<Real>& water);
+    void replace(std::vector<Forcing> forcing, const CloudKinds& clouds, double time,
+                 Water<Real>& water);
+    [[nodiscard]] bool clouds_are_due(double time) const { return time >= weather_.next_tick(); }
+    void move_clouds(double time, const Landscape& land);
 
     [[nodiscard]] double next_event(double time) const;
     /// The most that the forcing can do in [from, to), to water of about this depth.
@@ -56,6 +60,8 @@ private:
         bool adds_water = false;
     };
 
+    /// Lists what was given, and the clouds' rain, by kind.
+    void arrange();
     void sample(const Acting& acting, std::size_t component, double factor, Index grid_row,
                 Span columns, Real* out) const;
     Exchanged soak(const Acting& acting, Index row, Span columns, Water<Real>& water,
@@ -65,6 +71,8 @@ private:
 
     const Kernels<Real>* kernels_;
     double gravity_;
+    std::vector<Forcing> given_;
+    Weather weather_;
     std::vector<Forcing> forcing_;
     /// Each one's place in the list that was given.
     std::vector<std::size_t> places_;

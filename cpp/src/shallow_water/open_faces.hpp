@@ -5,30 +5,19 @@
 #include <vector>
 
 #include "core/block_mask.hpp"
+#include "forcing/ruled_faces.hpp"
 #include "shallow_water/water.hpp"
-#include "thalweg/forcing/boundary.hpp"
 
 namespace thalweg {
 
-/// A face that some boundary rule covers.
-struct OpenFace {
-    static constexpr int closed = -1;
-
-    Face face;
-    Side side = Side::west;
-    /// The rule now in force.
-    int rule = closed;
-    /// For a discharge, the part that enters through each metre of this face.
-    double share = 0;
+struct OpenFace : RuledFace {
     FaceState outside;
-
-    [[nodiscard]] bool is_open() const { return rule != closed; }
 };
 
 /// The boundaries of a strip, face by face. The kernels treat every boundary as a wall, and the
 /// sweeps then correct these faces.
 template <class Real>
-class OpenFaces {
+class OpenFaces : public RuledFaces<OpenFace> {
 public:
     OpenFaces() = default;
     /// The water beyond each face is taken to be as it is now inside. Halos must be up to date.
@@ -40,11 +29,6 @@ public:
     /// Where `earlier` had an open sea, it stays as it was.
     void keep_sea_of(const OpenFaces& earlier, const Strip& strip);
 
-    /// Gives each face to the rule that holds at `time`.
-    void choose_rules(double time, const Strip& strip, Communicator& communicator);
-    void begin_step(double from, double to);
-
-    [[nodiscard]] double next_event(double time) const;
     /// The fastest wave that can come in during [from, to), in cells a second.
     [[nodiscard]] double entering_rate(double from, double to, const Water<Real>& water) const;
 
@@ -66,9 +50,6 @@ private:
     static bool faces_sea(const BoundaryRule& rule) {
         return rule.kind == BoundaryKind::absorbing || rule.kind == BoundaryKind::wave;
     }
-    [[nodiscard]] const BoundaryRule& rule_of(const OpenFace& open) const {
-        return rules_[static_cast<std::size_t>(open.rule)];
-    }
     [[nodiscard]] bool is_inlet(const OpenFace& open) const {
         return open.is_open() && rule_of(open).kind != BoundaryKind::outflow;
     }
@@ -76,12 +57,6 @@ private:
                                           const Water<Real>& water) const;
 
     double gravity_ = 0;
-    std::vector<BoundaryRule> rules_;
-    std::vector<bool> acting_;
-    /// For each rule, its highest value on any face at each knot.
-    std::vector<std::vector<double>> knot_peaks_;
-    std::vector<Blend> blends_;
-    std::vector<OpenFace> faces_;
 };
 
 }  // namespace thalweg

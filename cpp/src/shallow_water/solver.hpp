@@ -23,7 +23,7 @@ public:
     void set_manning(CellValues manning) override;
     void set_boundaries(Boundaries boundaries) override;
     void level_open_sea() override;
-    void set_forcing(std::vector<Forcing> forcing) override;
+    void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) override;
     void open_budget() override;
     void record_gauges(Gauges gauges) override;
     void record_maxima(double arrival_depth) override;
@@ -66,6 +66,7 @@ private:
     void survey(Index row, const Runs& runs, double time);
     void survey_all();
     void gather_surveys();
+    void move_clouds(double time);
 
     void load_bed(CellValues bed);
     /// The sum of value(row, column) × area over the whole grid.

@@ -44,7 +44,7 @@ Solver<Real>::Solver(const Grid& grid, CellValues bed, const ShallowWaterSetting
       settings_(settings),
       kernels_(&choose_kernels<Real>(settings.instruction_set)),
       water_(own_strip(grid, this->communicator())),
-      forcing_(*kernels_, settings.gravity),
+      forcing_(*kernels_, grid, settings.gravity),
       bodies_(settings.gravity),
       ledger_(water_.strip),
       wet_(water_.strip.rows(), grid.columns),
@@ -236,11 +236,7 @@ void Solver<Real>::set_manning(CellValues manning) {
 
 template <class Real>
 void Solver<Real>::set_boundaries(Boundaries boundaries) {
-    for (const BoundaryRule& rule : boundaries.rules) {
-        const auto& shape = rule.values->shape();
-        rule.schedule.check(shape[0]);
-        check_fit(water_.strip.grid, shape[1], shape[2], rule.where);
-    }
+    check_rules(water_.strip.grid, boundaries);
     water_.strip.wraps_x = boundaries.wraps_x;
     water_.strip.wraps_y = boundaries.wraps_y && water_.strip.grid.dimensions == 2;
     for (Plane<Real>* plane :
@@ -263,8 +259,12 @@ void Solver<Real>::level_open_sea() {
 }
 
 template <class Real>
-void Solver<Real>::set_forcing(std::vector<Forcing> forcing) {
-    forcing_.replace(std::move(forcing), water_);
+void Solver<Real>::set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) {
+    const Strip& strip = water_.strip;
+    if (!clouds.empty() && strip.rows() != strip.grid.rows) {
+        throw std::invalid_argument("Clouds need the whole grid, so they do not run across ranks");
+    }
+    forcing_.replace(std::move(forcing), clouds, clock().time, water_);
 }
 
 template <class Real>
@@ -291,8 +291,7 @@ void Solver<Real>::record_maxima(double arrival_depth) {
 template <class Real>
 Checkpoint Solver<Real>::checkpoint() const {
     Checkpoint state;
-    state["clock"] = {clock().time, clock().last_step, static_cast<double>(clock().steps),
-                      step_ceiling_};
+    state["clock"] = saved_clock(step_ceiling_);
     water_.h.save(state, "depth");
     water_.u.save(state, "u");
     water_.v.save(state, "v");
@@ -308,14 +307,7 @@ Checkpoint Solver<Real>::checkpoint() const {
 
 template <class Real>
 void Solver<Real>::restore(const Checkpoint& state) {
-    const auto& clock = checkpoint_entry(state, "clock", 4);
-    const bool valid = std::isfinite(clock[0]) && clock[2] >= 0 && clock[2] < 1e18 && clock[3] > 0;
-    if (!valid) {
-        throw std::invalid_argument("the checkpoint's clock is not valid");
-    }
-    set_clock(
-        {.time = clock[0], .last_step = clock[1], .steps = static_cast<std::int64_t>(clock[2])});
-    step_ceiling_ = clock[3];
+    step_ceiling_ = restore_clock(checkpoint_entry(state, "clock", 4));
     water_.h.restore(state, "depth");
     water_.u.restore(state, "u");
     water_.v.restore(state, "v");
@@ -323,7 +315,7 @@ void Solver<Real>::restore(const Checkpoint& state) {
     tracers_.restore(state, water_.strip);
     bodies_.restore(state, water_);
     boundaries_.restore(state, water_.strip);
-    boundaries_.choose_rules(clock[0], water_.strip, communicator());
+    boundaries_.choose_rules(clock().time, water_.strip, communicator());
     forcing_.restore(state, water_.strip);
     gauges_.restore(state);
     maxima_.restore(state);

@@ -146,7 +146,20 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
     ledger_.settle(communicator());
     gauges_.sample(end, dt, water_);
     boundaries_.choose_rules(end, strip, communicator());
+    if (forcing_.clouds_are_due(end)) {
+        move_clouds(end);
+    }
     step_ceiling_ = step_growth * allowed;
+}
+
+template <class Real>
+void Solver<Real>::move_clouds(double time) {
+    Landscape land;
+    water_.strip.each_cell([&](Index j, Index i) {
+        land.bed.push_back(water_.elevation(j, i));
+        land.depth.push_back(water_.h(j, i));
+    });
+    forcing_.move_clouds(time, land);
 }
 
 template <class Real>

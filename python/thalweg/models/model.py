@@ -227,8 +227,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
         end = on_clock("until", until, self._start_date)
         if end < self.time:
             raise ValueError(
-                f"until={until} is in the past: the model is at t = {self.time} {self._time_unit}, and "
-                "until is a time on its clock, not a duration"
+                f"until={until} is in the past: the model is at t = {self.time} {self._time_unit}, "
+                "and until is a time on its clock, not a duration"
             )
         return end
 
@@ -329,6 +329,4 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 f"{type(self).__name__} has no assignable {name!r}: "
                 + checks.suggest(name, self._assignable)
             )
-        if name in self._assignable:
-            self._catch_up()
         super().__setattr__(name, value)

@@ -12,6 +12,7 @@ from thalweg.checks import Doubles
 from thalweg.io.variables import QUANTITIES
 from thalweg.models.placement import Placement, as_pattern
 from thalweg.scene.action import Action, Carrier
+from thalweg.scene.clouds import Clouds
 from thalweg.scene.forcing import Evaporation
 from thalweg.scene.series import Series
 from thalweg.scene.terrain import Terrain
@@ -77,8 +78,8 @@ def place_spill(spill: Spill, names: Collection[str], placement: Placement) -> _
 def place_inputs(
     forcing: Sequence[Action], rules: Sequence[Action], names: Collection[str], placement: Placement
 ) -> _core.TracerInputs:
-    """`forcing` and `rules` are in the core's order, though the core's list has no spills."""
-    others = [item for item in forcing if not isinstance(item, Spill)]
+    """`forcing` and `rules` are in the core's order; the core's list has no spills or clouds."""
+    others = [item for item in forcing if not isinstance(item, Spill | Clouds)]
     return _core.TracerInputs(
         _doses(others, names, placement),
         _doses(rules, names, placement),

@@ -1,7 +1,8 @@
 """The shallow-water model."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -15,19 +16,15 @@ from thalweg.models.maxima import MAXIMA, MaximaFields
 from thalweg.models.place_bodies import as_bodies, place_body, require_room
 from thalweg.models.place_boundaries import (
     CheckedBoundaries,
-    as_boundaries,
-    place_boundaries,
     placed_rules,
     require_friction,
-    rules_of,
 )
-from thalweg.models.place_forcing import as_forcing, place_forcing
+from thalweg.models.place_forcing import as_forcing
 from thalweg.models.place_gauges import as_gauges, place_gauges
 from thalweg.models.place_tracers import as_tracers, place_inputs, place_spill
-from thalweg.models.series_watch import SeriesWatch
 from thalweg.models.shallow_water_fields import ShallowWaterFields
-from thalweg.models.water_inputs import Settings
-from thalweg.scene.action import Action
+from thalweg.models.water_inputs import Settings, as_manning
+from thalweg.models.water_model import Placed
 from thalweg.scene.bodies import Body
 from thalweg.scene.boundaries import Boundaries, Wall
 from thalweg.scene.dates import Date, Duration
@@ -129,7 +126,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         size = (2 * self.dtype.itemsize + 9) * self.bed.size
         require_memory(f"bodies on {self._terrain.shape} cells", size)
         placed = [place_body(body, self._placement) for body in bodies]
-        with self._alone() as core:
+        with self._editing() as core:
             core.add_bodies(placed)
             self._bodies += bodies
 
@@ -156,11 +153,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         terrain, self._settings, self._tracers = self._terrain, settings, tracers or {}
         if tracers:
             settings.require_conservation("tracers")
-        self._series_watch = SeriesWatch(self._start_date)
-        self._boundaries: CheckedBoundaries = _WALLS
         self._bodies = ()
-        self._forcing: tuple[Forcing, ...] = ()
-        self._placed_forcing: dict[int, _core.Forcing] = {}
         # The state, the bed, the tracers, and room for one float64 map on its way in or out.
         per_cell = (5 + 2 * len(self._tracers)) * np.dtype(settings.dtype).itemsize + 8
         require_memory(f"a model of shape {terrain.shape}", per_cell * terrain.elevation.size)
@@ -215,87 +208,44 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
 
     @manning.setter
     def manning(self, value: ArrayLike) -> None:
-        manning = self._terrain._as_map("manning", value, least=0)
-        checks.refuse("manning", manning, manning > 100, "n is near 0.03 for a river; is this 1/n?")
+        manning = as_manning(value, self._terrain)
         require_friction(self._boundaries, manning)
-        with self._alone() as core:
+        with self._editing() as core:
             core.set_manning(manning)
             self._manning: float | Doubles = read_only(manning) if manning.ndim else float(manning)
-
-    @property
-    def boundaries(self) -> Boundaries:
-        """The boundaries, as they were given. To change one, assign them all."""
-        return dict(self._boundaries) if isinstance(self._boundaries, dict) else self._boundaries
-
-    @boundaries.setter
-    def boundaries(self, value: Boundaries) -> None:
-        boundaries = as_boundaries(value, len(self._terrain.shape))
-        require_friction(boundaries, self._manning)
-        placed = place_boundaries(boundaries, self._placement)
-        inputs = self._tracer_inputs(self._forcing, boundaries)
-        with self._alone() as core:
-            core.set_boundaries(placed)
-            core.set_tracer_inputs(inputs)
-            self._boundaries = boundaries
-
-    @property
-    def forcing(self) -> tuple[Forcing, ...]:
-        """The forcings. Their `start` is on the model's clock; `add` starts one now."""
-        return self._forcing
-
-    @forcing.setter
-    def forcing(self, value: Iterable[Forcing] | Forcing) -> None:
-        forcing = as_forcing(value)
-        for item in forcing:
-            start, end = item._window(self._start_date)
-            is_over = start < self.time if _is_sudden(item) else end <= self.time
-            if is_over and item not in self._forcing:
-                checks.warn(
-                    f"{item!r} is over already, at t = {self.time:g} s: start= is on the model's "
-                    "clock, and add() starts a forcing now"
-                )
-        self._set_forcing(forcing)
 
     def add(self, forcing: Forcing | Body) -> None:
         """Adds a forcing, which starts now unless it has a `start`; or puts a body in the water."""
         given = forcing if isinstance(forcing, list | tuple) else [forcing]
         if any(isinstance(item, Body) for item in given):
-            self._catch_up()
             self._launch(as_bodies(given))
             return
-        items = as_forcing(forcing)
-        self._catch_up()
-        added = [item._replace(start=self.time) if item.start is None else item for item in items]
-        due = [item for item in added if _is_sudden(item) and item.start == self.time]
-        spills = [place_spill(item, self._tracers, self._placement) for item in due]
-        if len(due) < len(added):
-            self.forcing = (*self._forcing, *(item for item in added if item not in due))
-        with self._alone() as core:
+        items, now = as_forcing(forcing), self._edit_time
+        due = [item for item in items if _is_sudden(item) and item.start in (None, now)]
+        spills = [
+            place_spill(item._replace(start=now), self._tracers, self._placement) for item in due
+        ]
+        if len(due) < len(items):
+            self._add(tuple(item for item in items if item not in due))
+        with self._editing() as core:
             for spill in spills:
                 core.spill(spill)
-        self._series_watch.warn_if_begun([item for item in items if item.start is None], self.time)
 
-    def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
-        known, items = self._placed_forcing, [i for i in forcing if not isinstance(i, Spill)]
-        placed = {id(i): known.get(id(i)) or place_forcing(i, self._placement) for i in items}
-        inputs = self._tracer_inputs(forcing, self._boundaries)
-        with self._alone() as core:
-            core.set_forcing([placed[id(item)] for item in items])
-            core.set_tracer_inputs(inputs)
-            self._forcing, self._placed_forcing = forcing, placed
+    def _place(self, forcing: Forcing) -> Placed:
+        return None if isinstance(forcing, Spill) else super()._place(forcing)
 
-    def _tracer_inputs(
+    @contextmanager
+    def _editing_inputs(
         self, forcing: tuple[Forcing, ...], boundaries: CheckedBoundaries
-    ) -> _core.TracerInputs:
+    ) -> Iterator[_core.ShallowWater]:
         rules = placed_rules(boundaries, len(self._terrain.shape))
-        return place_inputs(forcing, rules, self._tracers, self._placement)
+        inputs = place_inputs(forcing, rules, self._tracers, self._placement)
+        with self._editing() as core:
+            yield core
+            core.set_tracer_inputs(inputs)
 
-    def _actions(self) -> list[Action]:
-        rules = rules_of(self._boundaries, len(self._terrain.shape))
-        return [*self._forcing, *(boundary for boundary, _ in rules)]
-
-    def _warn_about_running_to(self, until: float) -> None:
-        self._series_watch.warn(self._actions(), until)
+    def _is_dry(self) -> bool:
+        return not np.any(self.depth > 0)
 
     @property
     def gauges(self) -> Gauges:
@@ -303,15 +253,9 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         with self._alone() as core:
             return Gauges(self._gauges, core.gauge_table(), self.bed.ndim, self._start_date)
 
-    @property
-    def last_step(self) -> float:
-        """The length of the last step, in seconds; 0 before the first."""
-        return self._core.last_step
-
     def __repr__(self) -> str:
-        cells = " × ".join(map(str, reversed(self._terrain.shape)))
         return (
-            f"<ShallowWater: {cells} cells, {self.scheme}, {self.dtype}, "
+            f"<ShallowWater: {self._cells()} cells, {self.scheme}, {self.dtype}, "
             f"t = {self.time:g} s after {self.steps} steps>"
         )
 

@@ -11,23 +11,18 @@ from thalweg.checks import Doubles, Floats, read_only
 from thalweg.models.bodies import BodyState, Tracks, body_states, tracks_of
 from thalweg.models.budget import Budget
 from thalweg.models.laden_frame import LadenFrame, surface_level
-from thalweg.models.model import Model
 from thalweg.models.place_tracers import as_concentration, as_named, index_of
-from thalweg.models.placement import Placement
 from thalweg.models.tracers import TracerBudget, Tracers
 from thalweg.models.water_inputs import Settings
+from thalweg.models.water_model import WaterModel
 from thalweg.scene.bodies import Body
 from thalweg.scene.tracers import Tracer
 
 
-class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
+class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
     _settings: Settings
     _tracers: dict[str, Tracer]
     _bodies: tuple[Body, ...]
-
-    @property
-    def _placement(self) -> Placement:
-        return Placement(self._terrain, self._start_date)
 
     def _read(self, field: _core.Field, core: _core.ShallowWater | None = None) -> Floats:
         with self._alone() as own:
@@ -55,7 +50,7 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
     @depth.setter
     def depth(self, value: ArrayLike) -> None:
         depth = self._settings.as_depth("depth", self._terrain._as_map("depth", value, least=0))
-        with self._alone() as core:
+        with self._editing() as core:
             core.set_depth(depth)
 
     @property
@@ -66,11 +61,13 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
     @level.setter
     def level(self, value: ArrayLike) -> None:
         level = self._terrain._as_map("level", value)
+        if self._bodies:
+            self._catch_up()  # they move, and the depth is what they leave
         depth = level - self.bed
         if (displaced := self._read_displaced()) is not None:
             depth -= displaced
         self._settings.as_depth("the depth under this level", np.maximum(depth, 0, out=depth))
-        with self._alone() as core:
+        with self._editing() as core:
             core.set_depth(depth)
             if level.ndim == 0:
                 core.level_open_sea()
@@ -83,7 +80,7 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
     @velocity.setter
     def velocity(self, value: Any) -> None:
         u, v = self._settings.as_velocity(value, self._terrain)
-        with self._alone() as core:
+        with self._editing() as core:
             core.set_velocity(u, v)
 
     @property
@@ -105,7 +102,7 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
             cure = "that cell is outside the domain, which cannot change; keep it NaN"
             checks.refuse("bed", given, ~np.isnan(given) & ~old._inside, cure)
         terrain = old._replace(elevation=np.where(old._inside, bed, np.nan))
-        with self._alone() as core:
+        with self._editing() as core:
             core.set_bed(terrain.elevation)
             self._terrain = terrain
 
@@ -127,7 +124,7 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
             index_of(name, self._tracers): as_concentration(name, values, self._terrain)
             for name, values in as_named(value).items()
         }
-        with self._alone() as core:
+        with self._editing() as core:
             for index, values in maps.items():
                 core.set_concentration(index, values)
 
@@ -157,12 +154,6 @@ class ShallowWaterFields(Model[_core.ShallowWater, LadenFrame]):
         """Where each body has been. They `plot()`, and each writes `to_csv(path)`."""
         with self._alone() as core:
             return tracks_of(self, core.body_tracks())
-
-    @property
-    def budget(self) -> Budget:
-        """Where the water came from and went, in m³."""
-        with self._alone() as core:
-            return Budget._from_core(core.budget())
 
     @property
     def scheme(self) -> str:

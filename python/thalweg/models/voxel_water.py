@@ -227,7 +227,7 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
     @boundaries.setter
     def boundaries(self, value: Boundaries) -> None:
         boundaries = as_boundaries(value, 2)
-        with self._alone() as core:
+        with self._editing() as core:
             core.set_gates(place_gates(boundaries, Placement(self._terrain, None)))
             self._boundaries = boundaries
 
@@ -244,7 +244,7 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
 
     def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
         plan = Placement(self._terrain, None)
-        with self._alone() as core:
+        with self._editing() as core:
             core.set_springs([place_spring(item, self._space, plan) for item in forcing])
             self._forcing = forcing
 
@@ -257,7 +257,7 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
     def add(self, forcing: Forcing) -> None:
         """Adds a spring or a drain. Unless it has a `start`, it starts now."""
         self.forcing = self._forcing + tuple(
-            item if item.start is not None else item._replace(start=self.time)
+            item if item.start is not None else item._replace(start=self._edit_time)
             for item in as_forcing(forcing)
         )
 

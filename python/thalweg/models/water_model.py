@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 from thalweg import _core, checks
@@ -27,7 +28,7 @@ from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
 
 WaterCoreT = TypeVar("WaterCoreT", bound="_core.ShallowWater | _core.PipeErosion")
-Placed = _core.Forcing | _core.Clouds
+Placed = _core.Forcing | _core.Clouds | None
 
 
 class WaterModel(Model[WaterCoreT, FrameT]):
@@ -58,9 +59,15 @@ class WaterModel(Model[WaterCoreT, FrameT]):
         boundaries = as_boundaries(value, len(self._terrain.shape))
         require_friction(boundaries, self._manning)
         placed = place_boundaries(boundaries, self._placement)
-        with self._editing() as core:
+        with self._editing_inputs(self._forcing, boundaries) as core:
             core.set_boundaries(placed)
             self._boundaries = boundaries
+
+    def _editing_inputs(
+        self, forcing: tuple[Forcing, ...], boundaries: CheckedBoundaries
+    ) -> AbstractContextManager[WaterCoreT]:
+        """The core, to be given these."""
+        return self._editing()
 
     @property
     def forcing(self) -> tuple[Forcing, ...]:
@@ -72,7 +79,7 @@ class WaterModel(Model[WaterCoreT, FrameT]):
         forcing = as_forcing(value)
         now = self._edit_time
         for item in forcing:
-            if item._window(self._start_date)[1] <= now and item not in self._forcing:
+            if item._is_over(now, self._start_date) and item not in self._forcing:
                 checks.warn(
                     f"{item!r} is over already, at t = {now:g} s: start= is on the model's "
                     "clock, and add() starts a forcing now"
@@ -81,7 +88,10 @@ class WaterModel(Model[WaterCoreT, FrameT]):
 
     def add(self, forcing: Forcing) -> None:
         """Adds a forcing. Unless it has a `start`, it starts now."""
-        items, now = as_forcing(forcing), self._edit_time
+        self._add(as_forcing(forcing))
+
+    def _add(self, items: tuple[Forcing, ...]) -> None:
+        now = self._edit_time
         added = [item._replace(start=now) if item.start is None else item for item in items]
         self.forcing = (*self._forcing, *added)
         self._series_watch.warn_if_begun([item for item in items if item.start is None], now)
@@ -94,7 +104,7 @@ class WaterModel(Model[WaterCoreT, FrameT]):
     def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
         known = dict(zip(map(id, self._forcing), self._placed_forcing, strict=True))
         placed = [known.get(id(item)) or self._place(item) for item in forcing]
-        with self._editing() as core:
+        with self._editing_inputs(forcing, self._boundaries) as core:
             core.set_forcing(
                 [item for item in placed if isinstance(item, _core.Forcing)],
                 [item for item in placed if isinstance(item, _core.Clouds)],

@@ -1,5 +1,6 @@
 """A snapshot made ready to draw, in scene units. Nothing here touches OpenGL."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from thalweg.render.trails import Trails
 
 #: The fastest that ripples travel, in scene units a second of viewing; any more would flicker.
 FLOW_PACE = 0.06
+#: In each second of the viewer's.
+_DROPS_A_CELL = 0.25
 #: A 1-D run is drawn this wide, as a share of its length.
 _EXTRUSION = 0.22
 _PLINTH = 0.022
@@ -55,6 +58,8 @@ class Scenery:
         self._measure(snapshot)
         #: Seconds on the model's clock for each second of viewing.
         self.pace = scales.pace(extent, self.typical_depth, source.gravity)
+        if source.time_unit == "drops":
+            self.pace = _DROPS_A_CELL * math.prod(source.lattice.shape)
         #: Seconds of viewing: so far, and in the last update.
         self.clock = self.elapsed = 0.0
         self.trails = Trails(self.size)

@@ -52,6 +52,7 @@ class Source(ABC):
     #: The first and last times, if one can go to any time between.
     span: tuple[float, float] | None = None
     can_push = can_drop = False
+    time_unit = "s"
 
     def __init__(self, lattice: Lattice, gravity: float) -> None:
         self.lattice, self.gravity = lattice, gravity
@@ -139,6 +140,7 @@ class ModelSource(Source):
     def __init__(self, model: Model[Any, Any]) -> None:
         super().__init__(model.terrain._lattice, getattr(model, "gravity", 9.81))
         self._model: Any = model
+        self.time_unit = model._time_unit
         self.can_push = "velocity" in model._assignable
         self.dyes = Dyes(getattr(model, "_tracers", {}))
         self.can_drop = bool(self.dyes.scales)

@@ -117,7 +117,7 @@ class WaterView(View):
         start, end = scenery.snapshot.time, scenery.source.on_clock(until)
 
         def pictures() -> Iterator[Image.Image]:
-            with progress_bar(start, end, None) as show:
+            with progress_bar(start, end, scenery.source.time_unit, None) as show:
                 for snapshot in snapshots:
                     scenery.update(snapshot)
                     yield self._picture(self._size, antialias)

@@ -41,6 +41,9 @@ class Action(SceneData):
         length = math.inf if self.duration is None else as_duration("duration", self.duration)
         return start, start + length
 
+    def _is_over(self, time: float, start_date: datetime | None) -> bool:
+        return self._window(start_date)[1] <= time
+
     def _check_strength(
         self,
         name: str,

@@ -1,6 +1,7 @@
 """Things dissolved in the water, and spills of them."""
 
 from dataclasses import KW_ONLY, dataclass
+from datetime import datetime
 from typing import Any
 
 from thalweg import checks
@@ -61,3 +62,7 @@ class Spill(Forcing):
         if amount > 1e18:
             raise ValueError(f"Spill's amount is {amount:g}; give the tracer a larger unit")
         self._set(amount=amount)
+
+    def _is_over(self, time: float, start_date: datetime | None) -> bool:
+        start, end = self._window(start_date)
+        return start < time if self.duration is None else end <= time

@@ -17,6 +17,7 @@
 #include "thalweg/core/budget.hpp"
 #include "thalweg/core/model.hpp"
 #include "thalweg/forcing/boundary.hpp"
+#include "thalweg/forcing/clouds.hpp"
 #include "thalweg/forcing/forcing.hpp"
 #include "thalweg/shallow_water/tracer.hpp"
 
@@ -88,7 +89,8 @@ public:
     /// The sea beyond open boundaries stays as the edge cells began. This brings it to their
     /// present level.
     virtual void level_open_sea() = 0;
-    virtual void set_forcing(std::vector<Forcing> forcing) = 0;
+    virtual void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) = 0;
+    void set_forcing(std::vector<Forcing> forcing) { set_forcing(std::move(forcing), {}); }
     /// Starts the budgets afresh from the water and the tracers that are there now.
     virtual void open_budget() = 0;
 

@@ -29,7 +29,7 @@ class VoxelPainter(SurfacePainter):
         self._tops = Faces(gpu, "voxel_liquid.vert", "water.frag")
         self._sides = Faces(gpu, "voxel_liquid.vert", "voxel_side.frag")
         self._falls = Faces(gpu, "voxel_liquid.vert", "voxel_fall.frag")
-        self._spray = Faces(gpu, "voxel_spray.vert", "voxel_spray.frag")
+        self._landings = Faces(gpu, "voxel_spray.vert", "voxel_spray.frag")
 
     def _draw_water(self, lens: Lens, uniforms: dict[str, Any]) -> None:
         scenery, defines = self._scenery, [*self._defines(uniforms), "VOXELS"]
@@ -43,7 +43,7 @@ class VoxelPainter(SurfacePainter):
             drops = np.repeat(scenery.landings(), _DROPS_A_SPLASH, axis=0)
             numbers = np.arange(len(drops))[:, None]
             table = np.hstack([drops, numbers % _DROPS_A_SPLASH], dtype=np.float32)
-            self._spray.set_table(table, {"vertexDrop": np.s_[3:6]}, numbers).draw(
+            self._landings.set_table(table, {"vertexDrop": np.s_[3:6]}, numbers).draw(
                 uniforms, **clear
             )
 

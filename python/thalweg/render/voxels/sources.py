@@ -42,6 +42,8 @@ class VoxelSnapshot(Snapshot):
 
 
 class VoxelSource(Source):
+    time_unit = "ticks"
+
     def __init__(self, space: VoxelSpace) -> None:
         super().__init__(Lattice(space.shape[1:], space.corner[:2], space.spacing[:2], None), 9.81)
         self.space = space
