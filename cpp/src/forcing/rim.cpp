@@ -27,19 +27,19 @@ std::span<const Direction> directions_on(const Grid& grid) {
     return std::span(directions).first(2 * static_cast<std::size_t>(grid.dimensions));
 }
 
-bool touches_exterior(const Strip& strip, const Plane<Ground>& ground, Index j, Index i) {
+bool touches_exterior(const Strip& strip, const Plane<Region>& ground, Index j, Index i) {
     return std::ranges::any_of(directions_on(strip.grid), [&](const Direction& to) {
         return !Span{0, strip.grid.rows}.contains(strip.owned.begin + j + to.north) ||
                !Span{0, strip.columns()}.contains(i + to.east) ||
-               ground(j + to.north, i + to.east) == Ground::exterior;
+               ground(j + to.north, i + to.east) == Region::exterior;
     });
 }
 
-void flood(const Strip& strip, Plane<Ground>& ground, Index row, Index column) {
+void flood(const Strip& strip, Plane<Region>& ground, Index row, Index column) {
     std::queue<std::pair<Index, Index>> front;
     const auto reach = [&](Index j, Index i) {
-        if (strip.owns(j) && Span{0, strip.columns()}.contains(i) && ground(j, i) == Ground::hole) {
-            ground(j, i) = Ground::exterior;
+        if (strip.owns(j) && Span{0, strip.columns()}.contains(i) && ground(j, i) == Region::hole) {
+            ground(j, i) = Region::exterior;
             front.emplace(j, i);
         }
     };
@@ -53,13 +53,13 @@ void flood(const Strip& strip, Plane<Ground>& ground, Index row, Index column) {
 
 }  // namespace
 
-void mark_exterior(const Strip& strip, Plane<Ground>& ground, Communicator& communicator) {
+void mark_exterior(const Strip& strip, Plane<Region>& ground, Communicator& communicator) {
     // Each pass floods this strip; a flood that reaches a neighbour's needs another.
     for (bool spread = true; spread;) {
         spread = false;
         ground.exchange(communicator, strip.wraps_y);
         strip.each_cell([&](Index j, Index i) {
-            if (ground(j, i) == Ground::hole && touches_exterior(strip, ground, j, i)) {
+            if (ground(j, i) == Region::hole && touches_exterior(strip, ground, j, i)) {
                 flood(strip, ground, j, i);
                 spread = true;
             }
@@ -68,7 +68,7 @@ void mark_exterior(const Strip& strip, Plane<Ground>& ground, Communicator& comm
     }
 }
 
-std::vector<RimFace> find_rim(const Strip& strip, const Plane<Ground>& ground) {
+std::vector<RimFace> find_rim(const Strip& strip, const Plane<Region>& ground) {
     std::vector<RimFace> rim;
     const auto look = [&](Index j, Index i, const Direction& to) {
         const Face face{
@@ -76,14 +76,14 @@ std::vector<RimFace> find_rim(const Strip& strip, const Plane<Ground>& ground) {
         const Index column = strip.wraps_x ? wrapped(i + to.east, strip.columns()) : i + to.east;
         if (!strip.on_grid(j + to.north) || !Span{0, strip.columns()}.contains(column)) {
             rim.push_back({.face = face, .side = to.side});
-        } else if (ground(j + to.north, column) == Ground::exterior) {
+        } else if (ground(j + to.north, column) == Region::exterior) {
             rim.push_back({.face = face, .side = Side::nodata});
         }
     };
     const Index margin = std::max(strip.halo - 1, Index{0});
     for (Index j = -margin; j < strip.rows() + margin; ++j) {
         for (Index i = 0; i < strip.columns(); ++i) {
-            if (ground(j, i) == Ground::domain) {
+            if (ground(j, i) == Region::domain) {
                 for (const Direction& to : directions_on(strip.grid)) {
                     look(j, i, to);
                 }
@@ -103,9 +103,9 @@ void check_rules(const Grid& grid, const Boundaries& boundaries) {
 
 std::vector<Index> cells_beside_exterior(const Grid& grid, CellValues bed) {
     const Strip strip{.grid = grid, .owned = {0, grid.rows}, .halo = 1};
-    Plane<Ground> ground(strip, Ground::hole);
+    Plane<Region> ground(strip, Region::hole);
     ground.assign(
-        bed, [](Index, Index, double z) { return std::isnan(z) ? Ground::hole : Ground::domain; });
+        bed, [](Index, Index, double z) { return std::isnan(z) ? Region::hole : Region::domain; });
     Communicator single_rank;
     mark_exterior(strip, ground, single_rank);
     std::vector<Index> cells;

@@ -8,7 +8,7 @@
 
 namespace thalweg {
 
-enum class Ground : std::uint8_t { hole, domain, exterior };
+enum class Region : std::uint8_t { hole, domain, exterior };
 
 struct RimFace {
     Face face;  ///< of a cell in the domain, in the strip's rows
@@ -16,9 +16,9 @@ struct RimFace {
 };
 
 /// Turns into `exterior` every `hole` that other holes join to the grid's frame.
-void mark_exterior(const Strip& strip, Plane<Ground>& ground, Communicator& communicator);
+void mark_exterior(const Strip& strip, Plane<Region>& ground, Communicator& communicator);
 
 /// The faces between the domain and the frame or the exterior, row by row, halo rows included.
-std::vector<RimFace> find_rim(const Strip& strip, const Plane<Ground>& ground);
+std::vector<RimFace> find_rim(const Strip& strip, const Plane<Region>& ground);
 
 }  // namespace thalweg

@@ -80,9 +80,9 @@ protected:
         if (rules_.empty()) {
             return;
         }
-        Plane<Ground> ground(strip, Ground::hole);
+        Plane<Region> ground(strip, Region::hole);
         strip.each_cell([&](Index j, Index i) {
-            ground(j, i) = in_domain(j, i) ? Ground::domain : Ground::hole;
+            ground(j, i) = in_domain(j, i) ? Region::domain : Region::hole;
         });
         mark_exterior(strip, ground, communicator);
         for (const RimFace& rim : find_rim(strip, ground)) {
