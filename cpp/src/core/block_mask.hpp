@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -25,9 +26,21 @@ public:
 
     void clear(Index j);
     void mark(Index j, Span columns);
+    void unmark(Index j, Span columns);
     void copy_row(Index j, const BlockMask& other);
     /// Also marks the blocks either side of each marked one.
     void widen(Index j);
+    /// Unmarks each block that, with those either side of it, is marked in all `rows` of `other`.
+    void unmark_interior(Index j, const BlockMask& other, Span rows);
+
+    template <class Visit>
+    void each_block(Index j, Visit visit) const {
+        for (Index w = 0; w < width_; ++w) {
+            for (Word word = row(j)[w]; word != 0; word &= word - 1) {
+                visit((w * word_bits) + std::countr_zero(word));
+            }
+        }
+    }
 
     /// The stretches that are marked in any of `rows`.
     void find_runs(Span rows, Runs& runs) const;

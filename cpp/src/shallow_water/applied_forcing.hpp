@@ -33,6 +33,16 @@ public:
 
     void begin_step(double from, double to);
 
+    /// Visits each forcing that moves water or pushes it in this step.
+    template <class Visit>
+    void each_acting(Visit visit) const {
+        for (const auto* list : {&water_, &momentum_}) {
+            for (const Acting& acting : *list) {
+                visit(forcing_[acting.index]);
+            }
+        }
+    }
+
     /// Marks the cells of a row that may gain water in this step.
     void mark_gains(Index row, const Strip& strip, BlockMask& mask) const;
     /// Adds and removes half of the step's water.

@@ -4,6 +4,7 @@
 
 #include "shallow_water/bodies_in_water.hpp"
 #include "shallow_water/maxima.hpp"
+#include "shallow_water/resting_blocks.hpp"
 #include "shallow_water/sweeper.hpp"
 
 namespace thalweg {
@@ -62,8 +63,12 @@ private:
 
     /// Marks the blocks of a row that the step must visit.
     void activate(Index row);
-    /// Finds a row's fastest wave and its wet blocks, and raises its maxima.
-    void survey(Index row, const Runs& runs, double time);
+    /// Whether still water stays as it is, but for the forcing and the boundaries.
+    [[nodiscard]] bool water_can_rest() const;
+    void wake_forced_water();
+    /// Finds a row's fastest wave and its wet and resting blocks, and raises its maxima. The row
+    /// is in `band`, whose rows before it are up to date.
+    void survey(Index row, const Runs& runs, Span band, double time);
     void survey_all();
     void gather_surveys();
     void move_clouds(double time);
@@ -94,6 +99,7 @@ private:
 
     BlockMask wet_;
     BlockMask active_;
+    RestingBlocks<Real> resting_{water_.strip};
     std::vector<double> row_rates_;
     std::vector<Index> row_work_;
     /// The fastest wave, in cells a second; infinite if the state has a fault.

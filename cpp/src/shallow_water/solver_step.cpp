@@ -52,6 +52,33 @@ double Solver<Real>::stable_step() const {
 }
 
 template <class Real>
+bool Solver<Real>::water_can_rest() const {
+    return settings_.scheme == Scheme::muscl && tracers_.size() == 0 && water_.unloaded_bed.empty();
+}
+
+template <class Real>
+void Solver<Real>::wake_forced_water() {
+    const Strip& strip = water_.strip;
+    const Span rows{0, strip.rows()};
+    if (!water_can_rest()) {
+        resting_.wake(rows, {0, strip.columns()});
+        return;
+    }
+    forcing_.each_acting([&](const Forcing& forcing) {
+        const Span forced = forcing.rows();
+        resting_.wake({forced.begin - strip.owned.begin, forced.end - strip.owned.begin},
+                      forcing.columns());
+    });
+    for (const OpenFace& open : boundaries_.faces()) {
+        resting_.wake({open.face.row, open.face.row + 1}, {open.face.column, open.face.column + 1});
+    }
+    if (strip.wraps_x) {
+        resting_.wake(rows, {0, 1});
+        resting_.wake(rows, {strip.columns() - 1, strip.columns()});
+    }
+}
+
+template <class Real>
 void Solver<Real>::activate(Index row) {
     const Strip& strip = water_.strip;
     active_.copy_row(row, wet_);
@@ -59,6 +86,7 @@ void Solver<Real>::activate(Index row) {
     boundaries_.mark_inlets(row, active_);
     // Water moves at most a cell in a sweep.
     active_.widen(row);
+    resting_.skip(row, active_);
     if (strip.wraps_x) {
         active_.mark(row, {0, 1});
         active_.mark(row, {strip.columns() - 1, strip.columns()});
@@ -78,6 +106,7 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
     if (!bodies_.empty()) {
         bodies_.take_step(water_, boundaries_, forcing_, clock(), end, allowed, team);
     }
+    wake_forced_water();
     const StepContext<Real> step{
         .water = water_,
         .tracers = tracers_,
@@ -119,7 +148,7 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
             }
             if (!planar) {
                 exchange_half(row, sweeper, runs, 1);
-                survey(row, runs, end);
+                survey(row, runs, band, end);
             }
         }
         sweeper.publish_seams(step, band);
@@ -137,7 +166,7 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
                                      sweeper->sweep_x(step, row, runs);
                                  }
                                  exchange_half(row, *sweeper, own_runs, 1);
-                                 survey(row, runs, end);
+                                 survey(row, runs, bands[static_cast<std::size_t>(member)], end);
                              });
         });
     }
@@ -163,7 +192,7 @@ void Solver<Real>::move_clouds(double time) {
 }
 
 template <class Real>
-void Solver<Real>::survey(Index row, const Runs& runs, double time) {
+void Solver<Real>::survey(Index row, const Runs& runs, Span band, double time) {
     const Grid& grid = water_.strip.grid;
     const SurveyRules rules{.gravity = settings_.gravity,
                             .per_dx = 1 / grid.dx,
@@ -173,14 +202,19 @@ void Solver<Real>::survey(Index row, const Runs& runs, double time) {
     const Cells<Real> cells = water_.cells(row);
     double rate = 0;
     Index work = 0;
-    wet_.clear(row);
     for (const Span run : runs) {
+        wet_.unmark(row, run);
+        resting_.wake({row, row + 1}, run);
         rate = std::max(rate, kernels_->survey(rules, cells, wet_.row(row), run));
         work += run.size();
         if (!maxima_.empty()) {
             kernels_->raise_peaks(cells, maxima_.row(row), time, run);
         }
     }
+    if (row > band.begin && water_can_rest()) {
+        resting_.survey(row, runs, water_, *kernels_, settings_.gravity);
+    }
+    rate = std::max(rate, resting_.fastest_wave(row) * std::max(rules.per_dx, rules.per_dy));
     row_rates_[static_cast<std::size_t>(row)] = rate;
     row_work_[static_cast<std::size_t>(row)] = work;
 }
@@ -195,7 +229,7 @@ void Solver<Real>::survey_all() {
     const FlushDenormals flush;
     const Runs whole{whole_blocks({0, water_.strip.columns()})};
     for (Index row = 0; row < water_.strip.rows(); ++row) {
-        survey(row, whole, clock().time);
+        survey(row, whole, {0, water_.strip.rows()}, clock().time);
     }
     gather_surveys();
 }

@@ -1,4 +1,4 @@
-// Kernels that look at one cell at a time. Their spans are whole blocks.
+// Kernels that need no fluxes. Their spans are whole blocks.
 #pragma once
 
 #include <limits>
@@ -80,6 +80,37 @@ template <class V>
     const double rate_x = largest(fastest_x) * rules.per_dx;
     const double rate_y = largest(fastest_y) * rules.per_dy;
     return rate_x > rate_y ? rate_x : rate_y;
+}
+
+template <class V>
+[[gnu::flatten]] void find_rest(const Cells<Scalar<V>>& cells, const Cells<Scalar<V>>& below,
+                                double gravity, double dry_depth, std::uint64_t* blocks,
+                                Scalar<V>* wave_speeds, Span span) {
+    const auto here = cells;
+    const V zero = constant<V>(0);
+    for (Index block = span.begin / block_size; block < span.end / block_size; ++block) {
+        const Index first = block * block_size;
+        bool rests = here.u[first] == 0 && here.v[first] == 0 && here.h[first] > 0;
+        V deepest = zero;
+        for (Index i = first; rests && i < first + block_size; i += lanes<V>) {
+            const V h = load<V>(here.h + i);
+            const V bed = load<V>(here.bed + i);
+            // The jump is formed as the sweeps form it. At a wall it is NaN, which passes.
+            const auto slopes_to = [&](const Cells<Scalar<V>>& other, Index k) {
+                return abs((load<V>(other.bed + k) - bed) + (load<V>(other.h + k) - h)) > zero;
+            };
+            const auto still = (load<V>(here.u + i) == zero) & (load<V>(here.v + i) == zero);
+            const auto filled = (h > constant<V>(dry_depth)) | ~is_number(bed);
+            rests = all(still & filled &
+                        ~(slopes_to(here, i - 1) | slopes_to(here, i + 1) | slopes_to(below, i)));
+            deepest = max(deepest, h);
+        }
+        if (rests) {
+            blocks[block / 64] |= std::uint64_t{1} << (block % 64);
+            wave_speeds[block] =
+                static_cast<Scalar<V>>(largest(sqrt(constant<V>(gravity) * deepest)));
+        }
+    }
 }
 
 template <class V>

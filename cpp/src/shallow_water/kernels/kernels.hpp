@@ -148,6 +148,9 @@ struct Kernels {
     Exchanged (*exchange)(const Cells<Real>&, Real* carry, Real* amounts, double dry_depth, Span);
     /// The fastest wave in cells a second, or infinity at a fault. Marks the blocks with water.
     double (*survey)(const SurveyRules&, const Cells<Real>&, std::uint64_t* wet_blocks, Span);
+    /// Marks the blocks that are still, and level with each side and `below`; gives their √(g h).
+    void (*find_rest)(const Cells<Real>&, const Cells<Real>& below, double gravity,
+                      double dry_depth, std::uint64_t* blocks, Real* wave_speeds, Span);
     void (*raise_peaks)(const Cells<Real>&, const Peaks<Real>&, double time, Span);
     TracerKernels<Real> tracer;
 };

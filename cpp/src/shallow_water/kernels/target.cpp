@@ -22,6 +22,7 @@ constexpr Kernels<Real> gather() {
                     .update = cir::update<V>},
             .exchange = cellwise::exchange<V>,
             .survey = cellwise::survey<V>,
+            .find_rest = cellwise::find_rest<V>,
             .raise_peaks = cellwise::raise_peaks<V>,
             .tracer = {.tilt = tracer::tilt<V>,
                        .carry = tracer::carry<V>,
