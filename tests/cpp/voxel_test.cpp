@@ -39,7 +39,7 @@ Arrays cave(std::uint64_t seed) {
     return world;
 }
 
-class BothRules : public testing::TestWithParam<bool> {};
+class BothRules : public ::testing::TestWithParam<bool> {};
 
 TEST_P(BothRules, SleepAndThreadsChangeNoBit) {
     const Arrays start = cave(1);
