@@ -31,6 +31,7 @@ if(THALWEG_SANITIZE)
 endif()
 
 add_subdirectory(cpp)
+include(cmake/package.cmake)
 if(THALWEG_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)

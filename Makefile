@@ -6,13 +6,19 @@ PIP := "$(BIN)/python" -m pip --disable-pip-version-check
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 export PATH := $(BIN):$(PATH)
 export PYTHON
+# For build/python. A file at a time is quickest to rebuild; .ci/run builds once, and sets its own.
+CMAKE_OPTIONS ?= CMAKE_UNITY_BUILD=OFF
+PIP_BUILD := --no-build-isolation -Cbuild-dir=build/python \
+    $(addprefix -Ccmake.define.,CMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_OPTIONS))
+# How many states clang-tidy's analyser explores in a function. `make validate` takes clang's own.
+ANALYSER_NODES ?= 25000
 
 CPP_SOURCE := $(shell find cpp -name '*.[ch]pp')
 CPP_TESTS := $(shell find tests/cpp -name '*.[ch]pp')
 CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake')
 
 .PHONY: help setup demo test test-cpp test-sanitized test-python test-neon
-.PHONY: lint format gallery validate bench bench-view bench-models clean
+.PHONY: lint lint-python lint-cpp format gallery validate bench bench-view bench-models clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -25,22 +31,30 @@ demo: setup .venv/.view ## Rain on real terrain; write a run file, pictures and 
 
 test: test-cpp test-sanitized test-python ## GoogleTest, plain and sanitized, then pytest
 
-test-cpp: .venv/.test
-	$(call googletest,test,-DCMAKE_BUILD_TYPE=Release)
+test-cpp: setup .venv/.gtest
+	$(call googletest,python)
 
-test-sanitized: .venv/.test
-	$(call googletest,sanitized,-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
+test-sanitized: .venv/.gtest
+	$(call googletest,sanitized,$(FROM_SCRATCH) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
 	    -DTHALWEG_SANITIZE=address$(comma)undefined)
 
+# A process for each core, so one thread each unless a test asks for more.
 test-python: setup .venv/.test
-	pytest
+	OMP_NUM_THREADS=1 LP_NUM_THREADS=1 pytest -n $(JOBS) --dist worksteal
 
-lint: setup .venv/.lint ## ruff, mypy, clang-format and clang-tidy
+lint: lint-python lint-cpp ## ruff, mypy, clang-format and clang-tidy
+
+lint-python: setup .venv/.test .venv/.lint
 	ruff check
 	ruff format --check
 	mypy
+
+lint-cpp: .venv/.lint
 	clang-format --dry-run --Werror $(CPP_SOURCE) $(CPP_TESTS)
-	printf '%s\n' $(filter %.cpp,$(CPP_SOURCE)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p build/python
+	cmake -S . -B build/lint -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DTHALWEG_PYTHON=ON \
+	    -DPython_EXECUTABLE="$(BIN)/python" -Dpybind11_DIR="$$(python -m pybind11 --cmakedir)"
+	printf '%s\n' $(filter %.cpp,$(CPP_SOURCE)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p build/lint \
+	    $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_NODES))
 
 format: .venv/.lint ## Reformat all code
 	clang-format -i $(CPP_SOURCE) $(CPP_TESTS)
@@ -53,12 +67,13 @@ gallery: setup .venv/.view ## Draw the pictures of docs/gallery.md again
 
 validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, ParaView, window, JupyterLab
 	pytest -m slow -s
+	$(MAKE) lint-cpp ANALYSER_NODES=225000
 
-test-neon: .venv/.test ## GoogleTest for Arm, under emulation on x86-64
+test-neon: .venv/.gtest ## GoogleTest for Arm, under emulation on x86-64
 	scripts/system-packages neon
-	$(call googletest,neon,--toolchain cmake/aarch64.cmake)
+	$(call googletest,neon,$(FROM_SCRATCH) --toolchain cmake/aarch64.cmake)
 
-bench: setup build/peers/.anuga ## Speed and memory, beside ANUGA
+bench: setup build/peers/.installed ## Speed and memory, beside ANUGA and Clawpack
 	PYTHONPATH=tests python -m benchmarks.compare --peer-python build/peers/bin/python
 
 bench-view: setup .venv/.view ## The view's frame rates and memory
@@ -72,9 +87,10 @@ clean: ## Remove everything that the other targets made
 	rm -rf .venv build output
 
 comma := ,
+FROM_SCRATCH := -DCMAKE_UNITY_BUILD=ON -DTHALWEG_WERROR=ON
 define googletest
-	cmake -S . -B build/$(1) -G Ninja -DTHALWEG_TESTS=ON -DTHALWEG_WERROR=ON $(2)
-	cmake --build build/$(1) -j $(JOBS)
+	cmake -S . -B build/$(1) -G Ninja -DTHALWEG_TESTS=ON $(2)
+	cmake --build build/$(1) -j $(JOBS) --target thalweg_tests
 	ctest --test-dir build/$(1) -j $(JOBS) --output-on-failure --no-tests=error
 endef
 
@@ -95,8 +111,11 @@ endef
 	$(PIP) install -q --group browser
 	touch $@
 
-.venv/.test: .venv/.build .venv/.view
+.venv/.gtest: .venv/.build
 	scripts/system-packages test
+	touch $@
+
+.venv/.test: .venv/.gtest .venv/.view
 	$(PIP) install -q --group test
 	touch $@
 
@@ -105,11 +124,11 @@ endef
 	touch $@
 
 .venv/.thalweg: .venv/.build $(CPP_SOURCE) $(CMAKE_FILES)
-	$(PIP) install -q --no-build-isolation --editable . -Cbuild-dir=build/python \
-	    -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
+	$(PIP) install -q $(PIP_BUILD) --editable .
 	touch $@
 
-build/peers/.anuga: .venv/.build
+build/peers/.installed: .venv/.build
+	scripts/system-packages peers
 	"$(BIN)/python" -m venv build/peers
-	build/peers/bin/python -m pip --disable-pip-version-check install -q anuga
+	build/peers/bin/python -m pip --disable-pip-version-check install -q anuga clawpack
 	touch $@

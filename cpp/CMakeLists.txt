@@ -54,8 +54,18 @@ add_library(thalweg STATIC
   src/voxel/world.cpp)
 add_library(thalweg::thalweg ALIAS thalweg)
 target_compile_features(thalweg PUBLIC cxx_std_20)
-target_include_directories(thalweg PUBLIC include PRIVATE src)
-target_link_libraries(thalweg PUBLIC xtensor Threads::Threads PRIVATE xsimd)
+target_include_directories(thalweg
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+target_link_libraries(thalweg
+  PUBLIC $<BUILD_INTERFACE:xtensor> Threads::Threads PRIVATE $<BUILD_INTERFACE:xsimd>)
+
+# With CMAKE_UNITY_BUILD each folder is compiled as one file, which reads xtensor only once.
+set_target_properties(thalweg PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources thalweg SOURCES)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "^src/([^/]+)/.*" "\\1" folder ${source})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 
 # The kernels are written once, and compiled once for each instruction set.
 function(thalweg_add_kernels name arch)
@@ -66,6 +76,7 @@ function(thalweg_add_kernels name arch)
   target_compile_definitions(kernels_${name}
     PRIVATE THALWEG_ARCH=${arch} THALWEG_KERNELS=${name}_kernels)
   target_compile_options(kernels_${name} PRIVATE ${ARGN})
+  set_target_properties(kernels_${name} PROPERTIES UNITY_BUILD OFF)
   target_sources(thalweg PRIVATE $<TARGET_OBJECTS:kernels_${name}>)
 endfunction()
 
@@ -85,5 +96,6 @@ if(THALWEG_PYTHON)
     bindings/core.cpp bindings/erosion.cpp bindings/forcing.cpp bindings/module.cpp
     bindings/shallow_water.cpp bindings/surface.cpp bindings/voxel.cpp)
   target_link_libraries(_core PRIVATE thalweg)
-  install(TARGETS _core DESTINATION thalweg)
+  set_target_properties(_core PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  install(TARGETS _core DESTINATION thalweg COMPONENT python)
 endif()

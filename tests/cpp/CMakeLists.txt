@@ -11,4 +11,13 @@ file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(thalweg_tests ${sources})
 target_include_directories(thalweg_tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
 target_link_libraries(thalweg_tests PRIVATE thalweg xsimd GTest::gtest_main)
+# Beside the Python module, they are built only when asked for.
+set_target_properties(thalweg_tests PROPERTIES
+  EXCLUDE_FROM_ALL ${THALWEG_PYTHON} UNITY_BUILD_BATCH_SIZE 0)
 gtest_discover_tests(thalweg_tests DISCOVERY_MODE PRE_TEST)
+
+if(TARGET kernels_avx2 AND CMAKE_BUILD_TYPE STREQUAL Release)
+  add_test(NAME Linking.SharesNoAvx2CodeWithOtherFiles
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=$<TARGET_OBJECTS:kernels_avx2>"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/avx2_symbols.cmake)
+endif()
