@@ -40,9 +40,14 @@ def require_free_name(run: Path) -> None:
         raise FileExistsError(errno.EEXIST, why, str(path))
 
 
+def meshes_of(run: Path) -> Path | None:
+    path = _sibling_of(run)
+    return path if path.is_file() and _is_ours(path) else None
+
+
 def remove_meshes(run: Path) -> None:
     """Those of an earlier run of the same name."""
-    if (path := _sibling_of(run)).is_file() and _is_ours(path):
+    if path := meshes_of(run):
         path.unlink()
 
 
