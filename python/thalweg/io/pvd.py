@@ -1,0 +1,64 @@
+"""Copies a run file into VTK's XML formats, which every ParaView reads."""
+
+import errno
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from vtkmodules.vtkIOHDF import vtkHDFReader
+from vtkmodules.vtkIOXML import vtkXMLImageDataWriter, vtkXMLPolyDataWriter
+
+from thalweg.io.body_meshes import meshes_of
+from thalweg.io.paths import require_folder_for
+from thalweg.io.run_file import RunFileError
+from thalweg.io.run_frames import RunFrames
+
+
+def _folder_of(index: Path) -> Path:
+    return index.with_name(f"{index.stem}-frames")
+
+
+def export_pvd(run: Path, index: Path, *, overwrite: bool) -> list[Path]:
+    """Writes `index`, and another for any bodies, each with a folder of frames. Returns them."""
+    if index.suffix != ".pvd":
+        raise ValueError(f"{index} must end in .pvd, or ParaView will not know it")
+    frames = RunFrames(run)
+    series: dict[Path, tuple[Path, Any]] = {index: (frames.path, vtkXMLImageDataWriter())}
+    if meshes := meshes_of(frames.path):
+        series[index.with_suffix(".bodies.pvd")] = meshes, vtkXMLPolyDataWriter()
+    for each in series:
+        for path in (require_folder_for(each), _folder_of(each)):
+            if path.exists() and not overwrite:
+                why = "this exists; pass --overwrite, or --output with another name"
+                raise FileExistsError(errno.EEXIST, why, str(path))
+    for each, (source, writer) in series.items():
+        _write_series(source, frames.times.tolist(), writer, each)
+    return list(series)
+
+
+def _write_series(source: Path, times: list[float], writer: Any, index: Path) -> None:
+    folder, ending = _folder_of(index), writer.GetDefaultFileExtension()
+    folder.mkdir(exist_ok=True)
+    # The index is written last, so that none ever lists frames of two runs.
+    for earlier in (index, *folder.glob(f"frame-[0-9]*.{ending}")):
+        earlier.unlink(missing_ok=True)
+    reader, failures = vtkHDFReader(), []
+    reader.AddObserver("ErrorEvent", lambda *event: failures.append(event))
+    reader.SetFileName(str(source))
+    root = ElementTree.Element("VTKFile", type="Collection", version="1.0")
+    collection = ElementTree.SubElement(root, "Collection")
+    for number, time in enumerate(times):
+        reader.SetStep(number)
+        reader.Update()
+        if failures or reader.GetTimeValue() != time:
+            raise RunFileError(f"{source} has no whole frame at {time:g}; is it being written?")
+        path = folder / f"frame-{number:05}.{ending}"
+        writer.SetInputData(reader.GetOutputDataObject(0))
+        writer.SetFileName(str(path))
+        writer.EncodeAppendedDataOff()
+        if not writer.Write():
+            raise OSError(f"{path} could not be written; is the disk full, or read-only?")
+        name = f"{folder.name}/{path.name}"
+        ElementTree.SubElement(collection, "DataSet", timestep=repr(time), file=name)
+    ElementTree.indent(root)
+    ElementTree.ElementTree(root).write(index, encoding="utf-8", xml_declaration=True)
