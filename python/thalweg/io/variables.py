@@ -94,7 +94,9 @@ class Coordinates:
         return {"units": units, "axis": "T", "long_name": "time"}
 
     def field_attributes(self, name: str) -> dict[str, str]:
-        return quantity(name).attributes | ({"grid_mapping": "crs"} if self.crs_wkt else {})
+        # As a coordinate, the crs stays with a field that xarray takes out of its data set.
+        placed = {"grid_mapping": "crs", "coordinates": "crs"} if self.crs_wkt else {}
+        return quantity(name).attributes | placed
 
 
 def as_dataset(coordinates: Coordinates, time: float, fields: dict[str, Floats]) -> Any:
