@@ -96,8 +96,23 @@ def choice(name: str, value: object, options: Collection[str]) -> str:
     return value
 
 
+def is_data_array(value: object) -> bool:
+    return hasattr(value, "coords") and hasattr(value, "dims") and hasattr(value, "dtype")
+
+
+def _warn_if_north_up(name: str, value: Any) -> None:
+    for axis in {"y", "lat", "latitude"}.intersection(value.dims, value.coords):
+        if value.ndim > 1 and (np.diff(value.coords[axis]) < 0).any():
+            warn(
+                f"{name} is a DataArray whose {axis} runs southward, but its row 0 is taken as the "
+                f"southernmost; pass its sortby({axis!r})"
+            )
+
+
 def array(name: str, value: Any) -> Doubles:
     """A float64 copy in C order, with NaN for masked entries."""
+    if is_data_array(value):
+        _warn_if_north_up(name, value)
     try:
         given = np.ma.asanyarray(value) if isinstance(value, list) else np.asanyarray(value)
     except ValueError as error:

@@ -22,6 +22,13 @@ if TYPE_CHECKING:
 Point = float | tuple[float, float]
 
 
+class _Default(float):
+    """A number that can be told from the same one passed by the caller."""
+
+
+_ONE_METRE = _Default(1)
+
+
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Terrain(SceneData):
     """A 1-D or 2-D bed: an elevation in metres at the centre of each cell.
@@ -30,6 +37,9 @@ class Terrain(SceneData):
     entry or the value `nodata` marks a cell outside the domain. `cell_size` is in metres, a number
     or `(dx, dy)`. `origin` is the outer south-west corner. `crs` is a projected coordinate system
     in metres, such as "EPSG:32617".
+
+    An xarray DataArray is placed by its own coordinates, as `read` places a file, unless
+    `cell_size`, `origin` or `north_up` is given.
 
     As attributes, `cell_size` and `origin` are pairs in 2-D and numbers in 1-D, and `crs` is a
     `rasterio.crs.CRS` or None.
@@ -43,12 +53,20 @@ class Terrain(SceneData):
     def __init__(
         self,
         elevation: ArrayLike,
-        cell_size: Point = 1.0,
+        cell_size: Point = _ONE_METRE,
         origin: Point = 0,
         crs: Any = None,
         north_up: bool = False,
         nodata: float | None = None,
     ) -> None:
+        is_placed = cell_size is not _ONE_METRE or np.any(origin) or north_up is not False
+        if checks.is_data_array(elevation) and not is_placed:
+            from thalweg.io.rasters.data_array import read_data_array
+
+            if ground := read_data_array(elevation, crs, nodata):
+                (elevation, cell_size, origin, crs), nodata = ground, None
+        elif checks.is_data_array(elevation) and north_up:
+            elevation = np.asarray(elevation)
         bed = _as_elevation(elevation, nodata)
         if checks.flag("north_up", north_up) and bed.ndim == 2:
             bed = np.ascontiguousarray(bed[::-1])
