@@ -14,10 +14,11 @@ PIP_BUILD := --no-build-isolation -Cbuild-dir=build/python \
 ANALYSER_NODES ?= 25000
 
 CPP_SOURCE := $(shell find cpp -name '*.[ch]pp')
-CPP_TESTS := $(shell find tests/cpp -name '*.[ch]pp')
-CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake')
+CPP_TESTS := $(shell find tests/cpp examples -name '*.[ch]pp')
+CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake*')
 
 .PHONY: help setup demo test test-cpp test-sanitized test-python test-neon
+.PHONY: dist test-packages test-sources test-paraview api
 .PHONY: lint lint-python lint-cpp format gallery validate bench bench-view bench-models clean
 .NOTPARALLEL:
 
@@ -29,7 +30,7 @@ setup: .venv/.thalweg ## Build thalweg into .venv
 demo: setup .venv/.view ## Rain on real terrain; write a run file, pictures and a film to output/
 	thalweg demo --output output
 
-test: test-cpp test-sanitized test-python ## GoogleTest, plain and sanitized, then pytest
+test: test-cpp test-sanitized test-python test-packages ## GoogleTest, pytest and the packages
 
 test-cpp: setup .venv/.gtest
 	$(call googletest,python)
@@ -41,6 +42,19 @@ test-sanitized: .venv/.gtest
 # A process for each core, so one thread each unless a test asks for more.
 test-python: setup .venv/.test
 	OMP_NUM_THREADS=1 LP_NUM_THREADS=1 pytest -n $(JOBS) --dist worksteal
+
+dist: setup .venv/.dist ## Build a manylinux wheel and an sdist into dist/
+	rm -rf dist build/wheel
+	$(PIP) wheel -q $(PIP_BUILD) --no-deps --wheel-dir build/wheel .
+	auditwheel repair --wheel-dir dist build/wheel/*.whl
+	python -m build --quiet --no-isolation --sdist
+
+test-packages: dist .venv/.test
+	scripts/system-packages emulator
+	pytest tests/packages
+
+test-sources: dist .venv/.test ## Install the sdist and the last commit afresh, and run the demo
+	pytest tests/packages -m slow
 
 lint: lint-python lint-cpp ## ruff, mypy, clang-format and clang-tidy
 
@@ -67,7 +81,7 @@ gallery: setup .venv/.view ## Draw the pictures of docs/gallery.md again
 
 validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, ParaView, window, JupyterLab
 	pytest -m slow -s
-	$(MAKE) lint-cpp ANALYSER_NODES=225000
+	$(MAKE) test-sources lint-cpp ANALYSER_NODES=225000
 
 test-neon: .venv/.gtest ## GoogleTest for Arm, under emulation on x86-64
 	scripts/system-packages neon
@@ -84,7 +98,7 @@ bench-models: setup ## The speed of erosion, voxels, tracers and bodies
 	    test -z "$$missed"
 
 clean: ## Remove everything that the other targets made
-	rm -rf .venv build output
+	rm -rf .venv build dist output
 
 comma := ,
 FROM_SCRATCH := -DCMAKE_UNITY_BUILD=ON -DTHALWEG_WERROR=ON
@@ -117,6 +131,10 @@ endef
 
 .venv/.test: .venv/.gtest .venv/.view
 	$(PIP) install -q --group test
+	touch $@
+
+.venv/.dist: .venv/.build
+	$(PIP) install -q --group wheel
 	touch $@
 
 .venv/.lint: .venv/.build
