@@ -26,9 +26,13 @@ struct Range {
     }
 };
 
-Range range_of(const double* values, std::size_t count) {
+Range range_of(const double* values, std::size_t count, Communicator& communicator) {
     Range range;
     std::for_each_n(values, count, [&](double value) { range.include(value); });
+    if (count > 1) {
+        range.low = -communicator.max(-range.low);
+        range.high = communicator.max(range.high);
+    }
     return range;
 }
 
@@ -54,7 +58,7 @@ void add_product(double scale, const double* a, const double* b, Index count, Re
 }  // namespace
 
 Forcing::Forcing(ForcingKind kind, const Grid& grid, Schedule schedule, SharedArray<4> values,
-                 Pattern where)
+                 Pattern where, const std::shared_ptr<Communicator>& communicator)
     : kind_(kind),
       schedule_(std::move(schedule)),
       values_(std::move(values)),
@@ -67,7 +71,7 @@ Forcing::Forcing(ForcingKind kind, const Grid& grid, Schedule schedule, SharedAr
     if (shape[1] != components_of(kind)) {
         throw std::invalid_argument("a forcing has the wrong number of components");
     }
-    find_bounds(rows_.size() == grid.rows && columns_.size() == grid.columns);
+    find_bounds(rows_.size() == grid.rows && columns_.size() == grid.columns, *communicator);
 }
 
 bool Forcing::is_weighted(std::size_t component) const {
@@ -76,9 +80,10 @@ bool Forcing::is_weighted(std::size_t component) const {
     return !has_property || component + 1 < components_of(kind_);
 }
 
-void Forcing::find_bounds(bool covers_grid) {
-    Range weights = where_.weights ? range_of(where_.weights->data(), where_.weights->size())
-                                   : Range{.low = 1, .high = 1};
+void Forcing::find_bounds(bool covers_grid, Communicator& communicator) {
+    Range weights = where_.weights
+                        ? range_of(where_.weights->data(), where_.weights->size(), communicator)
+                        : Range{.low = 1, .high = 1};
     if (!covers_grid) {
         weights.include(0);
     }
@@ -87,7 +92,8 @@ void Forcing::find_bounds(bool covers_grid) {
         Range strength;
         for (std::size_t component = 0; component < shape[1] && is_weighted(component);
              ++component) {
-            const Range values = range_of(&(*values_)(knot, component, 0, 0), shape[2] * shape[3]);
+            const Range values =
+                range_of(&(*values_)(knot, component, 0, 0), shape[2] * shape[3], communicator);
             for (const double weight : {weights.low, weights.high}) {
                 strength.include(weight * values.low);
                 strength.include(weight * values.high);
@@ -129,8 +135,9 @@ void Forcing::add_row(const Blend& blend, std::size_t component, double factor, 
         return;
     }
     for (const auto [knot, weight] : blend) {
-        add_product(factor * weight, weights, &values(knot, component, row, columns.begin),
-                    columns.size(), out + columns.begin);
+        add_product(factor * weight, weights,
+                    &values(knot, component, where_.map_row(row), columns.begin), columns.size(),
+                    out + columns.begin);
     }
 }
 

@@ -101,13 +101,13 @@ void check_rules(const Grid& grid, const Boundaries& boundaries) {
     }
 }
 
-std::vector<Index> cells_beside_exterior(const Grid& grid, CellValues bed) {
-    const Strip strip{.grid = grid, .owned = {0, grid.rows}, .halo = 1};
+std::vector<Index> cells_beside_exterior(const Grid& grid, CellValues bed,
+                                         const std::shared_ptr<Communicator>& communicator) {
+    const Strip strip{.grid = grid, .owned = communicator->own_rows(grid.rows), .halo = 1};
     Plane<Region> ground(strip, Region::hole);
     ground.assign(
         bed, [](Index, Index, double z) { return std::isnan(z) ? Region::hole : Region::domain; });
-    Communicator single_rank;
-    mark_exterior(strip, ground, single_rank);
+    mark_exterior(strip, ground, *communicator);
     std::vector<Index> cells;
     for (const RimFace& rim : find_rim(strip, ground)) {
         if (rim.side == Side::nodata) {

@@ -137,7 +137,7 @@ private:
         const auto& values = *rule.values;
         return values.size() == values.shape()[0]
                    ? values(knot, 0, 0)
-                   : values(knot, strip.grid_row(face.row), face.column);
+                   : values(knot, rule.where.map_row(strip.grid_row(face.row)), face.column);
     }
 
     std::vector<double> peaks_of(const BoundaryRule& rule, const Strip& strip,

@@ -1,5 +1,7 @@
 #include "shallow_water/gauge_recorder.hpp"
 
+#include <algorithm>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -8,24 +10,36 @@
 namespace thalweg {
 
 template <class Real>
-GaugeRecorder<Real>::GaugeRecorder(Gauges gauges, const Strip& strip)
-    : points_(std::move(gauges.points)), sections_(gauges.sections.size()) {
+GaugeRecorder<Real>::GaugeRecorder(Gauges gauges, const Strip& strip, Communicator& communicator)
+    : communicator_(&communicator),
+      points_(std::move(gauges.points)),
+      sections_(gauges.sections.size()) {
     const auto localise = [&](Index& row, Index column) {
-        row -= strip.owned.begin;
-        if (!strip.owns(row) || !Span{0, strip.columns()}.contains(column)) {
-            throw std::invalid_argument("a gauge lies outside this strip of the grid");
+        if (!Span{0, strip.grid.rows}.contains(row) || !Span{0, strip.columns()}.contains(column)) {
+            throw std::invalid_argument("a gauge lies outside the grid");
         }
+        row -= strip.owned.begin;
     };
     for (auto& point : points_) {
         localise(point.row, point.column);
     }
+    std::set<Index> rows;
     for (std::size_t section = 0; section < sections_; ++section) {
         for (auto [face, sign] : gauges.sections[section]) {
             localise(face.row, face.column);
-            faces_.push_back({.face = face, .section = section, .sign = sign});
+            if (strip.owns(face.row)) {
+                faces_.push_back({.face = face, .section = section, .sign = sign});
+                rows.insert(face.row);
+            }
         }
     }
     sort_by_face(faces_);
+    face_rows_ = rows.size();
+    const std::vector<Index> ordered(rows.begin(), rows.end());
+    for (SectionFace& at : faces_) {
+        const auto place = std::ranges::lower_bound(ordered, at.face.row) - ordered.begin();
+        at.share = (static_cast<std::size_t>(place) * sections_) + at.section;
+    }
 }
 
 template <class Real>
@@ -49,16 +63,41 @@ void GaugeRecorder<Real>::sample(double time, double dt, const Water<Real>& wate
         return;
     }
     table_.push_back(time);
+    if (!points_.empty()) {
+        sample_points(water);
+    }
+    if (sections_ > 0) {
+        sample_sections(dt, water.strip);
+    }
+}
+
+template <class Real>
+void GaugeRecorder<Real>::sample_points(const Water<Real>& water) {
+    shares_.clear();
     for (const auto [j, i] : points_) {
-        table_.insert(table_.end(),
-                      {water.h(j, i), water.u(j, i), water.v(j, i), water.level(j, i)});
+        if (water.strip.owns(j)) {
+            shares_.insert(shares_.end(),
+                           {water.h(j, i), water.u(j, i), water.v(j, i), water.level(j, i)});
+        } else {
+            shares_.insert(shares_.end(), 4, 0.0);
+        }
     }
-    const std::size_t first = table_.size();
-    table_.resize(first + sections_);
+    append_sums(shares_.size());
+}
+
+template <class Real>
+void GaugeRecorder<Real>::sample_sections(double dt, const Strip& strip) {
+    shares_.assign(face_rows_ * sections_, 0.0);
     for (SectionFace& at : faces_) {
-        table_[first + at.section] +=
-            at.sign * std::exchange(at.passed, 0) * water.strip.grid.cell_area() / dt;
+        shares_[at.share] += at.sign * std::exchange(at.passed, 0) * strip.grid.cell_area() / dt;
     }
+    append_sums(sections_);
+}
+
+template <class Real>
+void GaugeRecorder<Real>::append_sums(std::size_t columns) {
+    const auto sums = communicator_->sum_rows(shares_, columns);
+    table_.insert(table_.end(), sums.begin(), sums.end());
 }
 
 template <class Real>

@@ -277,7 +277,7 @@ void Solver<Real>::open_budget() {
 
 template <class Real>
 void Solver<Real>::record_gauges(Gauges gauges) {
-    gauges_ = GaugeRecorder<Real>(std::move(gauges), water_.strip);
+    gauges_ = GaugeRecorder<Real>(std::move(gauges), water_.strip, communicator());
     gauges_.begin(clock().time, water_);
 }
 

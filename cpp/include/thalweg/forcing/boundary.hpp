@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
+#include "thalweg/core/communicator.hpp"
 #include "thalweg/forcing/pattern.hpp"
 #include "thalweg/forcing/schedule.hpp"
 
@@ -40,7 +42,9 @@ struct Boundaries {
 /// Throws std::invalid_argument unless every rule fits the grid.
 void check_rules(const Grid& grid, const Boundaries& boundaries);
 
-/// The cells, as row × columns + column, that have a face on the `nodata` side.
-std::vector<Index> cells_beside_exterior(const Grid& grid, CellValues bed);
+/// The strip's cells, as its row × columns + column, that have a face on the `nodata` side.
+std::vector<Index> cells_beside_exterior(
+    const Grid& grid, CellValues bed,
+    const std::shared_ptr<Communicator>& communicator = std::make_shared<Communicator>());
 
 }  // namespace thalweg

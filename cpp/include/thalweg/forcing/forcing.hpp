@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
+#include "thalweg/core/communicator.hpp"
 #include "thalweg/forcing/pattern.hpp"
 #include "thalweg/forcing/schedule.hpp"
 
@@ -25,8 +27,10 @@ enum class ForcingKind : std::uint8_t {
 class Forcing {
 public:
     /// `values` is [knot, component, row, column]; its last two axes are the grid's, or both 1.
+    /// Where ranks hold only parts of the maps, they find the bounds through `communicator`.
     Forcing(ForcingKind kind, const Grid& grid, Schedule schedule, SharedArray<4> values,
-            Pattern where = {});
+            Pattern where = {},
+            const std::shared_ptr<Communicator>& communicator = std::make_shared<Communicator>());
 
     [[nodiscard]] ForcingKind kind() const { return kind_; }
     [[nodiscard]] const Schedule& schedule() const { return schedule_; }
@@ -45,7 +49,7 @@ public:
 
 private:
     [[nodiscard]] bool is_weighted(std::size_t component) const;
-    void find_bounds(bool covers_grid);
+    void find_bounds(bool covers_grid, Communicator& communicator);
 
     ForcingKind kind_;
     Schedule schedule_;

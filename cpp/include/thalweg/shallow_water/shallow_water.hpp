@@ -53,7 +53,7 @@ enum class Field : std::uint8_t {
 };
 
 /// A point gauge records depth, u, v and level in a cell. A section records the discharge out
-/// through its faces, each times its sign.
+/// through its faces, each times its sign. A rank may leave out the faces of other strips.
 struct Gauges {
     struct Cell {
         Index row = 0;
