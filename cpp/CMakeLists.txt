@@ -94,7 +94,7 @@ if(THALWEG_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
     bindings/core.cpp bindings/erosion.cpp bindings/forcing.cpp bindings/module.cpp
-    bindings/shallow_water.cpp bindings/surface.cpp bindings/voxel.cpp)
+    bindings/communicator.cpp bindings/shallow_water.cpp bindings/surface.cpp bindings/voxel.cpp)
   target_link_libraries(_core PRIVATE thalweg)
   set_target_properties(_core PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   install(TARGETS _core DESTINATION thalweg COMPONENT python)

@@ -14,7 +14,12 @@ void bind_forcing(py::module_& module) {
         .def(py::init<>())
         .def(py::init([](const Doubles& weights, Index first_row, Index first_column) {
             return Pattern{share<2>(weights), first_row, first_column};
-        }));
+        }))
+        .def("on_rank",
+             [](Pattern pattern, Index first, Index count, Index total, Index window_rows) {
+                 pattern.held = {first, count, total, window_rows};
+                 return pattern;
+             });
 
     py::enum_<ForcingKind>(module, "ForcingKind")
         .value("rain", ForcingKind::rain)
@@ -28,8 +33,10 @@ void bind_forcing(py::module_& module) {
 
     py::class_<Forcing>(module, "Forcing")
         .def(py::init([](ForcingKind kind, const Grid& grid, Schedule schedule,
-                         const Doubles& values, Pattern where) {
-            return Forcing(kind, grid, std::move(schedule), share<4>(values), std::move(where));
+                         const Doubles& values, Pattern where,
+                         const std::shared_ptr<Communicator>& communicator) {
+            return Forcing(kind, grid, std::move(schedule), share<4>(values), std::move(where),
+                           communicator);
         }));
 
     py::class_<Clouds, std::shared_ptr<Clouds>>(module, "Clouds")
@@ -61,8 +68,9 @@ void bind_forcing(py::module_& module) {
     py::class_<Boundaries>(module, "Boundaries")
         .def(py::init<std::vector<BoundaryRule>, bool, bool>());
 
-    module.def("cells_beside_exterior", [](const Grid& grid, const Doubles& bed) {
-        return cells_beside_exterior(grid, view(bed));
+    module.def("cells_beside_exterior", [](const Grid& grid, const Doubles& bed,
+                                           const std::shared_ptr<Communicator>& communicator) {
+        return cells_beside_exterior(grid, view(bed), communicator);
     });
 }
 

@@ -102,10 +102,10 @@ void bind_shallow_water(py::module_& module) {
         .def(py::init<Scheme, bool, double, double, double, std::string>());
 
     py::class_<ShallowWater, Model>(module, "ShallowWater")
-        .def(py::init(
-            [](const Grid& grid, const Doubles& bed, const ShallowWaterSettings& settings) {
-                return ShallowWater::create(grid, view(bed), settings);
-            }))
+        .def(py::init([](const Grid& grid, const Doubles& bed, const ShallowWaterSettings& settings,
+                         std::shared_ptr<Communicator> communicator) {
+            return ShallowWater::create(grid, view(bed), settings, std::move(communicator));
+        }))
         .def("side_copy", &ShallowWater::side_copy)
         .def("set_depth", &set_map<&ShallowWater::set_depth>)
         .def("set_bed", &set_map<&ShallowWater::set_bed>)

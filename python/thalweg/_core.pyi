@@ -16,7 +16,12 @@ track_width: int
 class SimulationError(RuntimeError): ...
 
 def instruction_sets() -> list[str]: ...
-def cells_beside_exterior(grid: Grid, bed: _Doubles, /) -> list[int]: ...
+def cells_beside_exterior(
+    grid: Grid, bed: _Doubles, communicator: Communicator, /
+) -> list[int]: ...
+
+class Communicator:
+    def __init__(self, ranks: object = ..., /) -> None: ...
 
 class Grid:
     def __init__(
@@ -71,6 +76,7 @@ class Pattern:
     def __init__(
         self, weights: _Doubles = ..., first_row: int = ..., first_column: int = ..., /
     ) -> None: ...
+    def on_rank(self, first: int, count: int, total: int, window_rows: int, /) -> Pattern: ...
 
 class ForcingKind(Enum):
     rain = 0
@@ -84,7 +90,14 @@ class ForcingKind(Enum):
 
 class Forcing:
     def __init__(
-        self, kind: ForcingKind, grid: Grid, schedule: Schedule, values: _Doubles, where: Pattern, /
+        self,
+        kind: ForcingKind,
+        grid: Grid,
+        schedule: Schedule,
+        values: _Doubles,
+        where: Pattern,
+        communicator: Communicator,
+        /,
     ) -> None: ...
 
 class BoundaryKind(Enum):
@@ -188,7 +201,14 @@ class ShallowWaterSettings:
     ) -> None: ...
 
 class ShallowWater(Model):
-    def __init__(self, grid: Grid, bed: _Doubles, settings: ShallowWaterSettings, /) -> None: ...
+    def __init__(
+        self,
+        grid: Grid,
+        bed: _Doubles,
+        settings: ShallowWaterSettings,
+        communicator: Communicator,
+        /,
+    ) -> None: ...
     def side_copy(self) -> ShallowWater: ...
     def set_depth(self, depth: _Doubles, /) -> None: ...
     def set_bed(self, bed: _Doubles, /) -> None: ...

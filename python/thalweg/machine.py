@@ -34,13 +34,29 @@ def require_memory(what: str, size: float) -> None:
         )
 
 
-def default_threads() -> int:
-    """The cores that this process may use, or fewer if OMP_NUM_THREADS says so."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits = [cores or 1]
+def allowed_cores() -> set[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return os.sched_getaffinity(0)
+    return set(range(os.cpu_count() or 1))
+
+
+def core_quota() -> int:
+    """How many cores all processes here may keep busy."""
+    cores = os.cpu_count() or len(allowed_cores())
     with suppress(OSError, ValueError):
         quota, period = (_CGROUP / "cpu.max").read_text().split()
-        limits.append(math.ceil(int(quota) / int(period)))
+        return min(math.ceil(int(quota) / int(period)), cores)
+    return cores
+
+
+def default_threads() -> int:
+    """The cores that this process may use, less those of the other ranks that `mpiexec` has
+    started here; or fewer if OMP_NUM_THREADS says so.
+    """
+    limits = [len(allowed_cores()), core_quota()]
+    for name in ("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE"):
+        with suppress(KeyError, ValueError, ZeroDivisionError):
+            limits.append(core_quota() // int(os.environ[name]))
     with suppress(KeyError, ValueError):
         limits.append(int(os.environ["OMP_NUM_THREADS"]))
     return max(min(limits), 1)

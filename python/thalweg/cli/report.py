@@ -1,6 +1,7 @@
 """What the commands that run a model share."""
 
 import argparse
+import math
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -32,11 +33,12 @@ def run_and_report(sim: Model[Any, Any], output: Path, **options: Any) -> None:
             f"are awake (threads: {sim.threads})"
         )
     else:
-        cells = sim.terrain.elevation.size
+        cells = math.prod(sim.terrain._whole.shape)
+        ranks = f"ranks: {sim._ranks.size}, " if sim._ranks.size > 1 else ""
         print(
             f"{steps:,} steps of {cells:,} cells in {seconds:.1f} s, writing included: "
             f"{steps * cells / seconds / 1e6:.1f} million cell updates a second "
-            f"(threads: {sim.threads})"
+            f"({ranks}threads: {sim.threads})"
         )
     print(f"Wrote {output}, for ParaView, xarray or tw.load")
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from thalweg.cli.launch import on_all_ranks
 from thalweg.cli.report import add_threads_option, run_and_report
 from thalweg.models.load import load
 
@@ -28,11 +29,12 @@ def register(commands: Any) -> None:
     parser.set_defaults(execute=execute)
 
 
-def execute(options: argparse.Namespace) -> None:
+@on_all_ranks
+def execute(options: argparse.Namespace, comm: Any) -> None:
     from thalweg.io.checkpoint_store import read_document
     from thalweg.io.run_file import read_run
 
-    sim = load(options.file, options.threads)
+    sim = load(options.file, options.threads, comm)
     with read_run(options.file) as file:
         every = read_document(file)["every"] if options.every is None else options.every
     run_and_report(sim, options.file, until=options.until, every=every)

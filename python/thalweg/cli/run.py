@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from thalweg.cli.launch import on_all_ranks
 from thalweg.cli.report import add_threads_option, run_and_report, save_picture
 from thalweg.cli.scene_file import read_scene
 
@@ -19,8 +20,9 @@ def register(commands: Any) -> None:
     parser.set_defaults(execute=execute)
 
 
-def execute(options: argparse.Namespace) -> None:
-    scene = read_scene(options.scene, options.threads)
+@on_all_ranks
+def execute(options: argparse.Namespace, comm: Any) -> None:
+    scene = read_scene(options.scene, options.threads, comm)
     folder = options.output or options.scene.parent
     run_file = folder / scene.output
     exports = {what: folder / name for what, name in scene.exports.items()}
@@ -38,10 +40,12 @@ def execute(options: argparse.Namespace) -> None:
     run_and_report(sim, run_file, until=scene.until, every=scene.every, overwrite=options.overwrite)
     for what, path in exports.items():
         if what == "picture":
-            save_picture(sim, path, "max_depth" if hasattr(sim, "max_depth") else None)
+            if whole := (sim if comm is None else sim.gather()):
+                save_picture(whole, path, "max_depth" if hasattr(sim, "max_depth") else None)
             continue
         if what in ("gauges", "tracks"):
-            getattr(sim, what).to_csv(path)
+            if sim._ranks.is_first:
+                getattr(sim, what).to_csv(path)
         elif what in sim.tracers:
             sim.terrain.write(path, sim.tracers[what])
         else:

@@ -13,11 +13,13 @@ from thalweg.cli.scene_values import Values, beside, call, check_keys, under
 from thalweg.io.paths import require_file
 from thalweg.models.maxima import MAXIMA
 from thalweg.models.shallow_water import ShallowWater
+from thalweg.ranks import as_ranks
 from thalweg.scene.action import Action
 from thalweg.scene.boundaries import Boundary
 from thalweg.scene.dates import as_duration
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
+from thalweg.scene.terrain_strip import strip_of
 
 _SECTIONS = (
     "terrain",
@@ -50,25 +52,25 @@ class Scene:
     inputs: set[Path]
 
 
-def read_scene(path: Path, threads: int | None) -> Scene:
+def read_scene(path: Path, threads: int | None, comm: Any = None) -> Scene:
     """Checks all that can be checked before the run."""
     data = require_file(path).read_bytes()
     try:
         encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        return _build(tomllib.loads(data.decode(encoding)), path, threads)
+        return _build(tomllib.loads(data.decode(encoding)), path, threads, comm)
     except UnicodeError as error:
         raise ValueError(f"{path}: this is not UTF-8 text; save it as UTF-8 ({error})") from error
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from error
 
 
-def _build(document: dict[str, Any], path: Path, threads: int | None) -> Scene:
+def _build(document: dict[str, Any], path: Path, threads: int | None, comm: Any) -> Scene:
     check_keys(document, _SECTIONS, required=("terrain", "run"))
     run = document["run"]
     with under("run"):
         check_keys(run, ("until", "every", "output"), required=("until",))
     with under("terrain"):
-        values = Values(path.parent, _terrain(document["terrain"], path.parent))
+        values = Values(path.parent, _terrain(document["terrain"], path.parent, comm))
     model = _model(document, values, threads)
     with under("run"):
         until = model._check_until(run["until"])
@@ -88,21 +90,25 @@ def _texts(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def _terrain(table: Any, folder: Path) -> Any:
+def _keys_of(function: Any) -> list[str]:
+    return [key for key in inspect.signature(function).parameters if key != "comm"]
+
+
+def _terrain(table: Any, folder: Path, comm: Any) -> Any:
     if isinstance(table, dict) and "elevation" in table:
-        return call(Terrain, table)
-    check_keys(table, ("file", *list(inspect.signature(Terrain.read).parameters)[1:]), ("file",))
+        return strip_of(call(Terrain, table), as_ranks(comm))
+    check_keys(table, ("file", *_keys_of(Terrain.read)[1:]), ("file",))
     keys: dict[str, Any] = {
         key: tuple(item) if isinstance(item, list) else item for key, item in table.items()
     }
-    return Terrain.read(beside(folder, keys.pop("file")), **keys)
+    return Terrain.read(beside(folder, keys.pop("file")), **keys, comm=comm)
 
 
 def _model(document: dict[str, Any], values: Values, threads: int | None) -> ShallowWater:
     keys: dict[str, Any] = {"threads": threads} if threads is not None else {}
     settings = document.get("model", {})
     with under("model"):
-        known = [key for key in inspect.signature(ShallowWater).parameters if key not in _SECTIONS]
+        known = [key for key in _keys_of(ShallowWater) if key not in _SECTIONS]
         check_keys(settings, known)
         keys = values.read_all(settings) | keys
     if "boundaries" in document:

@@ -1,5 +1,6 @@
 """A model in plain data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,4 +12,4 @@ class Checkpoint:
     """A JSON document and the float64 arrays that it names, which are flat if read from a file."""
 
     document: dict[str, Any]
-    arrays: dict[str, Doubles]
+    arrays: Mapping[str, Doubles]

@@ -30,10 +30,13 @@ class CheckpointStore:
         _put(self._group, "document", np.frombuffer(text, np.uint8))
         for name in set(self._arrays) - set(checkpoint.arrays):
             del self._arrays[name]
+        written, self._written = self._written, {}
+        # Each is looked up once: across ranks, that gathers it.
         for name, values in checkpoint.arrays.items():
-            if self._written.get(name) is not values:
+            if written.get(name) is not values:
                 _put(self._arrays, name, values.ravel())
-        self._written = {n: a for n, a in checkpoint.arrays.items() if not a.flags.writeable}
+            if not values.flags.writeable:
+                self._written[name] = values
         if "identity" in self._group.attrs:
             self._group.attrs.modify("identity", np.bytes_(identity))
         else:

@@ -6,18 +6,25 @@ from thalweg import checks
 from thalweg.io.paths import PathLike
 from thalweg.machine import TooLargeError
 from thalweg.models.model import Model
+from thalweg.ranks import as_ranks
 
 
-def load(path: PathLike, threads: int | None = None) -> Any:
+def load(path: PathLike, threads: int | None = None, comm: Any = None) -> Any:
     """The model at a run file's last checkpoint. `run(output=path)` then goes on in that file.
 
-    It is safe after a crash, and while a run is writing the file.
+    It is safe after a crash, and while a run is writing the file. With an mpi4py `comm`, each
+    rank reads its own strip, however many ranks wrote the file.
     """
     from thalweg.io.checkpoint_store import read_checkpoint, read_identity
     from thalweg.io.run_file import RunFileError, read_run
 
     if threads is not None:
         checks.count("threads", threads, least=1)
+    ranks = as_ranks(comm)
+    if ranks.size > 1:
+        from thalweg.models.load_strip import load_strip
+
+        return load_strip(path, threads, ranks)
     with read_run(path) as file:
         checkpoint, identity = read_checkpoint(file), read_identity(file)
     try:

@@ -3,19 +3,21 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from thalweg import _core, checks
+from thalweg._core import Stop
 from thalweg.checks import Doubles, Floats
 from thalweg.io.checkpoint import Checkpoint
 from thalweg.io.paths import PathLike
 from thalweg.io.variables import Coordinates, as_dataset
-from thalweg.machine import default_threads
 from thalweg.models.frame import Frame
 from thalweg.models.frame_times import frame_times
 from thalweg.models.progress import progress_bar
+from thalweg.ranks import ALONE, Ranks
 from thalweg.scene.data import decode, encode
 from thalweg.scene.dates import Date, Duration, Moment, as_date, as_duration, in_utc, on_clock
 from thalweg.scene.terrain import Terrain
@@ -33,12 +35,14 @@ FrameT = TypeVar("FrameT", bound=Frame)
 _WALL_SLICE = 0.05
 
 
-def as_terrain(terrain: Any) -> Terrain:
+def as_terrain(terrain: Any, *, may_be_strip: bool = False) -> Terrain:
     if not isinstance(terrain, Terrain):
         raise TypeError(
             f"terrain must be a Terrain, not {checks.brief(terrain)}; wrap an array as "
             "tw.Terrain(elevation, cell_size), or open a file with tw.Terrain.read"
         )
+    if not may_be_strip:
+        terrain._whole.ranks.require_one("erosion")
     return terrain
 
 
@@ -48,7 +52,9 @@ class Model(ABC, Generic[CoreT, FrameT]):
     _kinds: ClassVar[dict[str, type["Model[Any, Any]"]]] = {}
     _assignable: ClassVar[tuple[str, ...]] = ()
     _time_unit: ClassVar[str] = "s"
+    _spans_ranks: ClassVar[bool] = False
     _core: CoreT
+    _ranks: Ranks = ALONE
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -56,9 +62,11 @@ class Model(ABC, Generic[CoreT, FrameT]):
             cls._kinds[cls.__name__] = cls
 
     def __init__(self, terrain: Terrain, threads: int | None, start_date: Date | None) -> None:
-        self._terrain = as_terrain(terrain)
+        self._terrain = as_terrain(terrain, may_be_strip=self._spans_ranks)
+        self._ranks = terrain._whole.ranks
         self._asked_threads = None if threads is None else checks.count("threads", threads, least=1)
-        self._threads = min(self._asked_threads or default_threads(), 1024)
+        share = self._ranks.default_threads()
+        self._threads = min(self._asked_threads or share, 1024)
         self._start_date = None if start_date is None else as_date("start_date", start_date)
         self._lock = threading.RLock()
         #: The time of the last frame that `frames` gave out, which the core may not have reached.
@@ -118,10 +126,10 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def step(self, n: int = 1) -> None:
         """Takes `n` steps, each as long as is stable."""
-        with self._alone() as core:
+        with self._together("sim.step"), self._alone() as core:
             last = core.steps + min(checks.count("n", n, least=0), 2**62)
             while core.steps < last:
-                core.advance(self._threads, steps=last - core.steps, wall_seconds=_WALL_SLICE)
+                self._take_steps(core, steps=last - core.steps, wall_seconds=_WALL_SLICE)
             self._warn_about_running_to(core.time)
 
     def run(
@@ -139,12 +147,14 @@ class Model(ABC, Generic[CoreT, FrameT]):
         checkpoint; any other file is replaced only with `overwrite`. `progress` shows a bar; by
         default, if someone is watching a long run. Ctrl-C stops between steps and checkpoints.
         """
-        with self._alone(), ExitStack() as stack:
+        with self._together("sim.run"), self._alone(), ExitStack() as stack:
             end = self._check_until(until)
             self._shown_time = 0.0
             interval = None if every is None else as_duration("every", every)
             checks.flag("overwrite", overwrite)
             wanted = None if progress is None else checks.flag("progress", progress)
+            wanted = wanted if self._ranks.is_first else False
+            self._ranks.require_same("the end and the interval of a run", (end, interval))
             self._core.advance(1, steps=0)  # raises if the state has failed
             self._warn_about_running_to(end)
             record = None
@@ -152,6 +162,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 from thalweg.models.recording import recording
 
                 record = stack.enter_context(recording(self, output, interval, overwrite=overwrite))
+            # Every rank must know of an error before the recording closes, which takes them all.
+            stack.enter_context(self._together("the run's steps"))
             show = stack.enter_context(progress_bar(self.time, end, self._time_unit, wanted))
             times = frame_times(self.time, end, interval) if record else iter(())
             for frame in self._advance(end, times):
@@ -181,7 +193,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         """Before an edit, so that it does not land before a frame that the user has seen."""
         if self._shown_time > self.time:
             with self._alone() as core:
-                core.advance(self._threads, until=self._shown_time)
+                self._take_steps(core, until=self._shown_time)
 
     @property
     def _edit_time(self) -> float:
@@ -195,7 +207,16 @@ class Model(ABC, Generic[CoreT, FrameT]):
             yield core
 
     def _cells(self) -> str:
-        return " × ".join(map(str, reversed(self._terrain.shape)))
+        return " × ".join(map(str, self._terrain._whole.counts))
+
+    def _together(self, call: str) -> AbstractContextManager[None]:
+        """What every rank must do at once."""
+        return self._ranks.together(call)
+
+    def _take_steps(self, core: CoreT, **goal: Any) -> Stop:
+        self._ranks.heed_interrupt()
+        with self._together("a step"):
+            return core.advance(self._threads, **goal)
 
     def _advance(self, until: float, times: Iterator[float]) -> Iterator[FrameT | None]:
         """Yields the frames at `times`, and None whenever the core comes back between steps."""
@@ -208,9 +229,9 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def _approach(self, time: float, until: float) -> Iterator[None]:
         """Takes every step of a run to `until` that ends by `time`."""
         stop = None
-        while self.time < time and stop != _core.Stop.paused:
+        while self.time < time and stop != Stop.paused:
             with self._alone() as core:
-                stop = core.advance(self._threads, until, pause_at=time, wall_seconds=_WALL_SLICE)
+                stop = self._take_steps(core, until=until, pause_at=time, wall_seconds=_WALL_SLICE)
             # A frame that is due comes first, so that no checkpoint is ahead of its frames.
             if self.time < time:
                 yield None
@@ -220,7 +241,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         with self._alone() as core:
             if time is not None and time > core.time:
                 core = self._side_copy()
-                core.advance(self._threads, until=time)
+                self._take_steps(core, until=time)
             return self._frame_of(core)
 
     def _check_until(self, until: Moment) -> float:
@@ -238,6 +259,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
         checks.flag("overwrite", overwrite)
         with (
+            self._together("sim.save"),
             self._alone(),
             open_writer(self, path, overwrite=overwrite, may_continue=False) as file,
         ):
@@ -272,6 +294,11 @@ class Model(ABC, Generic[CoreT, FrameT]):
         is "surface" or "volume". A grid of more than `detail` cells across is thinned to that; by
         default, to the picture's longer side.
         """
+        if self._ranks.size > 1:
+            raise ValueError(
+                "the live view cannot be split across MPI ranks; watch the run file with "
+                "`thalweg view`, or view the whole model that sim.gather() gives rank 0"
+            )
         from thalweg.render.sources import ModelSource
         from thalweg.render.water_view import WaterView
 
@@ -281,10 +308,14 @@ class Model(ABC, Generic[CoreT, FrameT]):
         """The present state as an `xarray.Dataset`, with the names and units of a run file."""
         frame = self._frame()
         fields = frame._stored_fields() | frame._steady_fields() | self._stored_maps()
-        return as_dataset(self._coordinates(), frame.time, fields)
+        coordinates = self._coordinates()
+        if self._ranks.size > 1:
+            own = tuple(map(self._terrain._whole.own_centres, (0, 1)))
+            coordinates = replace(coordinates, centres=own)
+        return as_dataset(coordinates, frame.time, fields)
 
     def _coordinates(self) -> Coordinates:
-        lattice = self._terrain._lattice
+        lattice = self._terrain._whole
         centres = tuple(lattice.centres(axis) for axis in range(lattice.ndim))
         wkt = lattice.crs.to_wkt() if lattice.crs else None
         start = in_utc(self._start_date) if self._start_date else None
@@ -299,12 +330,17 @@ class Model(ABC, Generic[CoreT, FrameT]):
         document = {"model": kind, "arguments": arguments, "state": list(state)}
         return Checkpoint(document, arrays | state)
 
-    def _resume(self, checkpoint: Checkpoint, threads: int | None) -> None:
-        document, arrays = checkpoint.document, checkpoint.arrays
-        arguments = decode(document["arguments"], arrays) | {"threads": threads}
+    def _resume(self, checkpoint: Checkpoint, threads: int | None, **scene: Any) -> None:
+        document, arrays = checkpoint.document, dict(checkpoint.arrays)
+        arguments = decode(document["arguments"], arrays) | {"threads": threads} | scene
         self._restore(arguments, {name: arrays[name] for name in document["state"]})
 
     def __getstate__(self) -> dict[str, Any]:
+        if self._ranks.size > 1:
+            raise TypeError(
+                "a model that is split across MPI ranks does not pickle; use sim.save(path), "
+                "sim.copy() or sim.gather()"
+            )
         checkpoint = self._checkpoint()
         return vars(checkpoint) | {"threads": self._asked_threads}
 
@@ -324,9 +360,13 @@ class Model(ABC, Generic[CoreT, FrameT]):
             self._lock.release()
 
     def __setattr__(self, name: str, value: object) -> None:
-        if not name.startswith("_") and name not in self._assignable:
+        if name.startswith("_"):
+            super().__setattr__(name, value)
+            return
+        if name not in self._assignable:
             raise AttributeError(
                 f"{type(self).__name__} has no assignable {name!r}: "
                 + checks.suggest(name, self._assignable)
             )
-        super().__setattr__(name, value)
+        with self._together(f"assigning sim.{name}"):
+            super().__setattr__(name, value)

@@ -7,7 +7,7 @@ import numpy as np
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles
-from thalweg.models.placement import Placement, as_pattern
+from thalweg.models.placement import Placement
 from thalweg.scene.boundaries import (
     Absorbing,
     Boundary,
@@ -18,6 +18,7 @@ from thalweg.scene.boundaries import (
     Wall,
     Wave,
 )
+from thalweg.scene.lattice import Lattice
 
 _Entry = Boundary | tuple[Boundary, ...]
 #: `Boundaries` once checked: tuples for lists, and a dict of the model's own.
@@ -78,9 +79,11 @@ def placed_rules(boundaries: CheckedBoundaries, ndim: int) -> list[Boundary]:
     return [rule for rule, _ in rules_of(boundaries, ndim) if not isinstance(rule, Periodic)]
 
 
-def require_friction(boundaries: CheckedBoundaries, manning: float | Doubles) -> None:
+def require_friction(
+    boundaries: CheckedBoundaries, manning: float | Doubles, whole: Lattice
+) -> None:
     for boundary, _ in rules_of(boundaries, 2):
-        if isinstance(boundary, Outflow) and boundary.slope and not np.nanmax(manning):
+        if isinstance(boundary, Outflow) and boundary.slope and not whole.highest(manning):
             raise ValueError(f"{boundary!r} holds normal depth, which needs manning above 0")
 
 
@@ -132,19 +135,25 @@ def _place(boundary: Boundary, sides: tuple[str, ...], placement: Placement) -> 
             raise TypeError(f"this model cannot apply {boundary!r}")
     schedule = placement.schedule(boundary, strength, holds=kind != kinds.discharge)
     chosen = [getattr(_core.Side, side) for side in sides]
-    return _core.BoundaryRule(kind, chosen, schedule, values, as_pattern(weights))
+    return _core.BoundaryRule(kind, chosen, schedule, values, placement.pattern(weights))
 
 
 def _require_contact(
     boundary: Boundary, sides: tuple[str, ...], weights: Doubles | None, placement: Placement
 ) -> None:
-    terrain = placement.terrain
+    terrain, ranks = placement.terrain, placement.ranks
     covered = terrain._inside if weights is None else weights > 0
-    if any(covered[_EDGE_CELLS[side]].any() for side in sides if side != "nodata"):
+    held = {
+        "west": True,
+        "east": True,
+        "south": ranks.is_first,
+        "north": ranks.rank == ranks.size - 1,
+    }
+    if ranks.any(any(covered[_EDGE_CELLS[side]].any() for side in sides if held.get(side))):
         return
     if "nodata" in sides:
-        rim = _core.cells_beside_exterior(placement.grid, terrain.elevation)
-        if covered.ravel()[rim].any():
+        rim = _core.cells_beside_exterior(placement.grid, terrain.elevation, ranks.for_core)
+        if ranks.any(covered.ravel()[rim].any()):
             return
     place = f"the {sides[0]!r} side" if len(sides) == 1 else "any side"
     if weights is not None:

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from thalweg import _core
-from thalweg.models.placement import Placement, as_pattern
+from thalweg.models.placement import Placement
 from thalweg.scene.clouds import Clouds
 
 _MM_PER_HOUR = 3.6e6  # in 1 m/s
 
 
 def place_clouds(clouds: Clouds, placement: Placement, model_seed: int) -> _core.Clouds:
+    placement.ranks.require_one("Clouds")
     lattice = placement.terrain._lattice
     velocity = placement.values(clouds, "wind", vector=True)
     if not velocity.any():
@@ -27,11 +28,12 @@ def place_clouds(clouds: Clouds, placement: Placement, model_seed: int) -> _core
         placement.schedule(clouds, clouds.wind),
         velocity,
         _core.Pattern(),
+        placement.ranks.for_core,
     )
     return _core.Clouds(
         wind,
-        as_pattern(placement.weights(clouds)),
-        as_pattern(over),
+        placement.pattern(placement.weights(clouds)),
+        placement.pattern(over),
         clouds.mm_per_hour / _MM_PER_HOUR,
         radius,
         clouds.reach or side / 8,

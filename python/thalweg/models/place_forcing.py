@@ -8,7 +8,7 @@ import numpy as np
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles
-from thalweg.models.placement import Placement, as_pattern
+from thalweg.models.placement import Placement
 from thalweg.scene.boundaries import Boundary
 from thalweg.scene.forcing import (
     Coriolis,
@@ -68,7 +68,8 @@ def place_forcing(forcing: Forcing, placement: Placement) -> _core.Forcing:
         case _:
             raise TypeError(f"this model cannot apply {forcing!r}")
     schedule = placement.schedule(forcing, strength)
-    return _core.Forcing(kind, placement.grid, schedule, values, as_pattern(weights))
+    where, communicator = placement.pattern(weights), placement.ranks.for_core
+    return _core.Forcing(kind, placement.grid, schedule, values, where, communicator)
 
 
 def _joined(*components: Doubles | float) -> Doubles:
@@ -80,5 +81,5 @@ def _source_rates(source: Source, weights: Doubles | None, placement: Placement)
     values = placement.values(source, "m3_per_s")
     area = math.prod(placement.terrain._lattice.spacing)
     if values[0].size == 1:
-        area *= float((placement.terrain._inside if weights is None else weights).sum())
+        area *= placement.total(weights)
     return values / area

@@ -1,12 +1,14 @@
 """A model's `gauges=`, checked and handed to the core."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg import _core, checks
+from thalweg.checks import Mask
 from thalweg.scene.regions import Line
 from thalweg.scene.terrain import Terrain
 
@@ -31,17 +33,19 @@ def as_gauges(gauges: Any, terrain: Terrain) -> dict[str, Any]:
 
 
 def place_gauges(gauges: dict[str, Any], terrain: Terrain) -> _core.Gauges:
+    whole = terrain._whole
     points, sections = [], []
     for name, place in gauges.items():
-        cells = np.argwhere(np.atleast_2d(terrain.mask(place) & terrain._inside))
+        own = np.argwhere(np.atleast_2d(terrain.mask(place) & terrain._inside))[:1]
+        cells = np.concatenate(whole.ranks.each(np.add(own, (whole.own_rows.start, 0))))
         if not len(cells):
             raise ValueError(
                 f"gauge {name!r}, at {place}, touches no valid cell; the terrain has "
-                f"{terrain._lattice.describe()}"
+                f"{whole.describe()}"
             )
         if not isinstance(place, Line):
             points.append(cells[0].tolist())
-        elif crossings := _crossings(place, terrain):
+        elif whole.ranks.any(crossings := _crossings(place, terrain)):
             sections.append(crossings)
         else:
             raise ValueError(f"gauge {name!r} spans no cell's width; draw its Line longer")
@@ -49,9 +53,12 @@ def place_gauges(gauges: dict[str, Any], terrain: Terrain) -> _core.Gauges:
 
 
 def _crossings(line: Line, terrain: Terrain) -> list[list[int]]:
-    """The faces between centres that the line parts: row, column, axis, outward and sign."""
-    lattice = terrain._lattice
-    valid = np.pad(terrain._inside, 1).T  # [x + 1, y + 1]
+    """The faces between centres that the line parts: row, column, axis, outward and sign.
+
+    A rank gets those of its own cells.
+    """
+    lattice = terrain._whole
+    rows, valid = lattice.own_rows, _validity(terrain)
     crossings: list[list[int]] = []
     for start, end in pairwise(lattice.in_cells(line.points) + _NUDGE):
         for axis, along in ((0, 1), (1, 0)):
@@ -63,11 +70,33 @@ def _crossings(line: Line, terrain: Terrain) -> list[list[int]]:
             cells = np.zeros((2, on_grid.sum()), int)
             cells[axis], cells[along] = faces[on_grid], lanes[on_grid]
             # Measure from the cell on the face's high side, or else from that on its low side.
-            outward = np.where(valid[tuple(cells + 1)], -1, 1)
+            outward = np.where(valid(cells), -1, 1)
             cells[axis] -= outward > 0
             rightward = 1 if (end[along] > start[along]) == (axis == 0) else -1
             found = np.stack(
                 [*cells[::-1], np.full_like(outward, axis), outward, rightward * outward]
             )
-            crossings += found.T[valid[tuple(cells + 1)]].tolist()
+            is_own = (cells[1] >= rows.start) & (cells[1] < rows.stop)
+            crossings += found.T[valid(cells) & is_own].tolist()
     return crossings
+
+
+def _validity(terrain: Terrain) -> Callable[[NDArray[np.int_]], Mask]:
+    """Whether cells, `[column or row, cell]`, are in the domain and in or beside this strip."""
+    whole = terrain._whole
+    inside = whole.ranks.with_halos(terrain._inside)
+    first = whole.own_rows.start - (len(inside) - terrain.shape[0]) // 2
+    known = range(max(first, 0), min(first + len(inside), whole.shape[0]))
+
+    def valid(cells: NDArray[np.int_]) -> Mask:
+        columns, rows = cells
+        found = (
+            (rows >= known.start)
+            & (rows < known.stop)
+            & (columns >= 0)
+            & (columns < whole.shape[1])
+        )
+        found[found] = inside[rows[found] - first, columns[found]]
+        return np.asarray(found)
+
+    return valid

@@ -5,12 +5,10 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from thalweg import _core, checks
 from thalweg.checks import Doubles
 from thalweg.io.variables import QUANTITIES
-from thalweg.models.placement import Placement, as_pattern
+from thalweg.models.placement import Placement
 from thalweg.scene.action import Action, Carrier
 from thalweg.scene.clouds import Clouds
 from thalweg.scene.forcing import Evaporation
@@ -36,7 +34,7 @@ def as_tracers(tracers: Any, terrain: Terrain) -> tuple[dict[str, Tracer], dict[
             raise ValueError(f"a tracer cannot be named {name!r}, which a run file uses; rename it")
         tracer = value if isinstance(value, Tracer) else Tracer(value)
         starts[name] = as_concentration(name, tracer.initial, terrain)
-        highest = float(np.nanmax(starts[name]))
+        highest = terrain._whole.highest(starts[name])
         settings[name] = tracer._replace(
             initial=0.0,
             color=tracer.color or _COLORS[index % len(_COLORS)],
@@ -68,11 +66,11 @@ def index_of(name: object, names: Collection[str]) -> int:
 def place_spill(spill: Spill, names: Collection[str], placement: Placement) -> _core.Spill:
     tracer, terrain = index_of(spill.tracer, names), placement.terrain
     weights = placement.weights(spill)
-    cells = float((terrain._inside if weights is None else weights).sum())
+    cells = placement.total(weights)
     start, end = spill._window(placement.start_date)
     amount = spill.amount / (cells * math.prod(terrain._lattice.spacing))
     end = start if spill.duration is None else end
-    return _core.Spill(tracer, start, end, amount, as_pattern(weights))
+    return _core.Spill(tracer, start, end, amount, placement.pattern(weights))
 
 
 def place_inputs(

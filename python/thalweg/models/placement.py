@@ -6,9 +6,11 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles
+from thalweg.ranks import HALO, Ranks
 from thalweg.scene.action import Action
 from thalweg.scene.series import Series
 from thalweg.scene.terrain import Terrain
@@ -20,8 +22,12 @@ class Placement:
     start_date: datetime | None
 
     @property
+    def ranks(self) -> Ranks:
+        return self.terrain._whole.ranks
+
+    @property
     def grid(self) -> _core.Grid:
-        lattice = self.terrain._lattice
+        lattice = self.terrain._whole
         columns, rows = (*lattice.counts, 1)[:2]
         dx, dy = (*lattice.spacing, 1.0)[:2]
         west, south = (*lattice.corner, 0.0)[:2]
@@ -38,19 +44,51 @@ class Placement:
         else:
             weights = terrain.mask(where).astype(np.float64)
         weights = np.where(terrain._inside, weights, 0.0)
-        if not weights.any():
+        if not self.ranks.any(weights.any()):
             raise ValueError(
-                f"{action!r} touches no valid cell; the terrain has {terrain._lattice.describe()}"
+                f"{action!r} touches no valid cell; the terrain has {terrain._whole.describe()}"
             )
         return weights
 
+    def total(self, weights: Doubles | None) -> float:
+        """Of the valid cells' weights. It is summed by row, so that any split gives the same."""
+        rows = np.atleast_2d(self.terrain._inside if weights is None else weights).sum(axis=1)
+        return math.fsum(np.concatenate(self.ranks.each(rows)))
+
+    def pattern(self, weights: Doubles | None) -> _core.Pattern:
+        """The smallest window that holds every weight. The maps of `values` go with it."""
+        whole = self.terrain._whole
+        if weights is None:
+            pattern, height = _core.Pattern(), whole.shape[0]
+        else:
+            weights = np.atleast_2d(weights)
+            first = whole.own_rows.start
+            rows = self._extent(first + np.flatnonzero(weights.any(axis=1)))
+            columns = self._extent(np.flatnonzero(weights.any(axis=0)))
+            kept = weights[rows, columns] if self.ranks.size == 1 else weights[:, columns]
+            pattern = _core.Pattern(self.ranks.with_halos(kept), rows.start, columns.start)
+            height = rows.stop - rows.start
+        if self.ranks.size == 1:
+            return pattern
+        own = whole.own_rows
+        return pattern.on_rank(own.start - HALO, len(own) + 2 * HALO, whole.shape[0], height)
+
+    def _extent(self, indices: NDArray[np.intp]) -> slice:
+        ends = np.concatenate(self.ranks.each(np.concatenate([indices[:1], indices[-1:]])))
+        return slice(int(ends.min()), int(ends.max()) + 1)
+
     def values(self, action: Action, name: str, *, vector: bool = False) -> Doubles:
-        """A strength as [knot, component, row, column]; a number has one row and one column."""
+        """A strength as [knot, component, row, column]; a number has one row and one column.
+
+        Across ranks, a map has this rank's rows and their halos.
+        """
         strength, shape = getattr(action, name), self.terrain.shape
         title = f"{type(action).__name__}'s {name}"
         if isinstance(strength, tuple) and len(shape) == 1:
             raise ValueError(f"on a 1-D terrain, {title} is a plain number, not {strength}")
-        values = strength.values if isinstance(strength, Series) else np.array([strength])
+        values = strength.values if isinstance(strength, Series) else np.asarray(strength)[None]
+        if values.ndim > 2:
+            values = self.terrain._own(values)
         lead = (2,) if vector and len(shape) == 2 else ()
         if values.shape[1:] not in (lead, lead + shape):
             raise ValueError(
@@ -60,16 +98,15 @@ class Placement:
         mapped = values.shape[1:] != lead
         inside = self.terrain._inside if mapped else np.True_
         checks.refuse(title, values, np.isnan(values) & inside, "every valid cell needs a number")
-        if not inside.all():
+        if self.ranks.any(not inside.all()):
             # A value from inside the domain leaves the bounds on the step as they are.
-            values = np.where(
-                inside,
-                values,
-                values[..., inside][..., :1].reshape(
-                    values.shape[: -len(shape)] + (1,) * len(shape)
-                ),
-            )
+            cells = values.reshape(*values.shape[: -len(shape)], -1)
+            found = self.ranks.each(cells[..., np.argmax(inside)] if inside.any() else None)
+            first = next(value for value in found if value is not None)
+            values = np.where(inside, values, first.reshape(first.shape + (1,) * len(shape)))
         values = values.reshape(len(values), len(lead) + 1, *(1, 1, *shape * mapped)[-2:])
+        if mapped:
+            values = self.ranks.with_halos(values)
         if vector and not lead:
             values = np.concatenate([values, np.zeros_like(values)], axis=1)
         return values
@@ -83,13 +120,3 @@ class Placement:
         if not holds:
             start, end = max(start, knots[0]), min(end, knots[-1])
         return _core.Schedule(start, end, knots, strength.interpolation == "step")
-
-
-def as_pattern(weights: Doubles | None) -> _core.Pattern:
-    """The smallest window that holds every weight."""
-    if weights is None:
-        return _core.Pattern()
-    weights = np.atleast_2d(weights)
-    rows, columns = np.flatnonzero(weights.any(axis=1)), np.flatnonzero(weights.any(axis=0))
-    window = weights[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    return _core.Pattern(window, int(rows[0]), int(columns[0]))

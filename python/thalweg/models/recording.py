@@ -1,7 +1,7 @@
 """A run on its way into a file: which frames go in, and when to checkpoint."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from thalweg.io.interrupts import uninterrupted
 from thalweg.io.paths import PathLike, as_path
 from thalweg.io.run_file import RunWriter
 from thalweg.models.frame import Frame
+from thalweg.models.strip_writer import StripWriter
 from thalweg.scene.body_surfaces import surface_of
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _SPHERE_PARTS = 5
 
 class Recording:
     def __init__(
-        self, model: "Model[Any, Any]", writer: RunWriter, every: float | None = None
+        self, model: "Model[Any, Any]", writer: RunWriter | StripWriter, every: float | None = None
     ) -> None:
         self._every = every
         self._model = model
@@ -44,7 +45,8 @@ class Recording:
     def _writing(self) -> Iterator[None]:
         with uninterrupted():
             self.failed = True
-            yield
+            with self._model._together("writing the run file"):
+                yield
             self.failed = False
 
     def add(self, frame: Frame) -> None:
@@ -65,12 +67,24 @@ class Recording:
         self._due = monotonic() + min(max(interval, _SHORTEST_INTERVAL), _LONGEST_INTERVAL)
 
     def checkpoint_if_due(self) -> None:
-        if monotonic() >= self._due:
+        if self._model._ranks.any(monotonic() >= self._due):
             self.checkpoint()
 
 
 @contextmanager
 def open_writer(
+    model: "Model[Any, Any]", path: PathLike, *, overwrite: bool, may_continue: bool
+) -> Iterator[RunWriter | StripWriter]:
+    ranks, opening = (
+        model._ranks,
+        _open_file(model, path, overwrite=overwrite, may_continue=may_continue),
+    )
+    with opening if ranks.is_first else nullcontext() as writer:
+        yield writer if writer and ranks.size == 1 else StripWriter(writer, model._terrain._whole)
+
+
+@contextmanager
+def _open_file(
     model: "Model[Any, Any]", path: PathLike, *, overwrite: bool, may_continue: bool
 ) -> Iterator[RunWriter]:
     """As it closes, the file of the bodies' meshes is brought up to date."""

@@ -13,6 +13,7 @@ from thalweg.checks import Doubles, Floats, read_only
 from thalweg.machine import require_memory
 from thalweg.models.gauges import Gauges
 from thalweg.models.maxima import MAXIMA, MaximaFields
+from thalweg.models.model import as_terrain
 from thalweg.models.place_bodies import as_bodies, place_body, require_room
 from thalweg.models.place_boundaries import (
     CheckedBoundaries,
@@ -22,20 +23,22 @@ from thalweg.models.place_boundaries import (
 from thalweg.models.place_forcing import as_forcing
 from thalweg.models.place_gauges import as_gauges, place_gauges
 from thalweg.models.place_tracers import as_tracers, place_inputs, place_spill
-from thalweg.models.shallow_water_fields import ShallowWaterFields
+from thalweg.models.shallow_water_ranks import ShallowWaterRanks
 from thalweg.models.water_inputs import Settings, as_manning
 from thalweg.models.water_model import Placed
+from thalweg.ranks import as_ranks
 from thalweg.scene.bodies import Body
 from thalweg.scene.boundaries import Boundaries, Wall
 from thalweg.scene.dates import Date, Duration
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
+from thalweg.scene.terrain_strip import strip_of
 from thalweg.scene.tracers import Spill, Tracer
 
 _WALLS = Wall()
 
 
-class ShallowWater(ShallowWaterFields, MaximaFields):
+class ShallowWater(ShallowWaterRanks, MaximaFields):
     """Water on a 1-D or 2-D terrain, by the shallow-water equations.
 
     Args:
@@ -60,7 +63,9 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         cfl: The share of a cell that the fastest wave crosses in a step, at most 1.
         max_step: The longest step, in seconds.
         start_date: The date at time 0, which lets times be given as dates.
-        threads: The most threads to use; by default, one for each core.
+        threads: The most threads to use; by default, one for each core, or this rank's share.
+        comm: An mpi4py communicator, whose ranks each take a strip of rows; by default, any that
+            the terrain was read with. Fields then cover the strip, and `gather` joins them.
 
     Fields are read-only snapshots, NaN outside the domain. Between steps one may assign `depth`,
     `level`, `velocity`, `bed`, `manning`, `boundaries`, `forcing` and `tracers`.
@@ -99,27 +104,33 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         max_step: Duration | None = None,
         start_date: Date | None = None,
         threads: int | None = None,
+        comm: Any = None,
     ) -> None:
-        if depth is not None and level is not None:
-            raise ValueError("pass depth or level, not both: level is the bed plus the depth")
-        settings = Settings.checked(scheme, dtype, gravity, cfl, max_step)
-        super().__init__(terrain, threads, start_date)
-        carried, starts = as_tracers({} if tracers is None else tracers, terrain)
-        self._build(settings, manning, boundaries, forcing, carried)
-        if level is None:
-            self.depth = 0 if depth is None else depth
-        else:
-            self.level = level
-        self.velocity = velocity
-        for index, concentration in enumerate(starts.values()):
-            self._core.set_concentration(index, concentration)
-        self._launch(as_bodies(bodies))
-        self._core.open_budget()
-        self._record({} if gauges is None else gauges, maxima, arrival_depth)
+        as_terrain(terrain, may_be_strip=True)
+        ranks = terrain._whole.ranks if comm is None else as_ranks(comm)
+        with ranks.together("ShallowWater()"):
+            if depth is not None and level is not None:
+                raise ValueError("pass depth or level, not both: level is the bed plus the depth")
+            settings = Settings.checked(scheme, dtype, gravity, cfl, max_step)
+            terrain = strip_of(terrain, ranks)
+            super().__init__(terrain, threads, start_date)
+            carried, starts = as_tracers({} if tracers is None else tracers, terrain)
+            self._build(settings, manning, boundaries, forcing, carried)
+            if level is None:
+                self.depth = 0 if depth is None else depth
+            else:
+                self.level = level
+            self.velocity = velocity
+            for index, concentration in enumerate(starts.values()):
+                self._core.set_concentration(index, concentration)
+            self._launch(as_bodies(bodies))
+            self._core.open_budget()
+            self._record({} if gauges is None else gauges, maxima, arrival_depth)
 
     def _launch(self, bodies: tuple[Body, ...], *, resumed: bool = False) -> None:
         if not bodies:
             return
+        self._ranks.require_one("bodies")
         self._settings.require_conservation("bodies")
         for body in () if resumed else bodies:
             require_room(body, self._terrain)
@@ -135,6 +146,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         self._gauges = as_gauges(gauges, self._terrain)
         self._maxima = checks.flag("maxima", maxima)
         self._arrival_depth = checks.positive("arrival_depth", arrival_depth)
+        self._require_same("the gauges", (self._gauges, self._arrival_depth))
         self._core.record_gauges(place_gauges(self._gauges, self._terrain))
         if maxima:
             size = 6 * self.dtype.itemsize * self.bed.size
@@ -153,6 +165,9 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
         terrain, self._settings, self._tracers = self._terrain, settings, tracers or {}
         if tracers:
             settings.require_conservation("tracers")
+        self._require_same(
+            "the settings and the tracers", (vars(settings), self._tracers, self._start_date)
+        )
         self._bodies = ()
         # The state, the bed, the tracers, and room for one float64 map on its way in or out.
         per_cell = (5 + 2 * len(self._tracers)) * np.dtype(settings.dtype).itemsize + 8
@@ -161,6 +176,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
             self._placement.grid,
             checks.plausible("elevation", terrain.elevation),
             settings.for_core(os.environ.get("THALWEG_SIMD", "")),
+            self._ranks.for_core,
         )
         self._core.set_tracers([_core.Tracer(t.diffusion, t.decay) for t in self._tracers.values()])
         self.manning = manning
@@ -192,9 +208,6 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
             },
         } | {name: held for name, held in things.items() if held}
 
-    def _state(self) -> dict[str, Doubles]:
-        return self._core.checkpoint()
-
     def _side_copy(self) -> _core.ShallowWater:
         return self._core.side_copy()
 
@@ -209,18 +222,24 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
     @manning.setter
     def manning(self, value: ArrayLike) -> None:
         manning = as_manning(value, self._terrain)
-        require_friction(self._boundaries, manning)
+        self._require_same("manning", manning)
+        require_friction(self._boundaries, manning, self._terrain._whole)
         with self._editing() as core:
             core.set_manning(manning)
             self._manning: float | Doubles = read_only(manning) if manning.ndim else float(manning)
 
     def add(self, forcing: Forcing | Body) -> None:
         """Adds a forcing, which starts now unless it has a `start`; or puts a body in the water."""
+        with self._together("sim.add"):
+            self._add_any(forcing)
+
+    def _add_any(self, forcing: Forcing | Body) -> None:
         given = forcing if isinstance(forcing, list | tuple) else [forcing]
         if any(isinstance(item, Body) for item in given):
             self._launch(as_bodies(given))
             return
         items, now = as_forcing(forcing), self._edit_time
+        self._require_same("what is added", items)
         due = [item for item in items if _is_sudden(item) and item.start in (None, now)]
         spills = [
             place_spill(item._replace(start=now), self._tracers, self._placement) for item in due
@@ -238,6 +257,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
     def _editing_inputs(
         self, forcing: tuple[Forcing, ...], boundaries: CheckedBoundaries
     ) -> Iterator[_core.ShallowWater]:
+        self._require_same("the forcing and the boundaries", (forcing, boundaries))
         rules = placed_rules(boundaries, len(self._terrain.shape))
         inputs = place_inputs(forcing, rules, self._tracers, self._placement)
         with self._editing() as core:
@@ -255,7 +275,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
 
     def __repr__(self) -> str:
         return (
-            f"<ShallowWater: {self._cells()} cells, {self.scheme}, {self.dtype}, "
+            f"<ShallowWater: {self._cells()} cells{self._split()}, {self.scheme}, {self.dtype}, "
             f"t = {self.time:g} s after {self.steps} steps>"
         )
 

@@ -98,7 +98,7 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
         old = self._terrain
         bed = checks.plausible("bed", old._as_map("bed", value))
         if bed.ndim:
-            given = checks.array("bed", value)
+            given = checks.array("bed", old._own(value))
             cure = "that cell is outside the domain, which cannot change; keep it NaN"
             checks.refuse("bed", given, ~np.isnan(given) & ~old._inside, cure)
         terrain = old._replace(elevation=np.where(old._inside, bed, np.nan))
@@ -134,7 +134,7 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
 
         Spills and rain count among the `sources`, and decay among the `losses`.
         """
-        with self._alone() as core:
+        with self._together("sim.tracer_budgets"), self._alone() as core:
             return {
                 name: TracerBudget._from_core(core.tracer_budget(index))
                 for index, name in enumerate(self._tracers)

@@ -67,6 +67,7 @@ def voxelise(
     """The `solid` of a terrain, and the arguments that place it and fill it."""
     if not isinstance(terrain, Terrain):
         raise TypeError(f"terrain must be a Terrain, not {checks.brief(terrain)}")
+    terrain._whole.ranks.require_one("VoxelWater")
     if depth is not None and level is not None:
         raise ValueError("pass depth or level, not both: level is the bed plus the depth")
     lattice, bed = terrain._lattice, checks.plausible("elevation", terrain.elevation)

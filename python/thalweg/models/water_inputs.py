@@ -82,7 +82,7 @@ class Settings:
         elif isinstance(velocity, tuple) and len(velocity) == 2:
             parts = list(velocity)
         else:
-            vectors = checks.array("velocity", velocity)
+            vectors = checks.array("velocity", terrain._own(velocity))
             if vectors.shape not in ((2,), (2, *terrain.shape)):
                 given = f"of shape {vectors.shape}" if vectors.ndim else f"the number {velocity}"
                 raise ValueError(

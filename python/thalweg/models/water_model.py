@@ -57,7 +57,7 @@ class WaterModel(Model[WaterCoreT, FrameT]):
     @boundaries.setter
     def boundaries(self, value: Boundaries) -> None:
         boundaries = as_boundaries(value, len(self._terrain.shape))
-        require_friction(boundaries, self._manning)
+        require_friction(boundaries, self._manning, self._terrain._whole)
         placed = place_boundaries(boundaries, self._placement)
         with self._editing_inputs(self._forcing, boundaries) as core:
             core.set_boundaries(placed)
@@ -127,7 +127,7 @@ class WaterModel(Model[WaterCoreT, FrameT]):
     @property
     def budget(self) -> Budget:
         """Where the water came from and went, in m³."""
-        with self._alone() as core:
+        with self._together("sim.budget"), self._alone() as core:
             return Budget._from_core(core.budget())
 
     @property

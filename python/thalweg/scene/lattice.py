@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from thalweg import checks
-from thalweg.checks import Doubles
+from thalweg.checks import Doubles, Mask
+from thalweg.ranks import ALONE, Ranks
 
 #: A point this many cells outside the frame still counts as on it.
 _SLACK = 1e-6
@@ -14,12 +15,16 @@ _SLACK = 1e-6
 
 @dataclass(frozen=True)
 class Lattice:
-    """`shape` is in array order; `corner` (south-west) and `spacing` are in the order x, y."""
+    """`shape` is in array order; `corner` (south-west) and `spacing` are in the order x, y.
+
+    Where `ranks` share the grid, masks and indices of cells cover only this rank's rows.
+    """
 
     shape: tuple[int, ...]
     corner: tuple[float, ...]
     spacing: tuple[float, ...]
     crs: Any
+    ranks: Ranks = ALONE
 
     @property
     def ndim(self) -> int:
@@ -32,6 +37,27 @@ class Lattice:
 
     def centres(self, axis: int) -> Doubles:
         return self.corner[axis] + (np.arange(self.counts[axis]) + 0.5) * self.spacing[axis]
+
+    @property
+    def own_rows(self) -> range:
+        """Along the first axis."""
+        return self.ranks.rows(self.shape[0])
+
+    @property
+    def own_shape(self) -> tuple[int, ...]:
+        return len(self.own_rows), *self.shape[1:]
+
+    def own_centres(self, axis: int) -> Doubles:
+        rows, centres = self.own_rows, self.centres(axis)
+        return centres[rows.start : rows.stop] if axis == self.ndim - 1 else centres
+
+    def any(self, mask: Mask) -> bool:
+        """Whether any cell is set, on any rank."""
+        return self.ranks.any(mask.any())
+
+    def highest(self, values: float | Doubles) -> float:
+        """On any rank, leaving out NaN."""
+        return self.ranks.max(float(np.fmax.reduce(values, axis=None, initial=-np.inf)))
 
     def limits(self, axis: int) -> tuple[float, float]:
         return self.corner[axis], self.corner[axis] + self.counts[axis] * self.spacing[axis]
@@ -56,4 +82,6 @@ class Lattice:
         counts = np.array(self.counts)
         on_grid = ((positions >= -_SLACK) & (positions <= counts + _SLACK)).all(axis=1)
         cells = np.clip(np.floor(positions[on_grid] + _SLACK).astype(int), 0, counts - 1)
-        return tuple(cells.T[::-1])
+        rows = self.own_rows
+        cells[:, -1] -= rows.start
+        return tuple(cells[(cells[:, -1] >= 0) & (cells[:, -1] < len(rows))].T[::-1])

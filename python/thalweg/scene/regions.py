@@ -43,10 +43,10 @@ class Circle(Region):
 
     def _cover(self, lattice: Lattice) -> Mask:
         center = lattice.point("a Circle's center", self.center)
-        squares = [(lattice.centres(axis) - center[axis]) ** 2 for axis in range(lattice.ndim)]
+        squares = [(lattice.own_centres(axis) - center[axis]) ** 2 for axis in range(lattice.ndim)]
         across = squares[1][:, None] if lattice.ndim == 2 else 0.0
         mask: Mask = squares[0] + across <= self.radius**2
-        if not mask.any():
+        if not lattice.any(mask):
             mask[lattice.cells_at(lattice.in_cells(center))] = True
         return mask
 
@@ -130,12 +130,11 @@ class Polygon(Region):
 
         _require_plane("a Polygon", lattice)
         parts = [[_closed(ring) for ring in part] for part in self._parts(lattice.crs)]
-        shapes = [
-            {"type": "Polygon", "coordinates": [lattice.in_cells(ring).tolist() for ring in part]}
-            for part in parts
-        ]
-        mask: Mask = rasterize(shapes, lattice.shape, dtype="uint8").astype(bool)
-        if not mask.any():
+        corner = (0, lattice.own_rows.start)
+        outlines = [[(lattice.in_cells(ring) - corner).tolist() for ring in part] for part in parts]
+        shapes = [{"type": "Polygon", "coordinates": rings} for rings in outlines]
+        mask: Mask = rasterize(shapes, lattice.own_shape, dtype="uint8").astype(bool)
+        if not lattice.any(mask):
             for part in parts:
                 mask |= _cells_under(part[0], lattice)
         return mask
@@ -188,7 +187,7 @@ def _require_plane(what: str, lattice: Lattice) -> None:
 
 def _cells_under(path: Doubles, lattice: Lattice) -> Mask:
     # GDAL's rasteriser drops a line that lies along the frame, as a stretch of boundary does.
-    mask = np.zeros(lattice.shape, bool)
+    mask = np.zeros(lattice.own_shape, bool)
     for start, end in pairwise(lattice.in_cells(path)):
         cuts = [np.array([0.0, 1.0])]
         for axis in np.flatnonzero(start != end):

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from thalweg.checks import Doubles, Mask
 from thalweg.io import projections
 from thalweg.io.paths import PathLike
 from thalweg.machine import require_memory
+from thalweg.ranks import as_ranks
 from thalweg.scene.data import SceneData
 from thalweg.scene.lattice import Lattice
 from thalweg.scene.regions import Region
@@ -95,6 +96,7 @@ class Terrain(SceneData):
         band: int | None = None,
         shape: tuple[int, int] | None = None,
         byte_order: str | None = None,
+        comm: Any = None,
     ) -> Self:
         """The ground in a GeoTIFF, ASCII grid, SRTM tile, XYZ table, PNG or RAW heightmap.
 
@@ -109,6 +111,8 @@ class Terrain(SceneData):
 
         `height_units` ("m", "ft", "us-ft", "dm", "cm" or "mm") overrules the file. `nodata` is one
         more stored number that marks a gap. `band` counts from 1.
+
+        With an mpi4py `comm`, each of its ranks reads and gets only its own strip of rows.
         """
         from thalweg.io.rasters.elevation import read_elevation
         from thalweg.io.rasters.formats import open_raster
@@ -117,16 +121,26 @@ class Terrain(SceneData):
         if cell_size is not None:
             dx, dy = _per_axis("cell_size", cell_size, 2)
             spacing = checks.positive("cell_size", dx), checks.positive("cell_size", dy)
-        with open_raster(path, band, nodata, shape, byte_order) as source:
+        ranks = as_ranks(comm)
+        with (
+            ranks.together("Terrain.read"),
+            open_raster(path, band, nodata, shape, byte_order) as source,
+        ):
             bed, grid, notes = read_elevation(
-                source, spacing, bounds, crs, height_range, height_units
+                source, spacing, bounds, crs, height_range, height_units, ranks.rows
             )
-        if np.isnan(bed).all():
+        if not ranks.any(not np.isnan(bed).all()):
             raise ValueError(
                 f"{path} has only nodata in {grid.describe()}; check bounds and nodata"
             )
-        terrain = cls(bed, grid.spacing, grid.corner, grid.crs)
-        if notes:
+        if ranks.size > 1:
+            from thalweg.scene.terrain_strip import raster_strip
+
+            terrain = cast(Self, raster_strip(bed, grid, ranks))
+            notes = list(dict.fromkeys(note for theirs in ranks.each(notes) for note in theirs))
+        else:
+            terrain = cls(bed, grid.spacing, grid.corner, grid.crs)
+        if notes and ranks.is_first:
             checks.warn(f"{path}: {'; '.join(notes)}")
         return terrain
 
@@ -180,17 +194,18 @@ class Terrain(SceneData):
 
         if fill is not None and not checks.is_number(fill):
             raise TypeError(f"fill must be a number, not {checks.brief(fill)}")
-        grid, inside = self._raster_grid("sample"), self._inside
-        with open_raster(path, band, nodata) as source:
-            values = sample(source, grid, method, crs)
+        grid, inside, whole = self._raster_grid("sample"), self._inside, self._whole
+        with whole.ranks.together("terrain.sample"), open_raster(path, band, nodata) as source:
+            values = sample(source, grid, method, crs, whole.own_rows)
         missing = np.isnan(values) & inside
+        gaps, valid = np.sum(whole.ranks.each((missing.sum(), inside.sum())), axis=0)
         placed = f"it has {source.grid.describe()}, and the terrain has {grid.describe()}"
-        if missing.any() and fill is None:
+        if gaps and fill is None:
             raise ValueError(
-                f"{path} does not cover {missing.sum():,} of the terrain's {inside.sum():,} valid "
+                f"{path} does not cover {gaps:,} of the terrain's {valid:,} valid "
                 f"cells, or has nodata there: {placed}. Pass fill= for them, or the raster's crs="
             )
-        if np.array_equal(missing, inside):
+        if gaps == valid and whole.ranks.is_first:
             checks.warn(f"{path} has no value on the terrain, so all is fill: {placed}")
         values[missing] = fill
         values[~inside] = np.nan
@@ -212,14 +227,16 @@ class Terrain(SceneData):
         """
         from thalweg.io.rasters.write import write_raster
 
-        grid = self._raster_grid("write")
+        grid, ranks = self._raster_grid("write"), self._whole.ranks
         given: Any = self.elevation if values is None else values
-        bands = checks.array("values", given)
-        if bands.shape != (2, *self.shape):
-            self._require_shape("values", bands)
-        bands = bands.reshape(-1, *self.shape)
-        bands[:, ~self._inside] = np.nan
-        write_raster(path, bands, np.asarray(given).dtype, grid, height_range)
+        with ranks.together("terrain.write"):
+            bands = checks.array("values", self._own(given))
+            if bands.shape != (2, *self.shape):
+                self._require_shape("values", bands)
+            bands = bands.reshape(-1, *self.shape)
+            bands[:, ~self._inside] = np.nan
+            if (joined := ranks.gather(bands)) is not None:
+                write_raster(path, joined, np.asarray(given).dtype, grid, height_range)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -238,7 +255,7 @@ class Terrain(SceneData):
 
     def mask(self, region: Region | Point) -> Mask:
         """True in the cells of a region, or in the cell that holds a point."""
-        lattice = self._lattice
+        lattice = self._whole
         if isinstance(region, Region):
             return region._cover(lattice)
         mask = np.zeros(self.shape, bool)
@@ -261,6 +278,15 @@ class Terrain(SceneData):
         return Lattice(self.shape, self.origin, self.cell_size, self.crs)
 
     @property
+    def _whole(self) -> Lattice:
+        """The grid of all ranks together."""
+        return self._lattice
+
+    def _own(self, value: Any) -> Any:
+        """A map may cover the whole grid, where this terrain is one rank's strip of it."""
+        return value
+
+    @property
     def _inside(self) -> Mask:
         return ~np.isnan(self.elevation)
 
@@ -269,7 +295,7 @@ class Terrain(SceneData):
 
         if len(self.shape) != 2:
             raise ValueError(f"{method} needs a 2-D terrain; in 1-D use arrays along terrain.x")
-        return Grid.from_corner(self.shape, self.origin, self.cell_size, self.crs)
+        return Grid.from_corner(self._whole.shape, self._whole.corner, self.cell_size, self.crs)
 
     def _require_shape(self, name: str, values: Doubles) -> None:
         if values.shape != self.shape:
@@ -287,7 +313,7 @@ class Terrain(SceneData):
             )
         if checks.is_number(value) or isinstance(value, bool):
             return np.array(checks.number(name, value, least=least))
-        values = checks.array(name, value)
+        values = checks.array(name, self._own(value))
         self._require_shape(name, values)
         inside = self._inside
         values[~inside] = np.nan

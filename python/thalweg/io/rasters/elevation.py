@@ -1,5 +1,6 @@
 """Reads a raster as ground: heights in metres, on an upright grid in true metres."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,8 @@ from thalweg.io.rasters.resample import is_coarser, resample
 from thalweg.io.rasters.source import Source
 
 Spacing = tuple[float, float]
+#: Which rows to read, counted from the south, out of so many.
+Share = Callable[[int], range]
 #: In metres: no map of real ground has finer cells than this, but most maps in degrees do.
 _FINEST_SURVEY = 0.005
 
@@ -110,10 +113,14 @@ def _counted_in_metres(source: Source, area: Bounds, notes: list[str]) -> tuple[
     return replace(source, grid=grid), scaled
 
 
-def _own_cells(source: Source, area: Bounds) -> tuple[Doubles, Grid]:
+def _own_cells(source: Source, area: Bounds, share: Share) -> tuple[Doubles, Grid]:
     rows, columns = footprint.window(source.grid, area)
     part = source.grid.part(rows, columns)
-    values = source.read(rows, columns)
+    kept = share(len(rows))
+    if part.transform.e > 0:
+        values = source.read(rows[kept.start : kept.stop], columns)
+    else:
+        values = source.read(range(rows.stop - kept.stop, rows.stop - kept.start), columns)
     values = values[:: 1 if part.transform.e > 0 else -1, :: 1 if part.transform.a > 0 else -1]
     return values, Grid.from_corner(part.shape, part.bounds[:2], part.spacing, part.crs)
 
@@ -125,6 +132,7 @@ def read_elevation(
     crs: Any,
     height_range: Any,
     height_units: str | None,
+    share: Share = range,
 ) -> tuple[Doubles, Grid, list[str]]:
     """Heights with row 0 in the south, their grid, and what was done that the user should know."""
     notes: list[str] = []
@@ -154,8 +162,8 @@ def read_elevation(
             f"{target.shape[1]} cells of {target.spacing[0]:g} m that fit within it",
         )
     elif spacing is None or np.allclose(spacing, grid.spacing, rtol=1e-9, atol=0):
-        return *_own_cells(source, area), notes
+        return *_own_cells(source, area, share), notes
     else:
         target = footprint.fill(area, spacing, grid.crs)
     method = "average" if is_coarser(source, target) else "bilinear"
-    return resample(source, target, method), target, notes
+    return resample(source, target, method, share(target.shape[0])), target, notes

@@ -100,13 +100,18 @@ def _tile(source: Source, target: Grid, method: str) -> Doubles | float:
     return result
 
 
-def resample(source: Source, target: Grid, method: str) -> Doubles:
-    """The source's values in the target's cells, with NaN where it has none."""
+def resample(source: Source, target: Grid, method: str, rows: range) -> Doubles:
+    """The source's values in these rows of the target's cells, with NaN where it has none."""
     height, width = target.shape
-    require_memory(f"{source.path}, as {height:,} × {width:,} cells,", 17.0 * height * width)
-    result = np.empty(target.shape)
+    require_memory(f"{source.path}, as {len(rows):,} × {width:,} cells,", 17.0 * len(rows) * width)
+    result = np.empty((len(rows), width))
     side = max(1, int(_TILE / max(1, *coarsening(source, target))))
-    for row, column in product(range(0, height, side), range(0, width, side)):
+    # The tiles are the same whichever rows are wanted, and so are the values.
+    tile_rows = range(rows.start // side * side, rows.stop, side)
+    for row, column in product(tile_rows, range(0, width, side)):
         part = target.part(range(height)[row : row + side], range(width)[column : column + side])
-        result[row : row + side, column : column + side] = _tile(source, part, method)
+        tile = np.broadcast_to(_tile(source, part, method), part.shape)
+        first, last = max(row, rows.start), min(row + side, rows.stop)
+        kept = tile[first - row : last - row]
+        result[first - rows.start : last - rows.start, column : column + side] = kept
     return result

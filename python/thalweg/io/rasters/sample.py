@@ -42,15 +42,17 @@ def _method(source: Source, target: Grid, method: str | None) -> str:
     return "average" if is_coarser(source, target) else "bilinear"
 
 
-def sample(source: Source, target: Grid, method: str | None, crs: Any) -> Doubles:
-    """The raster's values in the target's cells, with NaN where it has none."""
+def sample(source: Source, target: Grid, method: str | None, crs: Any, rows: range) -> Doubles:
+    """The raster's values in these rows of the target's cells, with NaN where it has none."""
     if not source.placed:
         if source.grid.shape != target.shape:
             raise ValueError(
                 f"{source.path} has no georeferencing, so it must have the terrain's shape "
                 f"{target.shape}, not {source.grid.shape}"
             )
-        return source.read(*map(range, target.shape))[::-1].copy()
+        height, width = target.shape
+        from_top = range(height - rows.stop, height - rows.start)
+        return source.read(from_top, range(width))[::-1].copy()
     source = replace(source, grid=replace(source.grid, crs=_system(source, target, crs)))
     method = _method(source, target, method)
     if source.grid.crs in (None, target.crs):
@@ -59,4 +61,4 @@ def sample(source: Source, target: Grid, method: str | None, crs: Any) -> Double
         if np.abs(cells - whole).max() < 1e-6 and np.abs(whole[1:3] - whole[0]).sum() == 2:
             # The cells are the same ones, so keep their values to the last bit.
             method = "nearest"
-    return resample(source, target, method)
+    return resample(source, target, method, rows)
