@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <xsimd/memory/xsimd_aligned_allocator.hpp>
 
 #include "core/block.hpp"
 #include "core/strip.hpp"
+#include "core/zeroed_allocator.hpp"
 #include "thalweg/core/array.hpp"
 #include "thalweg/core/communicator.hpp"
 
@@ -25,7 +25,9 @@ public:
           outside_(outside),
           values_(Storage::from_shape(
               {static_cast<std::size_t>(rows + (2 * halo)), static_cast<std::size_t>(stride_)})) {
-        values_.fill(outside);
+        if (outside != T{}) {
+            values_.fill(outside);
+        }
     }
     explicit Plane(const Strip& strip, T outside = {})
         : Plane(strip.rows(), strip.columns(), strip.halo, outside) {}
@@ -85,7 +87,7 @@ public:
     }
 
 private:
-    using Storage = xt::xtensor_container<xt::uvector<T, xsimd::aligned_allocator<T, 64>>, 2>;
+    using Storage = xt::xtensor_container<xt::uvector<T, ZeroedAllocator<T>>, 2>;
 
     [[nodiscard]] Index offset(Index j) const { return ((j + halo_) * stride_) + block_size; }
 

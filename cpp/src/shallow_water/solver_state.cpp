@@ -164,7 +164,8 @@ void Solver<Real>::set_depth(CellValues depth) {
                 changed = true;
                 forcing_.drop_carried(j, i);
             }
-            if (!(h > static_cast<Real>(dry_depth))) {
+            const bool is_moving = water_.u(j, i) != 0 || water_.v(j, i) != 0;
+            if (is_moving && !(h > static_cast<Real>(dry_depth))) {
                 water_.u(j, i) = water_.v(j, i) = 0;
             }
             return h;
