@@ -95,9 +95,17 @@ Sweeper<Real>::Sweeper(const Strip& strip, std::size_t tracers)
       tracers_(strip, tracers) {}
 
 template <class Real>
-Profiles<Real> Sweeper<Real>::profiles(Index slot, const Real* bed) {
+Profiles<Real> Sweeper<Real>::profiles(const StepContext<Real>& step, Index slot,
+                                       const Cells<Real>& cells) {
     const auto at = [&](Index k) { return profiles_.row((slot * Profiles<Real>::arrays) + k); };
-    return {at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7), at(8), at(9), bed};
+    Profiles<Real> out{at(0), at(1), at(2), at(3), at(4),    at(5),
+                       at(6), at(7), at(8), at(9), cells.bed};
+    if (step.kernels.predict == nullptr) {
+        out.h = cells.h;
+        out.u = cells.u;
+        out.v = cells.v;
+    }
+    return out;
 }
 
 template <class Real>
@@ -173,12 +181,14 @@ void Sweeper<Real>::sweep_line(const StepContext<Real>& step, Index row, const C
             }
         }
     };
-    const auto profile = along_x(profiles(slots_ - 1, cells.bed));
+    const auto profile = along_x(profiles(step, slots_ - 1, cells));
     const Fluxes<Real> low = fluxes(slots_ - 1);
     const Fluxes<Real> high = shifted(low, 1);
 
     each_open([&](const OpenFace& open, Index i) { flag(open.face, i, 1); });
-    step.kernels.predict(sweep, along_x(cells), flags(), profile.here, reach);
+    if (step.kernels.predict != nullptr) {
+        step.kernels.predict(sweep, along_x(cells), flags(), profile.here, reach);
+    }
     step.kernels.cross(sweep, profile.low, profile.here, low, reach);
     each_open([&](const OpenFace& open, Index i) {
         flag(open.face, i, 0);
@@ -254,8 +264,10 @@ void Sweeper<Real>::predict_row(const StepContext<Real>& step, Index row) {
     for (const Span run : runs_near(step, {row - 2, row + 3})) {
         cells.here.push = step.forcing.push(Axis::y, row, cells.here, run, step.water.strip,
                                             push_.row(slot), forcing_scratch_);
-        step.kernels.predict(sweep_step(step, Axis::y), cells, flags(), row_profiles(step, row),
-                             run);
+        if (step.kernels.predict != nullptr) {
+            step.kernels.predict(sweep_step(step, Axis::y), cells, flags(), row_profiles(step, row),
+                                 run);
+        }
         tracers_.tilt_row(step, row, cells, run);
     }
     pushes_[static_cast<std::size_t>(slot)] = cells.here.push;
@@ -266,7 +278,7 @@ void Sweeper<Real>::predict_row(const StepContext<Real>& step, Index row) {
 
 template <class Real>
 Profiles<Real> Sweeper<Real>::row_profiles(const StepContext<Real>& step, Index row) {
-    return profiles(slot_of(row), step.water.bed.row(row));
+    return profiles(step, slot_of(row), column_view(step, row));
 }
 
 template <class Real>

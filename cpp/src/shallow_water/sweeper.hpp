@@ -27,7 +27,8 @@ public:
     [[nodiscard]] Plane<Real>& forcing_scratch() { return forcing_scratch_; }
 
 private:
-    [[nodiscard]] Profiles<Real> profiles(Index slot, const Real* bed);
+    [[nodiscard]] Profiles<Real> profiles(const StepContext<Real>& step, Index slot,
+                                          const Cells<Real>& cells);
     [[nodiscard]] Fluxes<Real> fluxes(Index slot);
     [[nodiscard]] OpenFlags<Real> flags() const { return {flags_.row(0), flags_.row(1)}; }
     void flag(const Face& face, Index column, Real value);

@@ -17,19 +17,6 @@ namespace thalweg::cir {
 
 using namespace simd;  // NOLINT(google-build-using-namespace)
 
-template <class V>
-[[gnu::flatten]] void predict(const SweepStep& /*step*/, const Neighbours<Cells<Scalar<V>>>& cells,
-                              OpenFlags<Scalar<V>> /*open*/, const Profiles<Scalar<V>>& profiles,
-                              Span span) {
-    const auto here = cells.here;
-    const auto out = profiles;
-    for (Index i = vector_start<V>(span.begin); i < span.end; i += lanes<V>) {
-        put(out.h + i, load<V>(here.h + i));
-        put(out.u + i, load<V>(here.u + i));
-        put(out.v + i, load<V>(here.v + i));
-    }
-}
-
 /// Sends each characteristic's difference across a face to the cell downwind of it.
 template <class V>
 [[gnu::flatten]] void cross(const SweepStep& step, const Profiles<Scalar<V>>& low_cells,

@@ -72,7 +72,8 @@ struct SweepStep {
     double dry_depth = 0;
 };
 
-/// The four stages of a sweep. Each may widen its span to whole vectors.
+/// The four stages of a sweep. Each may widen its span to whole vectors. Without `predict`, the
+/// profiles are the cells themselves.
 template <class Real>
 struct SweepKernels {
     void (*predict)(const SweepStep&, const Neighbours<Cells<Real>>&, OpenFlags<Real>,

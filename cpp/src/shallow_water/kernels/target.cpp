@@ -16,7 +16,7 @@ constexpr Kernels<Real> gather() {
                       .cross = muscl::cross<V>,
                       .ration = muscl::ration<V>,
                       .update = muscl::update<V>},
-            .cir = {.predict = cir::predict<V>,
+            .cir = {.predict = nullptr,
                     .cross = cir::cross<V>,
                     .ration = nullptr,
                     .update = cir::update<V>},
