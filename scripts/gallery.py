@@ -130,7 +130,7 @@ def volume():
 
 def eroded_island(amount=1):
     sim = tw.erode(tw.Terrain.fractal(384, 7.0, 300, island=True, seed=2), amount=amount)
-    view = sim.view(SMALL if amount == 0 else LARGE, tw.WaterStyle(sun=(265, 30), foam=False))
+    view = sim.view(SMALL if amount == 0 else LARGE, tw.WaterStyle(sun=(265, 30)))
     view.camera.azimuth, view.camera.elevation = 200, 36
     view.camera.target, view.camera.distance = (1290, 1120, 0), 3150
     return view

@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import matplotlib
@@ -29,3 +30,9 @@ def close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_raises():
+    """A shell's background jobs start with SIGINT ignored, and so would their children."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

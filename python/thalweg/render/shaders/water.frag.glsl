@@ -142,6 +142,10 @@ void main() {
     band = smoothstep(threshold, threshold + 0.04 + 12.0 * fwidth(flow.w), band);
     white = max(white, saturate(shoreBands * band * saturate(1.5 - 1.5 * flow.w)));
 #endif
+#ifdef CARRYING
+    // Or a thin muddy river, which is all shore, would be white.
+    white *= saturate(1.0 - tintAt(map).a);
+#endif
     color = mix(color, 0.95 * SKYLIGHT + SUNLIGHT * (0.33 + 0.36 * facing * swell.z), white);
     gl_FragData[0] = vec4(mix(straight.rgb, encoded(color), coverage), 1.0);
 }

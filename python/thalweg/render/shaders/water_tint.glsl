@@ -3,9 +3,12 @@
 uniform sampler2D tintMap;  // the colour times the strength, and the strength
 uniform sampler2D wetMap;
 
+vec4 tintAt(vec2 map) {
+    return texture(tintMap, map) / max(texture(wetMap, map).r, 1e-4);
+}
+
 // Hides `color` behind the tint, the more so the longer the path `optical` through the water.
 vec3 tinted(vec3 color, vec2 map, float optical, float light) {
-    vec4 tint = texture(tintMap, map) / max(texture(wetMap, map).r, 1e-4);
-    tint *= 1.0 - 0.7 * exp(-5.0 * optical);
+    vec4 tint = tintAt(map) * (1.0 - 0.7 * exp(-5.0 * optical));
     return color * saturate(1.0 - tint.a) + light * tint.rgb;
 }
