@@ -16,7 +16,7 @@ def test_a_radial_dam_break(dtype):
     sim.run(4)
     error = cases.radial_error(*np.meshgrid(sim.terrain.x, sim.terrain.y), sim.depth)
     print(f"A, {dtype}: {error:.3%}")
-    assert error <= 0.0028
+    assert error <= 0.0026
 
 
 @both_precisions
@@ -24,12 +24,12 @@ def test_b_thackers_bowl(dtype):
     sim = tw.examples.thacker_bowl(dtype=dtype)
     sim.run(3 * cases.THACKER_PERIOD)
     print(f"B, {dtype}: {cases.thacker_error(sim):.2e} m in {sim.steps} steps")
-    assert cases.thacker_error(sim) <= 1e-4
+    assert cases.thacker_error(sim) <= 5.5e-5
     assert_balanced(sim, 1e-12 if dtype == "float64" else 1e-6)
 
 
 @both_precisions
-@pytest.mark.parametrize(("right", "limit"), [(0.001, 0.0015), (0, 0.0025)])
+@pytest.mark.parametrize(("right", "limit"), [(0.001, 0.0011), (0, 0.0017)])
 def test_c_dam_breaks(right, limit, dtype):
     sim = tw.examples.dam_break(right=right, dtype=dtype)
     sim.run(6)
