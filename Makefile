@@ -90,6 +90,10 @@ test-neon: .venv/.gtest ## GoogleTest for Arm, under emulation on x86-64
 bench: setup build/peers/.installed ## Speed and memory, beside ANUGA and Clawpack
 	PYTHONPATH=tests python -m benchmarks.compare --peer-python build/peers/bin/python
 
+.PHONY: bench-ranks
+bench-ranks: setup .venv/.mpi ## Two MPI ranks against one, and a model of many
+	PYTHONPATH=tests python -m benchmarks.ranks
+
 bench-view: setup .venv/.view ## The view's frame rates and memory
 	PYTHONPATH=tests python -m benchmarks.view
 
@@ -129,7 +133,16 @@ endef
 	scripts/system-packages test
 	touch $@
 
-.venv/.test: .venv/.gtest .venv/.view
+# mpi4py's wheel asks for libmpi.so.12, which Debian calls libmpich.so.12. An empty library joins
+# the two, and saves compiling mpi4py.
+.venv/.mpi: .venv/.build
+	scripts/system-packages mpi
+	$(PIP) install -q mpi4py
+	! command -v mpiexec.mpich >/dev/null || $(CXX) -shared -o .venv/lib/libmpi.so.12 \
+	    -Wl,-soname,libmpi.so.12,--no-as-needed -l:libmpich.so.12
+	touch $@
+
+.venv/.test: .venv/.gtest .venv/.view .venv/.mpi
 	$(PIP) install -q --group test
 	touch $@
 

@@ -23,6 +23,7 @@ add_library(thalweg STATIC
   src/erosion/pipe_state.cpp
   src/erosion/pipe_step.cpp
   src/forcing/forcing.cpp
+  src/forcing/landscape.cpp
   src/forcing/pattern.cpp
   src/forcing/rim.cpp
   src/forcing/schedule.cpp

@@ -41,7 +41,7 @@ void bind_forcing(py::module_& module) {
 
     py::class_<Clouds, std::shared_ptr<Clouds>>(module, "Clouds")
         .def(py::init<Forcing, Pattern, Pattern, double, double, double, double, double, bool,
-                      std::uint64_t>());
+                      std::uint64_t, std::shared_ptr<Communicator>>());
 
     py::enum_<BoundaryKind>(module, "BoundaryKind")
         .value("wall", BoundaryKind::wall)

@@ -249,6 +249,7 @@ class Clouds:
         lake_area: float,
         exponential: bool,
         seed: int,
+        communicator: Communicator,
         /,
     ) -> None: ...
 

@@ -102,7 +102,27 @@ def empty_strip(comm):
     )
 
 
-SCENES = {scene.__name__: scene for scene in (busy, wrapped, characteristics, empty_strip)}
+def cloudy(comm):
+    """The lake is a U, and large enough for clouds only with both arms. The pond is too small."""
+    lake = (Y < 22) & (X < 14) & ((Y < 4) | (X < 5) | (X > 8))
+    pond = (Y > 5) & (Y < 20) & (X > 17) & (X < 24)
+    wind = np.stack([30 + 0.2 * Y, 9 - 0.3 * X])
+    return tw.ShallowWater(
+        _terrain(np.where(lake | pond, -1, 0.2 + 0.05 * X + 0.01 * Y)),
+        level=0,
+        velocity=(0, 0.06),
+        forcing=[
+            tw.Clouds(wind, 5000, radius=6, reach=40, cover=2, lake_area=1.5 * lake.sum() - 1),
+            tw.Clouds((-5, -20), 3000, radius=4, over=Y > 20, where=1 + 0.1 * Y, seed=3),
+        ],
+        tracers={"dye": 1.0},
+        gauges={"arm": tw.Line([_at(0, 12), _at(5, 12)])},
+        maxima=True,
+        comm=comm,
+    )
+
+
+SCENES = {scene.__name__: scene for scene in (busy, wrapped, characteristics, empty_strip, cloudy)}
 
 
 def first_half(sim, output):

@@ -1,15 +1,16 @@
 """Starts real MPI ranks."""
 
 import os
-import platform
+import shutil
 import signal
 import subprocess
 import sys
 import textwrap
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 _TESTS = Path(__file__).parent.parent
+_MPIEXEC = shutil.which("mpiexec.mpich") or "mpiexec"
 _PRELUDE = """\
 import sys, numpy as np, thalweg as tw
 from mpi4py import MPI
@@ -21,25 +22,12 @@ def script(text):
     return ["-c", _PRELUDE + textwrap.dedent(text)]
 
 
-def _environment():
-    settings = os.environ | {"PYTHONPATH": str(_TESTS)}
-    settings.pop("OMP_NUM_THREADS", None)
-    # mpi4py's wheels ask for Debian's MPICH by a name that Debian does not give it.
-    for library in Path("/usr/lib").glob(f"{platform.machine()}-*/libmpich.so.12"):
-        folder = _TESTS.parent / "build" / "mpich"
-        folder.mkdir(parents=True, exist_ok=True)
-        with suppress(FileExistsError):
-            (folder / "libmpi.so.12").symlink_to(library)
-        earlier = settings.get("LD_LIBRARY_PATH")
-        settings["LD_LIBRARY_PATH"] = f"{earlier}:{folder}" if earlier else str(folder)
-    return settings
-
-
 @contextmanager
 def started(count, *arguments, cwd=None):
     """Python with these arguments, on `count` ranks."""
-    settings = _environment()
-    command = ["mpiexec", "-n", str(count), sys.executable, *map(str, arguments)]
+    settings = os.environ | {"PYTHONPATH": str(_TESTS)}
+    settings.pop("OMP_NUM_THREADS", None)
+    command = [_MPIEXEC, "-n", str(count), sys.executable, *map(str, arguments)]
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command,

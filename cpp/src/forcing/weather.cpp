@@ -1,9 +1,10 @@
 #include "forcing/weather.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
 #include <stdexcept>
-#include <unordered_set>
 #include <utility>
 
 #include "core/random.hpp"
@@ -15,39 +16,10 @@ namespace {
 /// The strongest wind takes a cloud its own radius in this many ticks.
 constexpr double ticks_per_radius = 3;
 constexpr double spent = 0.02;
-/// Open water is at least this deep, in metres, and level to this share of its depth a cell.
-constexpr double least_depth = 0.05;
-constexpr double levelness = 0.05;
 /// No rain falls on this lowest share of the heights, so none falls on waves.
 constexpr double foot = 0.01;
 constexpr double exponential_growth = 3;
 constexpr std::size_t cloud_width = 5;
-
-double level(const Landscape& land, Index cell) {
-    return land.bed[static_cast<std::size_t>(cell)] + land.depth[static_cast<std::size_t>(cell)];
-}
-
-template <class Visit>
-void each_neighbour(const Grid& grid, Index cell, Visit visit) {
-    const Index column = cell % grid.columns;
-    for (const Index step : {Index{-1}, Index{1}}) {
-        if (Span{0, grid.columns}.contains(column + step)) {
-            visit(cell + step);
-        }
-        if (Span{0, grid.columns * grid.rows}.contains(cell + (step * grid.columns))) {
-            visit(cell + (step * grid.columns));
-        }
-    }
-}
-
-bool is_standing(const Grid& grid, const Landscape& land, Index cell) {
-    const double depth = land.depth[static_cast<std::size_t>(cell)];
-    bool standing = depth > least_depth && !std::isnan(level(land, cell));
-    each_neighbour(grid, cell, [&](Index other) {
-        standing = standing && !(level(land, cell) - level(land, other) > levelness * depth);
-    });
-    return standing;
-}
 
 /// The share of the full rate that falls at a share `height` of the way to the highest ground.
 double lift(const Clouds& kind, double height) {
@@ -69,32 +41,48 @@ Index cell_at(double place, double spacing, Index count) {
     return static_cast<Index>(std::clamp(place / spacing, 0.0, static_cast<double>(count - 1)));
 }
 
-auto empty_map(const Grid& grid) {
-    const std::array<std::size_t, 4> shape{1, 1, static_cast<std::size_t>(grid.rows),
-                                           static_cast<std::size_t>(grid.columns)};
-    return std::make_shared<xt::xtensor<double, 4>>(shape, 0.0);
+/// Gives every rank what `read` finds on the one that owns `row`.
+template <class Read>
+double from_owner(const Clouds& kind, const Grid& grid, Index row, Read read) {
+    const std::array own{kind.communicator->own_rows(grid.rows).contains(row) ? read() : 0.0};
+    return kind.communicator->sum_rows(own, 1)[0];
 }
+
+/// A map of rain with the rows that this rank holds.
+class RainMap {
+public:
+    RainMap(const Clouds& kind, const Grid& grid)
+        : kind_(&kind), owned_(kind.communicator->own_rows(grid.rows)), columns_(grid.columns) {
+        const Index rows = kind.where.held ? kind.where.held->count : grid.rows;
+        const std::array<std::size_t, 4> shape{1, 1, static_cast<std::size_t>(rows),
+                                               static_cast<std::size_t>(columns_)};
+        values_ = std::make_shared<xt::xtensor<double, 4>>(shape, 0.0);
+    }
+
+    [[nodiscard]] std::span<double> own_cells() const {
+        return {values_->data() + (halo() * columns_),
+                static_cast<std::size_t>(owned_.size() * columns_)};
+    }
+
+    [[nodiscard]] SharedArray<4> with_halos() const {
+        kind_->communicator->exchange({.first = std::as_writable_bytes(own_cells()).data(),
+                                       .row_bytes = columns_ * Index{sizeof(double)},
+                                       .rows = owned_.size(),
+                                       .halo = halo()},
+                                      true);
+        return values_;
+    }
+
+private:
+    [[nodiscard]] Index halo() const { return kind_->where.map_row(owned_.begin); }
+
+    const Clouds* kind_;
+    Span owned_;
+    Index columns_;
+    std::shared_ptr<xt::xtensor<double, 4>> values_;
+};
 
 }  // namespace
-
-bool is_open_water(const Grid& grid, const Landscape& land, Index cell, double least_area) {
-    if (!is_standing(grid, land, cell)) {
-        return false;
-    }
-    std::vector<Index> body{cell};
-    std::unordered_set<Index> seen{cell};
-    for (std::size_t next = 0; next < body.size(); ++next) {
-        if (static_cast<double>(body.size()) * grid.cell_area() >= least_area) {
-            return true;
-        }
-        each_neighbour(grid, body[next], [&](Index other) {
-            if (seen.insert(other).second && is_standing(grid, land, other)) {
-                body.push_back(other);
-            }
-        });
-    }
-    return false;
-}
 
 double Weather::Sky::next_tick() const {
     const double next = began + ((ticks + 1) * interval);
@@ -146,9 +134,11 @@ void Weather::drift(Sky& sky, double time) const {
         const Index i = cell_at(cloud.x, grid_.dx, grid_.columns);
         const Index j = cell_at(cloud.y, grid_.dy, grid_.rows);
         for (const std::size_t axis : {0, 1}) {
-            row[static_cast<std::size_t>(i)] = 0;
-            kind.wind.add_row(blend, axis, sky.interval, j, {i, i + 1}, row.data());
-            (axis == 0 ? cloud.x : cloud.y) += row[static_cast<std::size_t>(i)];
+            (axis == 0 ? cloud.x : cloud.y) += from_owner(kind, grid_, j, [&] {
+                row[static_cast<std::size_t>(i)] = 0;
+                kind.wind.add_row(blend, axis, sky.interval, j, {i, i + 1}, row.data());
+                return row[static_cast<std::size_t>(i)];
+            });
         }
         ++cloud.age;
     }
@@ -169,6 +159,7 @@ void Weather::form(Sky& sky, const Landscape& land) const {
     const double length = grid_.dy * static_cast<double>(grid_.rows);
     const double diameter = 2 * kind.radius;
     const double footprints = std::max(width / diameter, 1.0) * std::max(length / diameter, 1.0);
+    const Index first_row = kind.communicator->own_rows(grid_.rows).begin;
     Random random(kind.seed, 0, static_cast<std::uint64_t>(sky.ticks));
     const double mean = kind.cover * footprints / (2 * ticks_per_radius);
     for (auto tries = static_cast<Index>(mean + random.uniform()); tries > 0; --tries) {
@@ -177,10 +168,12 @@ void Weather::form(Sky& sky, const Landscape& land) const {
         const double chance = random.uniform();
         const Index i = cell_at(x, grid_.dx, grid_.columns);
         const Index j = cell_at(y, grid_.dy, grid_.rows);
-        const Index cell = (j * grid_.columns) + i;
-        if (kind.birthplace.weights ? chance < kind.birthplace.at(grid_, j, i)
-                                    : is_open_water(grid_, land, cell, kind.lake_area)) {
-            sky.clouds.push_back({.x = x, .y = y, .base = level(land, cell)});
+        const auto weight = [&] { return kind.birthplace.at(grid_, j, i); };
+        const auto level = [&] { return land.level(((j - first_row) * grid_.columns) + i); };
+        if (kind.birthplace.weights
+                ? chance < from_owner(kind, grid_, j, weight)
+                : is_open_water(grid_, land, j, i, kind.lake_area, *kind.communicator)) {
+            sky.clouds.push_back({.x = x, .y = y, .base = from_owner(kind, grid_, j, level)});
         }
     }
 }
@@ -195,38 +188,47 @@ void Weather::rain(Sky& sky, const Landscape& land) const {
     for (const double z : land.bed) {
         top = z > top ? z : top;
     }
-    const auto map = empty_map(grid_);
+    top = kind.communicator->max(top);
+    const Span owned = kind.communicator->own_rows(grid_.rows);
+    const RainMap map(kind, grid_);
+    const std::span<double> rates = map.own_cells();
+    bool falls = false;
     const double per_radius = 1 / kind.radius;
     for (Cloud& cloud : sky.clouds) {
         if (!(top > cloud.base)) {
             continue;
         }
         const double per_height = 1 / (top - cloud.base);
-        const Span rows = cells_near(cloud.y, kind.radius, grid_.dy, grid_.rows);
+        const Span rows = cells_near(cloud.y, kind.radius, grid_.dy, grid_.rows).within(owned);
         const Span columns = cells_near(cloud.x, kind.radius, grid_.dx, grid_.columns);
-        double covered = 0;
-        double lifted = 0;
+        std::vector<double> by_row;
         for (Index j = rows.begin; j < rows.end; ++j) {
+            double covered = 0;
+            double lifted = 0;
             const double y = (((static_cast<double>(j) + 0.5) * grid_.dy) - cloud.y) * per_radius;
             for (Index i = columns.begin; i < columns.end; ++i) {
                 const double x =
                     (((static_cast<double>(i) + 0.5) * grid_.dx) - cloud.x) * per_radius;
                 const double thickness = 1 - (x * x) - (y * y);
-                const Index cell = (j * grid_.columns) + i;
-                const double height = (level(land, cell) - cloud.base) * per_height;
+                const Index cell = ((j - owned.begin) * grid_.columns) + i;
+                const double height = (land.level(cell) - cloud.base) * per_height;
                 covered += std::max(thickness, 0.0);
                 if (thickness > 0 && height > foot) {
                     const double share = thickness * lift(kind, height);
                     lifted += share;
-                    map->data()[cell] += kind.rate * cloud.water * share;
+                    rates[static_cast<std::size_t>(cell)] += kind.rate * cloud.water * share;
                 }
             }
+            by_row.insert(by_row.end(), {lifted, covered});
         }
-        if (lifted > 0) {
+        if (const auto sums = kind.communicator->sum_rows(by_row, 2); sums[0] > 0) {
             cloud.water *=
-                std::exp(-lifted / covered * kind.radius / (ticks_per_radius * kind.reach));
-            sky.rain = map;
+                std::exp(-sums[0] / sums[1] * kind.radius / (ticks_per_radius * kind.reach));
+            falls = true;
         }
+    }
+    if (falls) {
+        sky.rain = map.with_halos();
     }
 }
 
@@ -235,7 +237,7 @@ std::vector<Forcing> Weather::with_rain(std::vector<Forcing> others) const {
         if (sky.rain) {
             others.emplace_back(ForcingKind::rain, grid_,
                                 Schedule{.end = sky.kind->wind.schedule().end}, sky.rain,
-                                sky.kind->where);
+                                sky.kind->where, sky.kind->communicator);
         }
     }
     return others;
@@ -251,7 +253,9 @@ void Weather::save(Checkpoint& state) const {
             table.insert(table.end(), {cloud.x, cloud.y, cloud.base, cloud.water, cloud.age});
         }
         if (sky.rain) {
-            state[name + "_rain"].assign(sky.rain->data(), sky.rain->data() + sky.rain->size());
+            const Span owned = sky.kind->communicator->own_rows(grid_.rows);
+            const double* first = &(*sky.rain)(0, 0, sky.kind->where.map_row(owned.begin), 0);
+            state[name + "_rain"].assign(first, first + (owned.size() * grid_.columns));
         }
     }
 }
@@ -276,9 +280,10 @@ void Weather::restore(const Checkpoint& state) {
         }
         sky.rain = nullptr;
         if (state.contains(name + "_rain")) {
-            const auto map = empty_map(grid_);
-            std::ranges::copy(checkpoint_entry(state, name + "_rain", map->size()), map->data());
-            sky.rain = map;
+            const RainMap map(*sky.kind, grid_);
+            const std::span<double> rates = map.own_cells();
+            std::ranges::copy(checkpoint_entry(state, name + "_rain", rates.size()), rates.begin());
+            sky.rain = map.with_halos();
         }
     }
 }

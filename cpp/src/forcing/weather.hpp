@@ -2,18 +2,13 @@
 
 #include <vector>
 
+#include "forcing/landscape.hpp"
 #include "thalweg/forcing/clouds.hpp"
 
 namespace thalweg {
 
-/// The bed and the depth of a whole grid, row after row. The bed is NaN outside the domain.
-struct Landscape {
-    std::vector<double> bed;
-    std::vector<double> depth;
-};
-
 /// The clouds of a model. They move in ticks of their own, between which their rain is a steady
-/// map, so the model's steps do not change them.
+/// map, so the model's steps do not change them. Every rank has all clouds, and its rows of the map.
 class Weather {
 public:
     explicit Weather(const Grid& grid) : grid_(grid) {}
@@ -58,8 +53,5 @@ private:
     Grid grid_;
     std::vector<Sky> skies_;
 };
-
-/// Whether a cell lies in a body of still, level water of at least `least_area`.
-bool is_open_water(const Grid& grid, const Landscape& land, Index cell, double least_area);
 
 }  // namespace thalweg

@@ -12,10 +12,9 @@ _MM_PER_HOUR = 3.6e6  # in 1 m/s
 
 
 def place_clouds(clouds: Clouds, placement: Placement, model_seed: int) -> _core.Clouds:
-    placement.ranks.require_one("Clouds")
-    lattice = placement.terrain._lattice
+    lattice = placement.terrain._whole
     velocity = placement.values(clouds, "wind", vector=True)
-    if not velocity.any():
+    if not placement.ranks.any(velocity.any()):
         raise ValueError("Clouds need a wind to carry them inland, such as wind=(10, 0)")
     side, cell = max(np.multiply(lattice.counts, lattice.spacing)), max(lattice.spacing)
     radius = clouds.radius or max(side / 12, 1.5 * cell)
@@ -27,7 +26,7 @@ def place_clouds(clouds: Clouds, placement: Placement, model_seed: int) -> _core
         placement.grid,
         placement.schedule(clouds, clouds.wind),
         velocity,
-        _core.Pattern(),
+        placement.pattern(None),
         placement.ranks.for_core,
     )
     return _core.Clouds(
@@ -41,4 +40,5 @@ def place_clouds(clouds: Clouds, placement: Placement, model_seed: int) -> _core
         clouds.lake_area or (math.pi * radius**2 if lattice.ndim == 2 else radius),
         clouds.growth == "exponential",
         model_seed if clouds.seed is None else clouds.seed,
+        placement.ranks.for_core,
     )

@@ -265,7 +265,7 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
             core.set_tracer_inputs(inputs)
 
     def _is_dry(self) -> bool:
-        return not np.any(self.depth > 0)
+        return not self._ranks.any(np.any(self.depth > 0))
 
     @property
     def gauges(self) -> Gauges:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     import h5py
 
 #: The entries of the core's state that every rank has whole. The rest have a value for each cell.
-_COMMON = re.compile(r"clock|budget|gauges|outside|tracer_\d+_(budget|decay)")
+_COMMON = re.compile(r"clock|budget|gauges|outside|tracer_\d+_(budget|decay)|clouds_\d+(_clock)?")
 #: "outside" has a row for each open face: its row, column, axis and direction, then the sea there.
 _OUTSIDE_WIDTH = 7
 

@@ -25,6 +25,8 @@ struct Clouds {
     double lake_area = 0;  ///< m²; smaller waters make no clouds
     bool exponential = false;
     std::uint64_t seed = 0;
+    /// Where it joins several ranks, the patterns say which rows this one holds.
+    std::shared_ptr<Communicator> communicator = std::make_shared<Communicator>();
 };
 
 /// A model keeps the clouds of a kind for as long as it is given the same pointer.
