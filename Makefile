@@ -39,6 +39,12 @@ test-sanitized: .venv/.gtest
 	$(call googletest,sanitized,$(FROM_SCRATCH) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
 	    -DTHALWEG_SANITIZE=address$(comma)undefined)
 
+.PHONY: test-threads
+validate: test-threads
+test-threads: .venv/.gtest ## GoogleTest under ThreadSanitizer
+	$(call googletest,threads,$(FROM_SCRATCH) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
+	    -DTHALWEG_SANITIZE=thread)
+
 # A process for each core, so one thread each unless a test asks for more.
 test-python: setup .venv/.test
 	OMP_NUM_THREADS=1 LP_NUM_THREADS=1 pytest -n $(JOBS) --dist worksteal

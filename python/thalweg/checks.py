@@ -39,6 +39,8 @@ def number(name: str, value: Any, *, least: float = -math.inf, most: float = mat
     """A finite number from `least` to `most`."""
     if not is_number(value):
         raise TypeError(f"{name} must be a number, not {brief(value)}")
+    if isinstance(value, int) and value.bit_length() > 1023:
+        raise ValueError(f"{name} is too large for a floating-point number")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, not {value}")
     if value < least:

@@ -5,14 +5,31 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 import thalweg as tw
+from support.full_scenes import SCENES, shown_by
 from support.scenes import OBSERVERS, assert_balanced, coast
+from thalweg.io.run_frames import RunFrames
+
+RELEASED = Path(__file__).with_name("released")
+each_file = pytest.mark.parametrize(
+    ("release", "model"),
+    [("0.1.0", model) for model in ("shallow-water", "pipes", "drops", "voxels")],
+)
+#: By model: the fields that a resumed run is held to, and the share by which they may differ from
+#: the release's own. Drops and voxels take other paths after any change, so their totals are used.
+HELD_TO = {
+    "shallow-water": (("depth", "salt", "dye", "max_depth", "body 0", "body 1"), np.asarray, 0.02),
+    "pipes": (("depth", "eroded", "deposited", "mean_depth"), np.asarray, 0.02),
+    "drops": (("eroded", "deposited"), np.sum, 0.1),
+    "voxels": (("fill", "solid"), np.sum, 0.02),
+}
 
 
 def test_format_1(tmp_path):
     """The file is `coast(start_date="2024-06-01", **OBSERVERS)`, run to 4 s, `every=2`."""
-    path = shutil.copy(Path(__file__).with_name("released") / "format-1.vtkhdf", tmp_path)
+    path = shutil.copy(RELEASED / "format-1.vtkhdf", tmp_path)
     sim, scene = tw.load(path), coast(**OBSERVERS)
     assert (sim.time, sim.start_date.year, sim.terrain.crs) == (4, 2024, scene.terrain.crs)
     assert sim.forcing == scene.forcing
@@ -25,3 +42,37 @@ def test_format_1(tmp_path):
     assert_balanced(sim)
     with h5py.File(path) as file:
         assert file["time"][...].tolist() == [0, 2, 4, 6, 8]
+
+
+@each_file
+def test_it_opens_whole(release, model):
+    path = RELEASED / release / f"{model}.vtkhdf"
+    (make, every), sim, frames = SCENES[model], tw.load(path), RunFrames(path)
+    shown, scene = shown_by(sim), make()
+    with np.load(path.with_suffix(".saved.npz")) as saved:
+        for name, values in saved.items():
+            np.testing.assert_array_equal(shown[name], values, name, strict=True)
+    for name in ("boundaries", "forcing", "start_date"):
+        assert getattr(sim, name, None) == getattr(scene, name, None)
+    assert sim.terrain.crs == scene.terrain.crs
+    assert frames.times.tolist() == [0, every, 2 * every]
+    for name in {*frames.fields, *getattr(sim, "tracers", ())} & {*shown}:
+        np.testing.assert_array_equal(frames.read(2, name)[0], np.float32(shown[name]), name)
+
+
+@each_file
+def test_its_run_goes_on(release, model, tmp_path):
+    original = RELEASED / release / f"{model}.vtkhdf"
+    path, every = shutil.copy(original, tmp_path), SCENES[model][1]
+    sim = tw.load(path)
+    sim.run(4 * every, path, every)
+    assert RunFrames(path).times.tolist() == [every * count for count in range(5)]
+    np.testing.assert_equal(shown_by(tw.load(path)), shown := shown_by(sim))
+    budgets = [getattr(sim, name) for name in ("budget", "soil_budget") if hasattr(sim, name)]
+    for budget in [*budgets, *getattr(sim, "tracer_budgets", {}).values()]:
+        assert abs(budget.error) <= 1e-10 * max(vars(budget).values())
+    names, measure, share = HELD_TO[model]
+    with np.load(original.with_suffix(".later.npz")) as later:
+        for name in names:
+            now, then = (measure(np.float64(each[name])) for each in (shown, later))
+            assert np.nansum(np.abs(now - then)) <= share * np.nansum(np.abs(then)), name

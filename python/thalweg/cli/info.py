@@ -16,11 +16,10 @@ def register(commands: Any) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    from thalweg.io.run_file import read_run
+    from thalweg.io.run_frames import RunFrames
 
-    sim = load(options.file)
-    with read_run(options.file) as file:
-        times, fields = file["time"][...], sorted(file["VTKHDF/PointData"])
+    sim, file = load(options.file), RunFrames(options.file)
+    times = file.times
     lattice = sim._space if isinstance(sim, VoxelWater) else sim.terrain._lattice
     facts = {
         "model": repr(sim).strip("<>"),
@@ -30,7 +29,7 @@ def execute(options: argparse.Namespace) -> None:
         and (lattice.crs.to_string() if lattice.crs.to_epsg() else lattice.crs.to_proj4()),
         "start date": sim.start_date,
         "frames": f"{len(times)}, from {times[0]:g} to {times[-1]:g} {sim._time_unit}",
-        "fields": ", ".join(fields),
+        "fields": ", ".join(file.shown),
         "boundaries": sim.boundaries,
         "forcing": ", ".join(map(repr, getattr(sim, "forcing", ()))),
         "gauges": ", ".join(getattr(sim, "gauges", ())),

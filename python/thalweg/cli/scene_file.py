@@ -1,7 +1,6 @@
 """A scene file: a model and its run in TOML. docs/scenes.md gives the keys."""
 
 import inspect
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,8 @@ from typing import Any
 import thalweg
 from thalweg import checks
 from thalweg.cli.scene_things import read_arguments, read_bodies, read_tracers
+from thalweg.cli.scene_toml import read_toml
 from thalweg.cli.scene_values import Values, beside, call, check_keys, under
-from thalweg.io.paths import require_file
 from thalweg.models.maxima import MAXIMA
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.scene.action import Action
@@ -52,12 +51,8 @@ class Scene:
 
 def read_scene(path: Path, threads: int | None) -> Scene:
     """Checks all that can be checked before the run."""
-    data = require_file(path).read_bytes()
     try:
-        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        return _build(tomllib.loads(data.decode(encoding)), path, threads)
-    except UnicodeError as error:
-        raise ValueError(f"{path}: this is not UTF-8 text; save it as UTF-8 ({error})") from error
+        return _build(read_toml(path), path, threads)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from error
 

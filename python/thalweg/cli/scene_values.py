@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from thalweg import checks
+from thalweg.io.paths import as_path
 from thalweg.scene.regions import Circle, Line, Polygon
 from thalweg.scene.series import Series
 from thalweg.scene.terrain import Terrain
@@ -49,7 +50,7 @@ def call(function: Callable[..., Any], keys: dict[str, Any], /, *given: Any) -> 
 def beside(folder: Path, name: Any) -> Path:
     if not isinstance(name, str):
         raise TypeError(f"a file's name must be text in quotes, not {checks.brief(name)}")
-    return folder / Path(name).expanduser()
+    return folder / as_path(name)
 
 
 @dataclass(frozen=True)

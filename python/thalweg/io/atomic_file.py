@@ -26,6 +26,8 @@ _RECORD = _PAGE_NUMBER.size + _PAGE
 #: The journal's offset, its CRC-32, and a mark.
 _TRAILER = struct.Struct("<QI16s")
 _MARK = b"thalweg journal1"
+#: A file's device, inode, size and time of change.
+Stamp = tuple[int, int, int, int]
 
 
 class AtomicFile(io.RawIOBase):
@@ -45,9 +47,9 @@ class AtomicFile(io.RawIOBase):
     @classmethod
     def for_writing(cls, path: Path, *, fresh: bool = False) -> Self:
         """Takes the writer's lock, and finishes any commit that a dead writer began."""
-        file = cls(
-            os.open(path, os.O_RDWR | (os.O_CREAT if fresh else 0), 0o666), path, writer=False
-        )
+        # A link under a draft's name must not lead to another file being emptied.
+        flags = os.O_RDWR | (os.O_CREAT | os.O_NOFOLLOW if fresh else 0)
+        file = cls(os.open(path, flags, 0o666), path, writer=False)
         try:
             if not locks.become_writer(file._descriptor):
                 raise FileExistsError(errno.EEXIST, "another run is writing this file", str(path))
@@ -78,6 +80,11 @@ class AtomicFile(io.RawIOBase):
     @property
     def has_pending_changes(self) -> bool:
         return bool(self._pages)
+
+    @property
+    def stamp(self) -> Stamp:
+        status = os.fstat(self._descriptor)
+        return status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns
 
     def _read_journal(self) -> bool:
         self._protected = self._size = os.fstat(self._descriptor).st_size

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from thalweg.checks import Doubles
 from thalweg.io import body_store
 from thalweg.io.frame_store import label
-from thalweg.io.run_file import read_run
+from thalweg.io.run_file import DAMAGE, read_run
+from thalweg.io.self_contained import read_numbers
 
 #: Points about a body's centre, and triangles.
 Surface = tuple[Doubles, NDArray[Any]]
@@ -28,8 +29,9 @@ def _sibling_of(run: Path) -> Path:
 
 
 def _is_ours(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as raw, h5py.File(raw, "r") as file:
-        return _MARK in file.attrs
+    if path.is_file():
+        with suppress(*DAMAGE), path.open("rb") as raw, h5py.File(raw, "r") as file:
+            return _MARK in file.attrs
     return False
 
 
@@ -42,7 +44,7 @@ def require_free_name(run: Path) -> None:
 
 def meshes_of(run: Path) -> Path | None:
     path = _sibling_of(run)
-    return path if path.is_file() and _is_ours(path) else None
+    return path if _is_ours(path) else None
 
 
 def remove_meshes(run: Path) -> None:
@@ -53,11 +55,12 @@ def remove_meshes(run: Path) -> None:
 
 def write_meshes(run: Path, surfaces: Sequence[Surface]) -> None:
     with read_run(run) as file:
-        times = file["time"][...]
-        stored = file[body_store.STATES][...] if body_store.STATES in file else np.zeros((0, 0, 0))
-    states = np.full((len(times), len(surfaces), body_store.WIDTH), np.nan)
-    known = tuple(map(slice, np.minimum(states.shape, stored.shape)))
-    states[known] = stored[known]
+        times = read_numbers(file, "time")
+        states = np.full((len(times), len(surfaces), body_store.WIDTH), np.nan)
+        if body_store.STATES in file:
+            stored = file[body_store.STATES]
+            known = tuple(map(slice, np.minimum(states.shape, stored.shape)))
+            states[known] = stored[known]
     path = _sibling_of(run)
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:

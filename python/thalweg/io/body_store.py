@@ -30,8 +30,3 @@ def put_states(file: "h5py.File", table: Doubles) -> None:
     frames, states = len(file["time"]), file[STATES]
     states.resize((frames, len(table), WIDTH))
     states[frames - 1] = table
-
-
-def get_states(file: "h5py.File", frame: int) -> Doubles:
-    is_stored = STATES in file and frame < len(file[STATES])
-    return np.asarray(file[STATES][frame]) if is_stored else np.zeros((0, WIDTH))

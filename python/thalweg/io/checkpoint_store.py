@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from thalweg.checks import Doubles
 from thalweg.io.checkpoint import Checkpoint
 from thalweg.io.frame_store import label
-from thalweg.machine import require_memory
+from thalweg.io.self_contained import read_numbers
 
 _CHUNK = 1 << 17
 _SMALLEST_CHUNK = 256
@@ -50,20 +50,19 @@ def _put(group: h5py.Group, name: str, values: NDArray[Any]) -> None:
     group[name][...] = values
 
 
-def _get(group: h5py.Group, name: str) -> NDArray[Any]:
-    require_memory(f"the checkpoint's {name}", group[name].nbytes)
-    return np.asarray(group[name][...])
-
-
 def read_identity(file: h5py.File) -> str:
     """A random name that each new checkpoint gets."""
     return str(file["restart"].attrs["identity"].decode())
 
 
 def read_document(file: h5py.File) -> dict[str, Any]:
-    return dict(json.loads(_get(file["restart"], "document").tobytes()))
+    return dict(json.loads(read_numbers(file, "restart/document").tobytes()))
+
+
+def read_arrays(file: h5py.File, prefix: str = "") -> dict[str, NDArray[Any]]:
+    arrays = file["restart/arrays"]
+    return {name: read_numbers(arrays, name) for name in arrays if name.startswith(prefix)}
 
 
 def read_checkpoint(file: h5py.File) -> Checkpoint:
-    arrays = file["restart/arrays"]
-    return Checkpoint(read_document(file), {name: _get(arrays, name) for name in arrays})
+    return Checkpoint(read_document(file), read_arrays(file))

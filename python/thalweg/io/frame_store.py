@@ -21,7 +21,9 @@ _VECTORS = {"velocity": ("u", "v"), "flow": ("flow_x", "flow_y", "flow_z")}
 def label(node: h5py.HLObject, attributes: Mapping[str, str]) -> None:
     """Sets fixed-length string attributes, which every reader accepts."""
     for key, value in attributes.items():
-        node.attrs[key] = np.bytes_(value.encode())
+        text = value.encode()
+        kind = h5py.string_dtype("ascii" if value.isascii() else "utf-8", max(len(text), 1))
+        node.attrs[key] = np.array(text, kind)
 
 
 def _growing(group: h5py.Group, name: str, dtype: str) -> h5py.Dataset:

@@ -9,6 +9,7 @@ import numpy as np
 
 from thalweg.checks import Doubles
 from thalweg.io import projections
+from thalweg.io.encodings import decode_text
 from thalweg.io.paths import PathLike, require_file
 
 #: For each polygon, its outline and then its holes.
@@ -16,10 +17,8 @@ Parts = list[list[Doubles]]
 
 
 def _load(path: Path) -> Any:
-    data = path.read_bytes()
     try:
-        # Only names and notes can be in a legacy encoding, and they are not used.
-        return json.loads(data.decode(json.detect_encoding(data), errors="replace"))
+        return json.loads(decode_text(path.read_bytes()))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not GeoJSON ({error}); export it as GeoJSON") from error
 

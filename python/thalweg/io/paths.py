@@ -12,7 +12,10 @@ PathLike = str | os.PathLike[str]
 def as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"a file's path must be a str or a Path, not {brief(path)}")
-    return Path(path).expanduser()
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:  # "~old.csv" is a file, as it is in a shell that knows no such user
+        return Path(path)
 
 
 def _refuse_all_but_files(path: Path) -> None:

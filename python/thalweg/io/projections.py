@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ WGS84 = "EPSG:4326"
 LOCAL_WKT = 'LOCAL_CS["local",UNIT["metre",1]]'
 #: National equal-area projections stay within this share of true lengths.
 _MOST_STRETCH = 0.02
+#: The parts of WKT that can name a file: a grid's own node, and any text in PROJ's notation.
+_MAY_NAME_FILES = re.compile(r"(?i)PARAMETERFILE|GRIDS|(?:init|file|model)\s*=")
 
 
 def is_local(crs: Any) -> bool:
@@ -32,6 +35,29 @@ def parse_crs(crs: Any) -> Any:
         raise ValueError(
             f"crs {brief(crs)} is not a known coordinate system; pass one like 'EPSG:32617'"
         ) from error
+
+
+def _names_a_path(wkt: str) -> bool:
+    """A bare name is that of one of PROJ's own grids."""
+    texts = wkt.replace('""', "").split('"')
+    # The odd pieces are in quotes. A node has its keyword, a label, a comma, and then the name.
+    return any(
+        re.search(r"[/\\]", texts[k])
+        and _MAY_NAME_FILES.search("".join(texts[max(k - 3, 0) : k + 1]))
+        for k in range(1, len(texts), 2)
+    )
+
+
+def stored_crs(wkt: Any) -> Any:
+    """The system in a run file. `parse_crs` would take a file's name or an address, and open it."""
+    if wkt is None:
+        return None
+    if not isinstance(wkt, str) or not re.match(r"[A-Z_]+\[", wkt) or _names_a_path(wkt):
+        raise ValueError(f"its crs, {brief(wkt)}, is not WKT that stands by itself")
+    import rasterio
+
+    with rasterio.Env():
+        return rasterio.crs.CRS.from_wkt(wkt)
 
 
 def in_metres(crs: Any) -> bool:
@@ -61,14 +87,13 @@ def crs_name(crs: Any) -> str:
 def move(points: Any, source: Any, target: Any) -> Doubles:
     """Points, one a row, in another system; all NaN if it cannot hold one of them."""
     import rasterio.warp
-    from rasterio._err import CPLE_BaseError
 
     given = np.array(points, dtype=np.float64, ndmin=2)
     if source is None or target is None or source == target:
         return given
     try:
         moved = np.transpose(rasterio.warp.transform(source, target, *given.T))
-    except (CPLE_BaseError, rasterio.errors.RasterioError):
+    except Exception:  # rasterio gives GDAL's own errors no public base class
         return np.full_like(given, np.nan)
     return moved if np.isfinite(moved).all() else np.full_like(given, np.nan)
 

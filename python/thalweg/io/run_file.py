@@ -1,6 +1,7 @@
 """The run file: a VTKHDF time series, a netCDF data set and a checkpoint in one."""
 
 import errno
+import operator
 import os
 import shutil
 import uuid
@@ -12,7 +13,7 @@ from typing import Self
 import h5py
 
 from thalweg.checks import Doubles, Floats
-from thalweg.io.atomic_file import AtomicFile
+from thalweg.io.atomic_file import AtomicFile, Stamp
 from thalweg.io.body_store import put_states
 from thalweg.io.checkpoint import Checkpoint
 from thalweg.io.checkpoint_store import CheckpointStore, read_identity
@@ -20,6 +21,7 @@ from thalweg.io.chunk_packer import ChunkPacker
 from thalweg.io.frame_store import FrameStore
 from thalweg.io.interrupts import uninterrupted
 from thalweg.io.paths import PathLike, as_path, require_file, require_folder_for
+from thalweg.io.self_contained import LinkError, require_self_contained
 from thalweg.io.variables import Coordinates
 from thalweg.machine import TooLargeError
 
@@ -29,6 +31,16 @@ _VERSION_KEY = "thalweg_format"
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # Later superblocks have an "open for writing" flag, which would be set in every commit.
 _HDF5_VERSIONS = ("earliest", "v110")
+#: What HDF5, JSON and the code that trusts their contents raise for a file that is not as written.
+DAMAGE = (
+    OSError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+    ArithmeticError,
+)
 
 
 class RunFileError(ValueError, OSError):
@@ -36,32 +48,42 @@ class RunFileError(ValueError, OSError):
 
 
 @contextmanager
-def _open_run(raw: AtomicFile, path: Path) -> Iterator[h5py.File]:
+def _open_run(raw: AtomicFile, path: Path, vetted: set[Stamp]) -> Iterator[h5py.File]:
     if raw.read(len(_HDF5_SIGNATURE)) != _HDF5_SIGNATURE:
         raise RunFileError(f"{path} is not a thalweg run file: it is not HDF5")
     try:
         with h5py.File(raw, "r") as file:
             if _VERSION_KEY not in file.attrs:
                 raise RunFileError(f"{path} is HDF5, but not a thalweg run file")
-            if (version := file.attrs[_VERSION_KEY]) > FORMAT_VERSION:
+            if (version := operator.index(file.attrs[_VERSION_KEY])) > FORMAT_VERSION:
                 raise RunFileError(
                     f"{path} has format version {version}, and this thalweg reads up to "
                     f"{FORMAT_VERSION}: pip install --upgrade thalweg"
                 )
+            if raw.stamp not in vetted:
+                require_self_contained(file)
+                vetted.add(raw.stamp)
             yield file
     except (RunFileError, TooLargeError):
         raise
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
+    except LinkError as error:
+        raise RunFileError(
+            f"{path} is not read, because {error}; a run file holds all its own values"
+        ) from None
+    except DAMAGE as error:
         raise RunFileError(f"{path} is truncated or damaged: {error}") from error
 
 
 @contextmanager
-def read_run(path: PathLike) -> Iterator[h5py.File]:
-    """Opens a run file as of its last checkpoint, even while a run is writing it."""
+def read_run(path: PathLike, vetted: set[Stamp] | None = None) -> Iterator[h5py.File]:
+    """Opens a run file as of its last checkpoint, even while a run is writing it.
+
+    A caller that opens it often keeps a set as `vetted`, and its links are checked once a change.
+    """
     path = require_file(path)
     with AtomicFile.for_reading(path) as raw, uninterrupted():
         torn = raw.has_pending_changes
-        with _open_run(raw, path) as file:
+        with _open_run(raw, path, set() if vetted is None else vetted) as file:
             yield file
     if torn:
         # Mend it for other programs too, if it is ours to write and no run has taken it over.

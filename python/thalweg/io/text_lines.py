@@ -1,10 +1,11 @@
 """The lines of a text file of numbers, however it was saved."""
 
-import codecs
 import gzip
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+
+from thalweg.io.encodings import SAMPLE_BYTES, encoding_of
 
 
 def text_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -13,10 +14,8 @@ def text_lines(path: Path) -> Iterator[tuple[int, str]]:
         opener = gzip.open if raw.read(2) == b"\x1f\x8b" else open
     try:
         with opener(path, "rb") as file:
-            wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        with opener(
-            path, "rt", encoding="utf-16" if wide else "utf-8-sig", errors="replace"
-        ) as text:
+            encoding = encoding_of(file.read(SAMPLE_BYTES))
+        with opener(path, "rt", encoding=encoding, errors="replace") as text:
             for number, line in enumerate(text, 1):
                 # DOS ends a file with Ctrl-Z.
                 if stripped := str(line).replace("\x1a", "").strip():

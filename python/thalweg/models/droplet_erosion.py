@@ -11,6 +11,7 @@ from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.models.erosion import Erosion, Ground
 from thalweg.models.erosion_frames import DropletFrame
+from thalweg.models.exclusive import exclusive
 from thalweg.models.place_boundaries import as_boundaries, place_boundaries, rules_of
 from thalweg.models.placement import Placement
 from thalweg.scene.boundaries import Absorbing, Boundaries, Outflow, Periodic, Wall
@@ -198,6 +199,7 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
         with self._alone() as core:
             return DropPath(*read_only(np.array(core.trace(x, y)).T))
 
+    @exclusive
     def __repr__(self) -> str:
         return (
             f"<DropletErosion: {self._cells()} cells, {self.time:,.0f} drops, "

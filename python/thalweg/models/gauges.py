@@ -146,10 +146,9 @@ def _write_table(path: PathLike, clock: Gauge, columns: dict[str, Doubles]) -> N
             .astype(str)
             .tolist()
         )
-    for heading, values in columns.items():
-        # A spreadsheet would run a heading that starts like a formula.
-        table["'" * (heading[0] in "=+-@\t\r") + heading] = values.tolist()
+    table |= {heading: values.tolist() for heading, values in columns.items()}
     with require_folder_for(path).open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow(table)
+        # A spreadsheet would run a heading that starts like a formula.
+        writer.writerow("'" * (heading[0] in "=+-@\t\r") + heading for heading in table)
         writer.writerows(zip(*table.values(), strict=True))

@@ -14,7 +14,7 @@ def load(path: PathLike, threads: int | None = None) -> Any:
     It is safe after a crash, and while a run is writing the file.
     """
     from thalweg.io.checkpoint_store import read_checkpoint, read_identity
-    from thalweg.io.run_file import RunFileError, read_run
+    from thalweg.io.run_file import DAMAGE, RunFileError, read_run
 
     if threads is not None:
         checks.count("threads", threads, least=1)
@@ -25,7 +25,7 @@ def load(path: PathLike, threads: int | None = None) -> Any:
         model._resume(checkpoint, threads)
     except TooLargeError:
         raise
-    except (KeyError, TypeError, ValueError) as error:
+    except DAMAGE as error:
         raise RunFileError(
             f"cannot restore {path}, which is damaged or from a later thalweg: {error}"
         ) from error

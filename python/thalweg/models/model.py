@@ -3,7 +3,7 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
@@ -13,6 +13,7 @@ from thalweg.io.checkpoint import Checkpoint
 from thalweg.io.paths import PathLike
 from thalweg.io.variables import Coordinates, as_dataset
 from thalweg.machine import default_threads
+from thalweg.models.exclusive import exclusive
 from thalweg.models.frame import Frame
 from thalweg.models.frame_times import frame_times
 from thalweg.models.progress import progress_bar
@@ -162,6 +163,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 show(self.time)
             show(self.time)
 
+    @exclusive
     def frames(self, until: Moment, every: Duration) -> Iterator[FrameT]:
         """Runs to `until`, yielding a snapshot at each multiple of `every` and at the end.
 
@@ -171,11 +173,15 @@ class Model(ABC, Generic[CoreT, FrameT]):
         end = self._check_until(until)
         times = frame_times(self.time, end, as_duration("every", every))
         self._warn_about_running_to(end)
-        return (self._shown(frame) for frame in self._advance(end, times) if frame)
+        return self._shown(filter(None, self._advance(end, times)))
 
-    def _shown(self, frame: FrameT) -> FrameT:
-        self._shown_time = frame.time
-        return frame
+    def _shown(self, frames: Iterator[FrameT]) -> Iterator[FrameT]:
+        while True:
+            with self._alone():
+                if (frame := next(frames, None)) is None:
+                    return
+                self._shown_time = frame.time
+            yield frame
 
     def _catch_up(self) -> None:
         """Before an edit, so that it does not land before a frame that the user has seen."""
@@ -249,6 +255,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         twin.__setstate__(self.__getstate__())
         return twin
 
+    @exclusive
     def plot(self, field: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draws a 1-D profile, or a 2-D field over shaded relief, and returns the Axes.
 
@@ -277,6 +284,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
         return WaterView(ModelSource(self), size, style, mode, detail)
 
+    @exclusive
     def to_xarray(self) -> Any:
         """The present state as an `xarray.Dataset`, with the names and units of a run file."""
         frame = self._frame()
@@ -329,4 +337,5 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 f"{type(self).__name__} has no assignable {name!r}: "
                 + checks.suggest(name, self._assignable)
             )
-        super().__setattr__(name, value)
+        with self._alone() if name in self._assignable else nullcontext():
+            super().__setattr__(name, value)

@@ -12,6 +12,7 @@ from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.models.erosion import Erosion, Ground
 from thalweg.models.erosion_frames import PipeFrame
+from thalweg.models.exclusive import exclusive
 from thalweg.models.place_forcing import as_forcing
 from thalweg.models.vegetation import Habitat
 from thalweg.models.water_inputs import as_cfl, as_manning, as_max_step
@@ -223,6 +224,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
             core.set_depth(depth)
 
     @property
+    @exclusive
     def level(self) -> Doubles:
         """The surface's elevation, in metres; the bed's where it is dry."""
         return read_only(self.bed + self.depth)
@@ -234,6 +236,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
             core.set_depth(np.maximum(level - self.bed, 0))
 
     @property
+    @exclusive
     def velocity(self) -> Doubles:
         """In m/s: `u, v = sim.velocity`, or one array in 1-D. It is 0 where it is dry."""
         return self._read_velocity()
@@ -269,6 +272,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
         """
         return self._frame().vegetation(wet_depth, steepest_degrees)
 
+    @exclusive
     def __repr__(self) -> str:
         return (
             f"<PipeErosion: {self._cells()} cells, t = {self.time:g} s after {self.steps} steps, "

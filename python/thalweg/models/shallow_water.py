@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.machine import require_memory
+from thalweg.models.exclusive import exclusive
 from thalweg.models.gauges import Gauges
 from thalweg.models.maxima import MAXIMA, MaximaFields
 from thalweg.models.place_bodies import as_bodies, place_body, require_room
@@ -214,6 +215,7 @@ class ShallowWater(ShallowWaterFields, MaximaFields):
             core.set_manning(manning)
             self._manning: float | Doubles = read_only(manning) if manning.ndim else float(manning)
 
+    @exclusive
     def add(self, forcing: Forcing | Body) -> None:
         """Adds a forcing, which starts now unless it has a `start`; or puts a body in the water."""
         given = forcing if isinstance(forcing, list | tuple) else [forcing]

@@ -10,6 +10,7 @@ from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.models.bodies import BodyState, Tracks, body_states, tracks_of
 from thalweg.models.budget import Budget
+from thalweg.models.exclusive import exclusive
 from thalweg.models.laden_frame import LadenFrame, surface_level
 from thalweg.models.place_tracers import as_concentration, as_named, index_of
 from thalweg.models.tracers import TracerBudget, Tracers
@@ -54,6 +55,7 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
             core.set_depth(depth)
 
     @property
+    @exclusive
     def level(self) -> Doubles:
         """The surface's elevation, in metres, through any body; the bed's where it is dry."""
         return surface_level(self.bed, self.depth, self._read_displaced())
@@ -73,6 +75,7 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
                 core.level_open_sea()
 
     @property
+    @exclusive
     def velocity(self) -> Floats:
         """In m/s: `u, v = sim.velocity`, or one array in 1-D. It is 0 where it is dry."""
         return self._read_velocity()

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from thalweg import _core, checks
 from thalweg.checks import Floats
 from thalweg.io.paths import PathLike
+from thalweg.io.projections import stored_crs
 from thalweg.io.variables import Coordinates
 from thalweg.models import voxel_frame
+from thalweg.models.exclusive import exclusive
 from thalweg.models.model import Model
 from thalweg.models.place_boundaries import as_boundaries
 from thalweg.models.place_forcing import as_forcing
@@ -136,7 +138,8 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
         self._set_forcing(as_forcing(forcing))
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, NDArray[Any]]) -> None:
-        space = VoxelSpace.checked(*arguments.pop("space"))
+        shape, corner, spacing, wkt = arguments.pop("space")
+        space = VoxelSpace.checked(shape, corner, spacing, stored_crs(wkt))
         rules = VoxelRules.checked(**arguments.pop("rules"))
         fill, tags = (state[name].reshape(space.shape) for name in ("fill", "tags"))
         self._build(fill, tags, space, rules, **arguments)
@@ -254,6 +257,7 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
             if voxels[0] >= 0 and self.solid.flat[voxels].all():
                 checks.warn(f"{item!r} is all in rock, and does nothing until that is dug out")
 
+    @exclusive
     def add(self, forcing: Forcing) -> None:
         """Adds a spring or a drain. Unless it has a `start`, it starts now."""
         self.forcing = self._forcing + tuple(

@@ -8,6 +8,7 @@ from typing import TypeVar
 from thalweg import _core, checks
 from thalweg.checks import Doubles
 from thalweg.models.budget import Budget
+from thalweg.models.exclusive import exclusive
 from thalweg.models.model import FrameT, Model
 from thalweg.models.place_boundaries import (
     CheckedBoundaries,
@@ -86,6 +87,7 @@ class WaterModel(Model[WaterCoreT, FrameT]):
                 )
         self._set_forcing(forcing)
 
+    @exclusive
     def add(self, forcing: Forcing) -> None:
         """Adds a forcing. Unless it has a `start`, it starts now."""
         self._add(as_forcing(forcing))

@@ -8,8 +8,7 @@ import numpy as np
 
 from thalweg import checks
 from thalweg.checks import Floats
-from thalweg.io.body_store import get_states
-from thalweg.io.checkpoint_store import read_document
+from thalweg.io.checkpoint_store import read_arrays, read_document
 from thalweg.io.paths import PathLike
 from thalweg.io.run_file import read_run
 from thalweg.io.run_frames import RunFrames
@@ -26,8 +25,7 @@ def _things_in(path: PathLike) -> dict[str, Any]:
     """The scene's tracers and bodies, if it has any."""
     with read_run(path) as file:
         arguments = dict(read_document(file)["arguments"]["items"])
-        stored = file["restart/arrays"] if "bodies" in arguments else {}
-        arrays = {name: stored[name][...] for name in stored if name.startswith("scene_")}
+        arrays = read_arrays(file, "scene_") if "bodies" in arguments else {}
         return {k: decode(arguments[k], arrays) for k in ("tracers", "bodies") if k in arguments}
 
 
@@ -59,10 +57,8 @@ class FileSource(Source):
         snapshot = snapshot_of(self._time, bed, *water[: len(names)])
         snapshot = with_soil(snapshot, self.file.fields, self._other_field)
         if self._bodies:
-            with read_run(self.file.path) as file:
-                snapshot = replace(
-                    snapshot, bodies=body_states(self._bodies, get_states(file, index))
-                )
+            states = self.file.read_bodies(index)
+            snapshot = replace(snapshot, bodies=body_states(self._bodies, states))
         if snapshot.bodies:
             displaced = np.nan_to_num(self._other_field("displaced")).astype(np.float32)
             snapshot = replace(snapshot, depth=snapshot.depth + displaced)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from thalweg.checks import Doubles, brief
+from thalweg.io.projections import stored_crs
 
 
 class SceneData:
@@ -103,7 +104,10 @@ def decode(data: Any, arrays: dict[str, Doubles]) -> Any:
     if not isinstance(data, dict):
         return data
     if "kind" in data:
-        return SceneData._kinds[data["kind"]](**decode(data["arguments"], arrays))
+        arguments = decode(data["arguments"], arrays)
+        if "crs" in arguments:
+            arguments["crs"] = stored_crs(arguments["crs"])
+        return SceneData._kinds[data["kind"]](**arguments)
     if "array" in data:
         values = arrays[data["array"]].reshape(data["shape"])
         return values.astype(np.int64).astype("datetime64[ms]") if data["dated"] else values

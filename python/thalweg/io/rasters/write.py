@@ -12,7 +12,6 @@ import numpy as np
 import rasterio
 import rasterio.shutil
 from numpy.typing import NDArray
-from rasterio._err import CPLE_BaseError
 from rasterio.errors import RasterioError
 
 from thalweg import checks
@@ -143,7 +142,7 @@ def write_raster(
                     old.unlink(missing_ok=True)
                 for new in list(Path(folder).iterdir()):
                     new.replace(path.with_name(new.name))
-    except (RasterioError, CPLE_BaseError, OSError) as error:
+    except Exception as error:  # rasterio gives GDAL's own errors no public base class
         code, cause = getattr(error, "errno", None), getattr(error, "strerror", None) or error
         code = code if isinstance(error, OSError) and code else errno.EIO
         raise OSError(code, f"the map was not saved: {cause}", str(path)) from error

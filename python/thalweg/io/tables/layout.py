@@ -100,8 +100,8 @@ def _first_of_body(rows: list[Row], key: int) -> int:
 
 
 def _body(file: str, rows: list[Row], key: int, above: list[Row]) -> list[Row]:
-    repeats = [row.cells for row in above]
-    rows = [row for row in rows if not row.is_comment and row.cells not in repeats]
+    repeats = {tuple(row.cells) for row in above}
+    rows = [row for row in rows if not row.is_comment and tuple(row.cells) not in repeats]
     while not _is_data(rows[-1], key) and _is_footer(rows[-1]):
         rows.pop()
     for row in rows:

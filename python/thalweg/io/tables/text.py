@@ -1,6 +1,5 @@
 """From a file's bytes to numbered rows of cells."""
 
-import codecs
 import csv
 import re
 import unicodedata
@@ -8,22 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from thalweg.io.encodings import decode_text
 from thalweg.io.tables.cells import STAMP, is_datum
 from thalweg.machine import require_memory
 
 SPACES = " "
 #: Of two that fit equally, the earlier wins: "60 100,5" has a decimal comma.
 _SEPARATORS = ("\t", ";", "|", SPACES, ",")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _COMMENT = re.compile(r"\s*\"?(?:#(?!N/A|[A-Z/0]+[!?]|#+[,;\t])|%|//|!)+")
 _WORD = re.compile(rf'"([^"]*)"|({STAMP.pattern}(?<=\S)(?!\S)|\S+)')
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "\ufeff": None, "\u200b": None, "\x1a": None})
 _BYTES_PER_BYTE = 40
+_MOST_BYTES = 256_000_000
+_LONGEST_LINE = 100_000
 
 
 @dataclass(frozen=True)
@@ -39,10 +35,15 @@ class Row:
 
 def read_rows(path: Path) -> tuple[list[Row], str]:
     """Every row with a letter or a digit in it, and the separator of their cells."""
-    require_memory(f"the table {path}", _BYTES_PER_BYTE * path.stat().st_size)
+    if (size := path.stat().st_size) > _MOST_BYTES:
+        raise ValueError(
+            f"{path} has {size / 1e6:,.0f} MB, and a table may have {_MOST_BYTES / 1e6:.0f}; keep "
+            "only the columns and the times that the run needs"
+        )
+    require_memory(f"the table {path}", _BYTES_PER_BYTE * size)
     lines = [
         (line, text[mark.end() :] if (mark := _COMMENT.match(text)) else text, mark is not None)
-        for line, text in _numbered(_decode(path))
+        for line, text in _numbered(_read_lines(path))
         if re.search(r"[^\W_]", text)
     ]
     sample = [text for _, text, is_comment in lines if not is_comment]
@@ -55,23 +56,23 @@ def read_rows(path: Path) -> tuple[list[Row], str]:
     return rows, separator
 
 
-def _decode(path: Path) -> str:
-    data = path.read_bytes()
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and data[:200].count(0) > len(data[:200]) / 3:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = data.decode(encoding or "cp1252", "replace")
+def _read_lines(path: Path) -> list[str]:
+    text = decode_text(path.read_bytes())
     if re.search(r"[\0-\x08]", text[:200]):
         raise ValueError(f"{path} is not text; unpack it, or save the spreadsheet as CSV")
-    return unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+    text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+    lines = re.split(r"\r{0,3}\n|\r", text)
+    for number, line in enumerate(lines, 1):
+        if len(line) > _LONGEST_LINE:
+            raise ValueError(
+                f"{path}, line {number} has {len(line):,} characters, and a line may have "
+                f"{_LONGEST_LINE:,}; a table has one row for each time"
+            )
+    return lines
 
 
-def _numbered(text: str) -> Iterator[tuple[int, str]]:
+def _numbered(lines: list[str]) -> Iterator[tuple[int, str]]:
     """Lines, joined where a quoted cell runs on. A quote that is never closed joins nothing."""
-    lines = re.split(r"\r*\n|\r", text)
     start = 0
     while start < len(lines):
         end = start + 1
@@ -84,7 +85,7 @@ def _numbered(text: str) -> Iterator[tuple[int, str]]:
 
 def _split(text: str, separator: str) -> list[str]:
     if text.lstrip()[:1].isdigit():
-        text = re.sub(r"\s+# .*", "", text)
+        text = re.sub(r"\s# .*", "", text)
     if separator == SPACES:
         return [word[1] or word[2] or "" for word in _WORD.finditer(text)]
     cells = [

@@ -1,0 +1,50 @@
+"""From a scene file to its TOML document, within limits on size and depth."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from thalweg.io.encodings import encoding_of
+from thalweg.io.paths import require_file
+
+_MOST_BYTES = 64_000_000
+_DEEPEST = 32
+_TOO_DEEP = f"its lists and tables are nested more than {_DEEPEST} deep"
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?m)(?:^|[{{,])[ \t\[]*+(?:{_KEY_PART}){{{_DEEPEST}}}")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = _read_text(require_file(path))
+    # tomllib's time and memory go as the square of a key's parts.
+    if _LONG_KEY.search(text):
+        raise ValueError(_TOO_DEEP)
+    try:
+        document = tomllib.loads(text)
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+    _require_shallow(document, _DEEPEST)
+    return document
+
+
+def _read_text(path: Path) -> str:
+    if (size := path.stat().st_size) > _MOST_BYTES:
+        raise ValueError(
+            f"this has {size / 1e6:,.0f} MB, and a scene may have {_MOST_BYTES / 1e6:.0f}; keep "
+            "maps in rasters and series in tables"
+        )
+    data = path.read_bytes()
+    try:
+        return data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        raise ValueError(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
+
+
+def _require_shallow(value: Any, room: int) -> None:
+    if isinstance(value, dict | list):
+        if not room:
+            raise ValueError(_TOO_DEEP)
+        for item in value.values() if isinstance(value, dict) else value:
+            _require_shallow(item, room - 1)
