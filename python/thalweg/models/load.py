@@ -16,7 +16,7 @@ def load(path: PathLike, threads: int | None = None, comm: Any = None) -> Any:
     rank reads its own strip, however many ranks wrote the file.
     """
     from thalweg.io.checkpoint_store import read_checkpoint, read_identity
-    from thalweg.io.run_file import RunFileError, read_run
+    from thalweg.io.run_file import DAMAGE, RunFileError, read_run
 
     if threads is not None:
         checks.count("threads", threads, least=1)
@@ -32,7 +32,7 @@ def load(path: PathLike, threads: int | None = None, comm: Any = None) -> Any:
         model._resume(checkpoint, threads)
     except TooLargeError:
         raise
-    except (KeyError, TypeError, ValueError) as error:
+    except DAMAGE as error:
         raise RunFileError(
             f"cannot restore {path}, which is damaged or from a later thalweg: {error}"
         ) from error

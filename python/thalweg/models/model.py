@@ -14,6 +14,7 @@ from thalweg.checks import Doubles, Floats
 from thalweg.io.checkpoint import Checkpoint
 from thalweg.io.paths import PathLike
 from thalweg.io.variables import Coordinates, as_dataset
+from thalweg.models.exclusive import exclusive
 from thalweg.models.frame import Frame
 from thalweg.models.frame_times import frame_times
 from thalweg.models.progress import progress_bar
@@ -174,6 +175,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 show(self.time)
             show(self.time)
 
+    @exclusive
     def frames(self, until: Moment, every: Duration) -> Iterator[FrameT]:
         """Runs to `until`, yielding a snapshot at each multiple of `every` and at the end.
 
@@ -183,11 +185,15 @@ class Model(ABC, Generic[CoreT, FrameT]):
         end = self._check_until(until)
         times = frame_times(self.time, end, as_duration("every", every))
         self._warn_about_running_to(end)
-        return (self._shown(frame) for frame in self._advance(end, times) if frame)
+        return self._shown(filter(None, self._advance(end, times)))
 
-    def _shown(self, frame: FrameT) -> FrameT:
-        self._shown_time = frame.time
-        return frame
+    def _shown(self, frames: Iterator[FrameT]) -> Iterator[FrameT]:
+        while True:
+            with self._alone():
+                if (frame := next(frames, None)) is None:
+                    return
+                self._shown_time = frame.time
+            yield frame
 
     def _catch_up(self) -> None:
         """Before an edit, so that it does not land before a frame that the user has seen."""
@@ -271,6 +277,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         twin.__setstate__(self.__getstate__())
         return twin
 
+    @exclusive
     def plot(self, field: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draws a 1-D profile, or a 2-D field over shaded relief, and returns the Axes.
 
@@ -304,6 +311,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
         return WaterView(ModelSource(self), size, style, mode, detail)
 
+    @exclusive
     def to_xarray(self) -> Any:
         """The present state as an `xarray.Dataset`, with the names and units of a run file."""
         frame = self._frame()
@@ -368,5 +376,5 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 f"{type(self).__name__} has no assignable {name!r}: "
                 + checks.suggest(name, self._assignable)
             )
-        with self._together(f"assigning sim.{name}"):
+        with self._together(f"assigning sim.{name}"), self._alone():
             super().__setattr__(name, value)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
 from thalweg.machine import require_memory
+from thalweg.models.exclusive import exclusive
 from thalweg.models.gauges import Gauges
 from thalweg.models.maxima import MAXIMA, MaximaFields
 from thalweg.models.model import as_terrain
@@ -228,6 +229,7 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
             core.set_manning(manning)
             self._manning: float | Doubles = read_only(manning) if manning.ndim else float(manning)
 
+    @exclusive
     def add(self, forcing: Forcing | Body) -> None:
         """Adds a forcing, which starts now unless it has a `start`; or puts a body in the water."""
         with self._together("sim.add"):
