@@ -12,14 +12,17 @@ PIP_BUILD := --no-build-isolation -Cbuild-dir=build/python \
     $(addprefix -Ccmake.define.,CMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_OPTIONS))
 # How many states clang-tidy's analyser explores in a function. `make validate` takes clang's own.
 ANALYSER_NODES ?= 25000
+# From conda-forge: one that reads the run file, and one that needs an export.
+PARAVIEWS ?= 6 5.11
 
 CPP_SOURCE := $(shell find cpp -name '*.[ch]pp')
 CPP_TESTS := $(shell find tests/cpp examples -name '*.[ch]pp')
 CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake*')
 
-.PHONY: help setup demo test test-cpp test-sanitized test-python test-neon
+.PHONY: help setup demo test test-cpp test-sanitized test-threads test-python test-neon
 .PHONY: dist test-packages test-sources test-paraview api
-.PHONY: lint lint-python lint-cpp format gallery validate bench bench-view bench-models clean
+.PHONY: lint lint-python lint-cpp format gallery validate clean
+.PHONY: bench bench-ranks bench-view bench-models
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -39,9 +42,7 @@ test-sanitized: .venv/.gtest
 	$(call googletest,sanitized,$(FROM_SCRATCH) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
 	    -DTHALWEG_SANITIZE=address$(comma)undefined)
 
-.PHONY: test-threads
-validate: test-threads
-test-threads: .venv/.gtest ## GoogleTest under ThreadSanitizer
+test-threads: .venv/.gtest
 	$(call googletest,threads,$(FROM_SCRATCH) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
 	    -DTHALWEG_SANITIZE=thread)
 
@@ -62,6 +63,12 @@ test-packages: dist .venv/.test
 test-sources: dist .venv/.test ## Install the sdist and the last commit afresh, and run the demo
 	pytest tests/packages -m slow
 
+test-paraview: setup .venv/.test ## Have ParaView open a run of each model, and an export
+	set -e; for version in $(PARAVIEWS); do \
+	    program=$${THALWEG_PVPYTHON:-$$(scripts/paraview $$version)}; \
+	    THALWEG_PVPYTHON=$$program pytest -m slow -s tests/validation/test_paraview.py; \
+	    test -z "$$THALWEG_PVPYTHON" || break; done
+
 lint: lint-python lint-cpp ## ruff, mypy, clang-format and clang-tidy
 
 lint-python: setup .venv/.test .venv/.lint
@@ -81,13 +88,16 @@ format: .venv/.lint ## Reformat all code
 	ruff check --fix-only
 	ruff format
 
+api: setup .venv/.test ## Write docs/api.md from the docstrings
+	python scripts/api.py
+
 gallery: setup .venv/.view ## Draw the pictures of docs/gallery.md again
 	python scripts/gallery.py
 	python scripts/gallery_things.py
 
-validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, ParaView, window, JupyterLab
+validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, random scenes, races, windows
 	pytest -m slow -s
-	$(MAKE) test-sources lint-cpp ANALYSER_NODES=225000
+	$(MAKE) test-threads test-sources lint-cpp ANALYSER_NODES=225000
 
 test-neon: .venv/.gtest ## GoogleTest for Arm, under emulation on x86-64
 	scripts/system-packages neon
@@ -96,7 +106,6 @@ test-neon: .venv/.gtest ## GoogleTest for Arm, under emulation on x86-64
 bench: setup build/peers/.installed ## Speed and memory, beside ANUGA and Clawpack
 	PYTHONPATH=tests python -m benchmarks.compare --peer-python build/peers/bin/python
 
-.PHONY: bench-ranks
 bench-ranks: setup .venv/.mpi ## Two MPI ranks against one, and a model of many
 	PYTHONPATH=tests python -m benchmarks.ranks
 

@@ -1,63 +1,64 @@
-"""Runs case A or D in ANUGA, in its own environment, and saves the time and the depths.
+"""Cases A to D in ANUGA, as peer.py describes. The setting is the flow algorithm.
 
-    python anuga_cases.py CASE INPUT.npy OUTPUT.npz
-
-The mesh is `rectangular_cross`, with as many triangles as thalweg has cells.
+The mesh is `rectangular_cross`, with as many triangles as thalweg has cells. Case C, which is 1-D,
+has a square of four triangles for each cell.
 """
 
 import sys
-import time
 
 import anuga
 import numpy as np
+from peer import MANNING, RAIN, UNTIL, G, measure, thacker
 from scipy.ndimage import map_coordinates
 
 
-def closed_domain(columns, rows, width, height):
+def closed_domain(columns, rows, width, height, algorithm):
+    """The domain, and its centroids' places from its middle."""
     domain = anuga.rectangular_cross_domain(columns, rows, len1=width, len2=height)
-    domain.set_flow_algorithm("DE0")  # the default, and the fastest
+    domain.set_flow_algorithm(algorithm)
     domain.set_store(False)
-    domain.g = 9.81
+    domain.g = G
     wall = anuga.Reflective_boundary(domain)
     domain.set_boundary(dict.fromkeys(("left", "right", "top", "bottom"), wall))
-    return domain
+    return domain, *(domain.centroid_coordinates - (width / 2, height / 2)).T
 
 
-def radial_dam_break(_):
-    domain = closed_domain(256, 256, 100, 100)
-    radius = np.hypot(*(domain.centroid_coordinates - 50).T)
-    domain.set_quantity("elevation", 0)
-    domain.set_quantity("friction", 0)
-    domain.set_quantity("stage", np.where(radius <= 20, 2.0, 0.5), location="centroids")
-    return domain, 4
-
-
-def storm(elevation):
+def prepare(case, cells, elevation, algorithm):
     rows, columns = elevation.shape
-    domain = closed_domain(round(columns / 2), round(rows / 2), 90 * columns, 90 * rows)
-    column, row = (domain.centroid_coordinates / 90 - 0.5).T
-    bed = map_coordinates(elevation, [row, column], order=1, mode="nearest")
-    for name in ("elevation", "stage"):
-        domain.set_quantity(name, bed, location="centroids")
-    domain.set_quantity("friction", 0.05)
-    anuga.Rate_operator(domain, rate=50 / 3.6e6)
-    # Nothing else bounds the first step on dry ground; the run's own steps are shorter.
-    domain.set_evolve_max_timestep(10)
-    return domain, 3600
+    mesh = {
+        "A": (cells // 2, cells // 2, 100, 100),
+        "B": (cells // 2, cells // 2, 4, 4),
+        "C": (cells, 1, 10, 10 / cells),
+        "D": (round(columns / 2), round(rows / 2), 90 * columns, 90 * rows),
+    }
+    domain, x, y = closed_domain(*mesh[case], algorithm)
+    bed, depth, v = 0 * x, 0, 0
+    if case == "A":
+        depth = np.where(np.hypot(x, y) <= 20, 2.0, 0.5)
+    elif case == "B":
+        bed, depth, v = thacker(x, y)
+    elif case == "C":
+        depth = np.where(x < 0, 0.005, 0.001)
+    else:
+        column, row = (domain.centroid_coordinates / 90 - 0.5).T
+        bed = map_coordinates(elevation, [row, column], order=1, mode="nearest")
+        anuga.Rate_operator(domain, rate=RAIN)
+        # Nothing else bounds the first step on dry ground; the run's own steps are shorter.
+        domain.set_evolve_max_timestep(10)
+    start = {"elevation": bed, "stage": bed + depth, "ymomentum": 0 * x + depth * v}
+    for name, values in start.items():
+        domain.set_quantity(name, values, location="centroids")
+    domain.set_quantity("friction", MANNING if case == "D" else 0)
+    evolution = domain.evolve(yieldstep=UNTIL[case], finaltime=UNTIL[case])
+    next(evolution)
+    steps = []
 
+    def read():
+        stage, bed = (domain.quantities[name].centroid_values for name in ("stage", "elevation"))
+        return sum(steps), x, y, stage - bed
 
-def main(case, source, target):
-    domain, until = {"A": radial_dam_break, "D": storm}[case](np.load(source))
-    evolution = domain.evolve(yieldstep=until, finaltime=until)
-    next(evolution)  # set-up is not timed
-    began = time.perf_counter()
-    for _ in evolution:
-        pass
-    seconds = time.perf_counter() - began
-    stage, bed = (domain.quantities[name].centroid_values for name in ("stage", "elevation"))
-    x, y = domain.centroid_coordinates.T
-    np.savez(target, seconds=seconds, x=x, y=y, depth=stage - bed, version=anuga.__version__)
+    return lambda _: steps.extend(domain.number_of_steps for _ in evolution), read
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    measure(prepare, anuga.__version__, *sys.argv[1:])

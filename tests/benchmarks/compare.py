@@ -1,138 +1,110 @@
 """Prints the tables of docs/performance.md, and exits with 1 if a target is missed."""
 
 import argparse
-import os
-import statistics
-import subprocess
 import sys
-import tempfile
-import time
+from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 
-import thalweg as tw
-from support import cases, processes
+from benchmarks import costs
+from benchmarks.runs import CELLS, SOLVERS, run
+from benchmarks.timing import Target, report, seconds
 
-CASES = {"A": (tw.examples.radial_dam_break, 4, 35), "D": (cases.closed_storm, 3600, 10)}
-
-
-def seconds(call, *arguments):
-    began = time.perf_counter()
-    call(*arguments)
-    return time.perf_counter() - began
-
-
-def run_anuga(python, case):
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(Path(folder, "bed.npy"), tw.examples.jacksboro().elevation)
-        script = Path(__file__).with_name("anuga_cases.py").resolve()
-        subprocess.run(
-            [python.absolute(), script, case, "bed.npy", "result.npz"],
-            cwd=folder,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-            stdout=subprocess.DEVNULL,
-            check=True,
-        )
-        return dict(np.load(Path(folder, "result.npz")))
+OURS = {"float64": "thalweg", "float32": "thalweg, float32"}
+TITLES = {"A": "A, radial dam break", "B": "B, Thacker's bowl", "C": "C, Stoker", "D": "D, storm"}
+ERRORS = {"A": "{:.3%}", "B": "{:.2e} m", "C": "{:.3%}", "D": "deepest {:.1f} m"}
+COLOURS = dict(zip(SOLVERS, ("#15509f", "#62b5e0", "#d1603d", "#6a8d3a"), strict=True))
 
 
-def quality(case, x, y, depth):
-    if case == "A":
-        return f"error {cases.radial_error(x, y, depth):.3%}"
-    return f"deepest {depth.max():.1f} m"
+def median(results, name="seconds"):
+    return np.median([getattr(result, name) for result in results])
 
 
-def beside_anuga(python, repeats):
-    print("| Case | thalweg | ANUGA | Ratio | Target |\n| --- | --- | --- | --- | --- |")
-    for case, (make, until, target) in CASES.items():
-        ours, theirs = [], []
+def race(python, repeats):
+    """Every solver's results on each case, and the times of a step of the basin between them."""
+    results, basin_steps = defaultdict(list), defaultdict(list)
+    for case in CELLS:
         for _ in range(repeats):
-            peer = run_anuga(python, case)
-            theirs.append(float(peer["seconds"]))
-            for _ in range(3):
-                sim = make(threads=1)
-                ours.append(seconds(sim.run, until))
-        mine, other = statistics.median(ours), statistics.median(theirs)
-        own = quality(case, *np.meshgrid(sim.terrain.x, sim.terrain.y), sim.depth)
-        peers = quality(case, peer["x"] - 50, peer["y"] - 50, peer["depth"])
+            for name, solver in SOLVERS.items():
+                if case in solver.settings:
+                    results[case, name].append(run(solver, case, python))
+                if case == "A" and name != "ANUGA":
+                    for dtype in OURS:
+                        sim = costs.basin(dtype=dtype)
+                        basin_steps[dtype].append(seconds(sim.step, 100) / 100)
+    return results, {dtype: np.median(times) for dtype, times in basin_steps.items()}
+
+
+def print_race(results):
+    print("| Case | Solver | Time | Steps | Error | Memory |\n" + "| --- " * 6 + "|")
+    for (case, name), runs in results.items():
         print(
-            f"| {case} | {mine:.2f} s, {own} | {other:.1f} s, {peers} (version {peer['version']}) "
-            f"| {other / mine:.0f}× | {target}× |",
-            flush=True,
+            f"| {TITLES[case] if name == 'thalweg' else ''} | {name} | {median(runs):.3g} s "
+            f"| {runs[0].steps:,} | {ERRORS[case].format(runs[0].error)} "
+            f"| {median(runs, 'peak') / 1e6:.0f} MB |"
         )
-        yield other / mine >= target
+    print("\n" + ", ".join(f"{name} {results['A', name][0].version}" for name in SOLVERS))
 
 
-def basin(wet=1.0, **options):
-    """A wavy 512² basin with friction, with the share `wet` of it under a round lake."""
-    y, x = np.indices((512, 512))
-    lake = np.pi * ((x - 256) ** 2 + (y - 256) ** 2) < wet * 512**2 if wet < 1 else x >= 0
-    bed = np.where(lake, 0.05 * np.sin(x / 9) * np.cos(y / 11), 3)
-    level = 1 + 0.1 * np.sin(x / 20 + y / 30)
-    return tw.ShallowWater(tw.Terrain(bed), level=level, manning=0.03, **{"threads": 1} | options)
+def against_peers(results, basin_steps):
+    for case, peer, leasts in (("A", "PyClaw", (15, 35)), ("D", "ANUGA", (20, 40))):
+        for (dtype, name), least in zip(OURS.items(), leasts, strict=True):
+            lead = median(results[case, peer]) / median(results[case, name])
+            yield Target(f"{case} against {peer}, {dtype}", lead, least)
+    their_step = median(results["A", "PyClaw"]) / results["A", "PyClaw"][0].steps
+    for (dtype, step), least in zip(basin_steps.items(), (9, 20), strict=True):
+        yield Target(f"The basin's step against PyClaw's on A, {dtype}", their_step / step, least)
 
 
-def step_costs():
-    gauges = {"point": (9, 9), "line": tw.Line([(0, 0), (512, 400)])}
-    models = {
-        "float64, one thread": basin(),
-        "float32": basin(dtype="float32"),
-        "two threads": basin(threads=2),
-        "CIR": basin(scheme="cir"),
-        "5% wet": basin(0.05),
-        "gauges and maxima": basin(gauges=gauges, maxima=True),
-    }
-    rounds = [[seconds(sim.step, 20) / 20 for sim in models.values()] for _ in range(7)]
-    costs = np.median(rounds, axis=0)
-    print("\n| A step of the basin | Time | Against the first |\n| --- | --- | --- |")
-    for name, cost in zip(models, costs, strict=True):
-        print(f"| {name} | {1000 * cost:.2f} ms | {cost / costs[0]:.2f} |")
+def print_bandwidth(basin_steps):
+    bandwidth = costs.copy_bandwidth()
+    print(f"\nOne thread copies {bandwidth / 1e9:.1f} GB/s, reading and writing together.")
+    for dtype, step in basin_steps.items():
+        # Two passes each read four values a cell and write three.
+        floor = 14 * np.dtype(dtype).itemsize * 512**2 / bandwidth
+        print(f"The basin's step, {dtype}: {1e3 * step:.2f} ms; its traffic, {1e3 * floor:.2f} ms")
 
 
-def bytes_per_cell(dtype):
-    """The rise in peak resident memory, from before the terrain is made to after some steps."""
-    script = """
-        def peak():
-            status = open("/proc/self/status").read()
-            return 1024 * int(status.split("VmHWM:")[1].split()[0])
-        before = peak()
-        terrain = tw.Terrain(np.broadcast_to(np.linspace(0, 1, 2048), (2048, 2048)))
-        tw.ShallowWater(terrain, level=2, manning=0.03, dtype=sys.argv[1], threads=1).step(4)
-        print((peak() - before) / 2048**2)
-    """
-    return float(processes.run(script, dtype))
-
-
-def ctrl_c_delay():
-    script = """
-        import os, signal, tempfile, threading, time
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        sim, sent = tw.examples.radial_dam_break(1024), []
-        def interrupt():
-            sent.append(time.perf_counter())
-            os.kill(os.getpid(), signal.SIGINT)
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                threading.Timer(2, interrupt).start()
-                sim.run(1e6, folder + "/run.vtkhdf")
-            except KeyboardInterrupt:
-                print(time.perf_counter() - sent[0])
-    """
-    return float(processes.run(script))
+def plot_errors(results, python, path):
+    figure = Figure((9, 3.8), layout="constrained")
+    for ax, case, scale in zip(figure.subplots(1, 2), "AB", (100, 1000), strict=True):
+        sizes = [CELLS[case] // k for k in (4, 2, 1)]
+        for name, solver in SOLVERS.items():
+            if case in solver.settings:
+                grids = [[run(solver, case, python, n) for _ in range(3)] for n in sizes[:2]]
+                grids.append(results[case, name])
+                errors = [scale * runs[0].error for runs in grids]
+                ax.loglog([*map(median, grids)], errors, "o-", color=COLOURS[name], label=name)
+        ax.set_title(f"{TITLES[case]}: " + ", ".join(f"{n}²" for n in sizes))
+        ax.set_xlabel("time on one thread (s)")
+        ax.set_ylabel("L1 error (%)" if case == "A" else "mean error (mm)")
+        ax.set_yticks([0.03, 0.1, 0.3, 0.5, 1, 2] if case == "A" else [0.05, 0.1, 0.3, 1, 3])
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter("")
+        ax.autoscale()
+        ax.grid(alpha=0.3)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(path, dpi=110)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-python", type=Path, required=True, help="a Python with ANUGA")
+    parser.add_argument("--peer-python", type=Path, help="one with ANUGA and Clawpack")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--plot", type=Path, default=Path("output/error-against-time.png"))
     options = parser.parse_args()
-    met = list(beside_anuga(options.peer_python, options.repeats))
-    step_costs()
-    full, single, delay = bytes_per_cell("float64"), bytes_per_cell("float32"), ctrl_c_delay()
-    print(f"\nPeak bytes a cell: {full:.1f} in float64 (target 64), {single:.1f} in float32")
-    print(f"Ctrl-C at 1024², with its checkpoint: {delay:.2f} s (target 0.5)")
-    return 0 if all(met) and full <= 64 and delay <= 0.5 else 1
+    if options.peer_python is None:
+        return report(costs.targets())
+    results, basin_steps = race(options.peer_python, options.repeats)
+    print_race(results)
+    print_bandwidth(basin_steps)
+    plot_errors(results, options.peer_python, options.plot)
+    return report(chain(against_peers(results, basin_steps), costs.targets()))
 
 
 if __name__ == "__main__":

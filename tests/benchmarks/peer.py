@@ -1,4 +1,9 @@
-"""What each solver's script shares. It needs only NumPy, as they run in other environments."""
+"""What each solver's script shares. It needs only NumPy, as they run in other environments.
+
+    python SOLVER_cases.py CASE CELLS BED.npy OUTPUT.npz [SETTING]
+
+runs a case, and saves its time, its rise in memory and its depths. Set-up is not timed.
+"""
 
 import time
 from pathlib import Path
@@ -6,17 +11,28 @@ from pathlib import Path
 import numpy as np
 
 G = 9.81
+RAIN, MANNING = 50 / 3.6e6, 0.05
+UNTIL = {"A": 4, "B": 6 * np.pi / np.sqrt(0.2 * G), "C": 6, "D": 3600}
 
 
 def thacker(x, y):
-    """Case B: the bed, the depth and the northward speed at the start, and the duration."""
-    bed, omega = 0.1 * (x**2 + y**2 - 1), np.sqrt(0.2 * G)
-    return bed, np.maximum(0.05 * (2 * x - 0.5) - bed, 0), omega / 2, 6 * np.pi / omega
+    """Case B: the bed, the depth and the northward speed at the start."""
+    bed = 0.1 * (x**2 + y**2 - 1)
+    return bed, np.maximum(0.05 * (2 * x - 0.5) - bed, 0), np.sqrt(0.2 * G) / 2
 
 
-def finish(target, began, steps, x, y, depth, version):
-    seconds = time.perf_counter() - began
-    peak = 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    np.savez(
-        target, seconds=seconds, steps=steps, x=x, y=y, depth=depth, version=version, peak=peak
-    )
+def memory(name):
+    return 1024 * int(Path("/proc/self/status").read_text().split(f"{name}:")[1].split()[0])
+
+
+def measure(prepare, version, case, cells, bed, target, *settings):
+    """`prepare` returns a function that runs, and one that gives the steps, x, y and the depth."""
+    elevation = np.load(bed)
+    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak of the imports
+    before = memory("VmRSS")
+    run, read = prepare(case, int(cells), elevation, *settings)
+    began = time.perf_counter()
+    run(UNTIL[case])
+    seconds, peak = time.perf_counter() - began, memory("VmHWM") - before
+    results = dict(zip(("steps", "x", "y", "depth"), read(), strict=True))
+    np.savez(target, seconds=seconds, peak=peak, version=version, **results)

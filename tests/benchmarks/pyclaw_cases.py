@@ -1,71 +1,77 @@
-"""Runs case A, B or C in PyClaw, in its own environment, and saves the time and the depths.
-
-    python pyclaw_cases.py CASE CELLS INPUT.npy OUTPUT.npz
+"""Cases A to D in PyClaw, as peer.py describes. The setting is the Riemann solver.
 
 Each uses the classic Fortran solver with the MC limiter at a Courant number of 0.9, split by
-dimension in 2-D. Wet cases use Roe's solver, which is the fastest and the most accurate there, and
-cases with dry ground use GeoClaw's.
+dimension in 2-D.
 """
 
 import logging
+import os
 import sys
-import time
 
 import clawpack
 import numpy as np
 from clawpack import pyclaw, riemann
-from peer import G, finish, thacker
+from peer import MANNING, RAIN, G, measure, thacker
+
+DRY = float(os.environ.get("DRY", 1e-3))
 
 
-def closed(solver, *axes, aux=0):
-    solver.limiters = pyclaw.limiters.tvd.MC
-    solver.all_bcs = pyclaw.BC.wall
-    solver.cfl_desired, solver.cfl_max = 0.9, 1.0
-    solver.max_steps = 10**6
-    domain = pyclaw.Domain(
-        [pyclaw.Dimension(*axis, name=name) for axis, name in zip(axes, "xy", strict=False)]
-    )
-    state = pyclaw.State(domain, len(axes) + 1, aux)
-    state.problem_data.update(grav=G, dry_tolerance=1e-8, sea_level=0.0)
-    state.q[...] = 0
-    return pyclaw.Solution(state, domain)
+def dry_out(_solver, state):
+    """As GeoClaw does before each step."""
+    dry = state.q[0] < DRY
+    state.q[0] = np.maximum(state.q[0], 0)
+    state.q[1:, dry] = 0
 
 
-def radial_dam_break(cells):
-    solver = pyclaw.ClawSolver2D(riemann.shallow_roe_with_efix_2D)
-    solver.dimensional_split = True
-    solution = closed(solver, *[(-50, 50, cells)] * 2)
-    solution.q[0] = np.where(np.hypot(*solution.state.grid.p_centers) <= 20, 2.0, 0.5)
-    return solver, solution, 4
+def rain_and_friction(_solver, state, dt):
+    h = state.q[0]
+    np.maximum(h + RAIN * dt, 0, out=h)
+    state.q[1:] /= 1 + dt * G * MANNING**2 * np.hypot(*state.q[1:]) / (h ** (7 / 3) + 1e-300)
 
 
-def stoker(cells):
-    solver = pyclaw.ClawSolver1D(riemann.shallow_roe_with_efix_1D)
-    solution = closed(solver, (-5, 5, cells))
-    solution.q[0] = np.where(solution.state.grid.p_centers[0] < 0, 0.005, 0.001)
-    return solver, solution, 6
-
-
-def bowl(cells):
-    solver = pyclaw.ClawSolver2D(riemann.sw_aug_2D)
-    solver.dimensional_split, solver.fwave = True, True
-    solver.aux_bc_lower = solver.aux_bc_upper = [pyclaw.BC.extrap] * 2
-    solution = closed(solver, *[(-2, 2, cells)] * 2, aux=1)
-    bed, depth, v, until = thacker(*solution.state.grid.p_centers)
-    solution.state.aux[0], solution.q[0], solution.q[2] = bed, depth, depth * v
-    return solver, solution, until
-
-
-def main(case, cells, _, target):
+def prepare(case, cells, elevation, method):
     logging.disable(logging.INFO)
-    solver, solution, until = {"A": radial_dam_break, "B": bowl, "C": stoker}[case](int(cells))
+    axes = {
+        "A": [(-50, 50, cells)] * 2,
+        "B": [(-2, 2, cells)] * 2,
+        "C": [(-5, 5, cells)],
+        "D": [(0, 90 * count, count) for count in elevation.T.shape],
+    }[case]
+    solver = (pyclaw.ClawSolver1D if case == "C" else pyclaw.ClawSolver2D)(getattr(riemann, method))
+    has_bed = case in "BD"
+    solver.limiters, solver.all_bcs, solver.fwave = pyclaw.limiters.tvd.MC, pyclaw.BC.wall, has_bed
+    solver.aux_bc_lower = solver.aux_bc_upper = [pyclaw.BC.extrap] * len(axes)
+    solver.cfl_desired, solver.cfl_max, solver.max_steps = 0.9, 1.0, int(os.environ.get("MS", 600))
+    if has_bed:
+        solver.before_step = dry_out
+        solver.cfl_desired = float(os.environ.get("CFL", 0.9))
+    if case != "C":
+        solver.dimensional_split = True
+    names = zip(axes, "xy", strict=False)
+    domain = pyclaw.Domain([pyclaw.Dimension(*axis, name=name) for axis, name in names])
+    state = pyclaw.State(domain, len(axes) + 1, int(has_bed))
+    state.problem_data.update(grav=G, dry_tolerance=DRY, sea_level=0.0)
+    state.q[...] = 0
+    x, y = (*state.grid.p_centers, 0)[:2]
+    if case == "A":
+        state.q[0] = np.where(np.hypot(x, y) <= 20, 2.0, 0.5)
+    elif case == "B":
+        state.aux[0], state.q[0], v = thacker(x, y)
+        state.q[2] = state.q[0] * v
+    elif case == "C":
+        state.q[0] = np.where(x < 0, 0.005, 0.001)
+    else:
+        state.aux[0], solver.step_source, solver.dt_max = elevation.T, rain_and_friction, 10
+    solution = pyclaw.Solution(state, domain)
     solver.dt = solver.dt_initial = 1e-3
     solver.setup(solution)
-    began = time.perf_counter()
-    solver.evolve_to_time(solution, until)
-    x, y = (*solution.state.grid.p_centers, 0)[:2]
-    finish(target, began, solver.status["numsteps"], x, y, solution.q[0], clawpack.__version__)
+    return (
+        lambda until: solver.evolve_to_time(solution, until),
+        lambda: (
+            print(solution.t, file=sys.stderr) or (solver.status["numsteps"], x, y, solution.q[0])
+        ),
+    )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    measure(prepare, clawpack.__version__, *sys.argv[1:])

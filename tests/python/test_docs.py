@@ -10,7 +10,7 @@ import pytest
 from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[2]
-PAGES = ("running", "forcing", "view", "erosion", "voxels", "tracers", "bodies")
+PAGES = ("running", "forcing", "view", "erosion", "voxels", "tracers", "bodies", "installing")
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@
 namespace thalweg {
 
 /// The clouds of a model. They move in ticks of their own, between which their rain is a steady
-/// map, so the model's steps do not change them. Every rank has all clouds, and its rows of the map.
+/// map, so the model's steps do not change them. Every rank has all clouds, and its rows of the
+/// map.
 class Weather {
 public:
     explicit Weather(const Grid& grid) : grid_(grid) {}
