@@ -17,9 +17,9 @@ PAGE = Path(__file__).parents[1] / "docs/api.md"
 PREFACE = """\
 # API reference
 
-`make api` writes this page from the docstrings. It takes `import thalweg as tw`. Units are SI unless
-a name says otherwise; see the [conventions](running.md). A class with no `tw.` before it is a base
-or a result: its members are public, but its constructor and its module are not.
+`make api` writes this page from the docstrings. It takes `import thalweg as tw`. Units are SI
+unless a name says otherwise; see the [conventions](running.md). A class with no `tw.` before it is
+a base or a result: its members are public, but its constructor and its module are not.
 """
 
 #: Classes that users meet but do not import, by the section that lists them.

@@ -137,7 +137,7 @@ class ShallowWaterBmi(Bmi):
         return self._read(name)
 
     def get_value(self, name: str, dest: NDArray[Any]) -> NDArray[Any]:
-        dest.flat = self._values(name).reshape(dest.size)
+        dest.flat[:] = self._values(name).reshape(dest.size)
         return dest
 
     def get_value_ptr(self, name: str) -> NDArray[Any]:

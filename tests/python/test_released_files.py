@@ -57,7 +57,9 @@ def test_it_opens_whole(release, model):
     assert sim.terrain.crs == scene.terrain.crs
     assert frames.times.tolist() == [0, every, 2 * every]
     for name in {*frames.fields, *getattr(sim, "tracers", ())} & {*shown}:
-        np.testing.assert_array_equal(frames.read(2, name)[0], np.float32(shown[name]), name)
+        stored = frames.read(2, name)[0]
+        stored = stored > 0 if shown[name].dtype == bool else stored
+        np.testing.assert_array_equal(stored, np.float32(shown[name]), name)
 
 
 @each_file

@@ -94,7 +94,7 @@ def empty_strip(comm):
         _terrain(bed),
         manning=0.02 + 0.001 * X,
         boundaries=tw.Outflow(slope=0.01),
-        forcing=[tw.Rain(9000 + 90 * X, where=tw.Circle(_at(18, 13), 3))],
+        forcing=[tw.Rain(400_000 + 4000 * X, where=tw.Circle(_at(18, 13), 3))],
         tracers={"dye": 0 * X},
         gauges={"rim": tw.Line([_at(0, 13), _at(37, 13)])},
         maxima=True,

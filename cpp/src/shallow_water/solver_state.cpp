@@ -261,10 +261,6 @@ void Solver<Real>::level_open_sea() {
 
 template <class Real>
 void Solver<Real>::set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) {
-    const Strip& strip = water_.strip;
-    if (!clouds.empty() && strip.rows() != strip.grid.rows) {
-        throw std::invalid_argument("Clouds need the whole grid, so they do not run across ranks");
-    }
     forcing_.replace(std::move(forcing), clouds, clock().time, water_);
 }
 

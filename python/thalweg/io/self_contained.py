@@ -67,7 +67,7 @@ def read_numbers(group: h5py.Group, name: str, frame: int | None = None) -> NDAr
     """A whole array, or one frame of it. What its shape claims is checked before it is believed."""
     array = group[name]
     is_plain = isinstance(array, h5py.Dataset) and not array.is_virtual
-    if not is_plain or array.dtype.kind not in "iuf" or not array.shape:
+    if not is_plain or array.dtype.kind not in "biuf" or not array.shape:
         raise ValueError(f"{name} is not an array of numbers")
     shapes = array.shape[frame is not None :], array.chunks or ()
     size = array.dtype.itemsize * max(map(math.prod, shapes))

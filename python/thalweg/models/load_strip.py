@@ -14,6 +14,7 @@ def load_strip(path: PathLike, threads: int | None, ranks: Ranks) -> ShallowWate
         with read_run(path) as file:
             document, identity = read_document(file), read_identity(file)
             kind = document["model"]
+            kind = "bodies" if "bodies" in document["state"] else kind
             whole = whole_lattice(document, ranks) if kind == "ShallowWater" else None
             if whole and whole.ndim == 2 and whole.shape[0] >= HALO * ranks.size:
                 checkpoint, terrain = read_strip(file, document, whole)

@@ -1,6 +1,7 @@
 """Reads a column's numbers, with one decimal mark for the whole of it."""
 
 import re
+import sys
 from collections.abc import Collection
 
 import numpy as np
@@ -9,6 +10,8 @@ from thalweg.checks import Doubles, Mask
 from thalweg.io.tables.cells import Column
 from thalweg.io.tables.layout import Table
 
+#: Leaves room for any change of unit.
+_LARGEST = 1e100
 _GROUPING = {".": ",", ",": "."}
 _PATTERNS = {
     mark: re.compile(
@@ -30,8 +33,12 @@ def read_numbers(table: Table, column: Column, decimal: str | None) -> Doubles:
         if not _PATTERNS[mark].fullmatch(column.cells[k]):
             raise column.error(k, f"is not a number like 1{mark}5; correct it, or leave it empty")
         values[k] = float(column.cells[k].translate(plain))
-    if np.isinf(values).any():
-        raise column.error(int(np.isinf(values).argmax()), "is too large; correct it")
+    return bounded(column, values, sys.float_info.max)
+
+
+def bounded(column: Column, values: Doubles, most: float = _LARGEST) -> Doubles:
+    if (beyond := np.abs(values) > most).any():
+        raise column.error(int(beyond.argmax()), "is too large; correct it")
     return values
 
 
@@ -67,7 +74,7 @@ def find_markers(values: Doubles, missing: Collection[float] | None) -> Mask:
     """Where `values` holds one of `missing`; by default, a customary stand-in such as -9999."""
     if missing is not None:
         return np.isin(values, list(missing))
-    sizes = np.abs(values)
+    sizes = np.minimum(np.abs(values), _LARGEST)
     nines = [10.0**whole - 10.0**-places for whole in range(2, 9) for places in range(5)]
     customary = np.isin(np.round(sizes, 4), np.round([*nines, 8888, 32767, 32768], 4))
     customary = (customary & (values != 99)) | (sizes >= 1e20)

@@ -13,7 +13,7 @@ from thalweg.checks import Doubles
 from thalweg.io.paths import PathLike, require_file
 from thalweg.io.tables.cells import Column, names_time
 from thalweg.io.tables.layout import Table, read_table
-from thalweg.io.tables.numbers import find_markers, read_numbers
+from thalweg.io.tables.numbers import bounded, find_markers, read_numbers
 from thalweg.io.tables.stamps import as_zone
 from thalweg.io.tables.times import COUNTED_DATES, find_times, read_times
 from thalweg.io.tables.units import (
@@ -81,7 +81,8 @@ def read_record(
         table, clock, time_unit=time_unit, date_format=date_format, zone=zone, decimal=decimal
     )
     numbers = [read_numbers(table, each, decimal) for each in columns]
-    values = np.column_stack([np.where(find_markers(v, markers), np.nan, v) for v in numbers])
+    known = [np.where(find_markers(each, markers), np.nan, each) for each in numbers]
+    values = np.column_stack(list(map(bounded, columns, known)))
     # With several columns of values, a title does not show which one it speaks of.
     note = table.noted_unit if len(_candidates(table, used)) == 1 else ""
     stated = as_unit(unit) if unit is not None else _headings_unit(columns) or unit_in(note)

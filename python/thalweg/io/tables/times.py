@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from thalweg.checks import Doubles
 from thalweg.io.tables.cells import STAMP, ZONE, Column, is_datum, is_stamp, names_time
 from thalweg.io.tables.layout import Table
-from thalweg.io.tables.numbers import read_numbers
+from thalweg.io.tables.numbers import bounded, read_numbers
 from thalweg.io.tables.stamps import in_utc, read_clock_times, read_dates
 from thalweg.io.tables.units import SECONDS_IN, bracketed, name_in, plain
 
@@ -24,6 +24,7 @@ COUNTED_DATES = {
 _FIELDS = ("year|yr|yy|yyyy", "month|mon|mo|mm", "day|dy|dd", "hour|hr|hh", "minute|min|mn|mm")
 #: What may follow a time in a column of its own.
 _SUFFIX = rf"[AaPp][Mm]|[-+]\d\d:\d\d|(?=[A-Z]{{3}})(?:{ZONE})"
+_CALENDAR = datetime(1, 1, 2), datetime(9999, 12, 31)
 _COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
 
@@ -115,9 +116,10 @@ def read_times(
     if _has(column, "day") or (date_format and date_format not in COUNTED_DATES):
         times = np.array(read_dates(column, date_format, zone))
     elif is_stamp(first):
-        times = np.array(read_clock_times(column))
+        times = bounded(column, np.array(read_clock_times(column)))
     else:
-        counts = read_numbers(table, column, decimal)
+        counts = bounded(column, read_numbers(table, column, decimal))
+        counts[np.abs(counts) < 1e-100] = 0  # rates are divided by the intervals
         if np.isnan(counts).any():
             raise column.error(int(np.isnan(counts).argmax()), "is not a time; fill it in")
         times = _from_counts(table, column, counts, time_unit, date_format, zone)
@@ -144,8 +146,11 @@ def _from_counts(
         if not since:
             return counts * size
         start = read_dates(replace(column, cells=[since[1]], labels=()), None, None)[0]
-    if np.abs(counts).max() * size > 3e10:
-        raise column.error(int(np.abs(counts).argmax()), "is too large for a date in this form")
+    # A day is left at each end of the calendar for time zones.
+    earliest, latest = ((end - start.replace(tzinfo=None)).total_seconds() for end in _CALENDAR)
+    beyond = (counts * size < max(earliest, -3e10)) | (counts * size > min(latest, 3e10))
+    if beyond.any():
+        raise column.error(int(beyond.argmax()), "is too large for a date in this form")
     # A spreadsheet's days carry rounding errors well above a millisecond.
     seconds = np.round(counts * size, 0 if date_format == "excel" else 3)
     dates = [start + timedelta(seconds=each) for each in seconds.tolist()]
