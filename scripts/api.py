@@ -33,6 +33,7 @@ UNEXPORTED = {
     "Tracers, bodies and voxels": ["scene.bodies:Body"],
     "Results": [
         "models.frame:Frame",
+        "models.frame:WaterFrame",
         "models.laden_frame:LadenFrame",
         "models.erosion_frames:PipeFrame",
         "models.erosion_frames:DropletFrame",
@@ -140,16 +141,31 @@ def promises():
         inside = {f"{name}.{key}": member for key, (member, _) in members(thing).items()}
         for path, each in ({name: thing} | inside).items():
             call = signature(path, each)
-            found[path] = None if call is None else str(call)
+            found[path] = None if call is None else parameters(call)
     return dict(sorted(found.items()))
+
+
+def parameters(call):
+    return [
+        [
+            each.name,
+            each.kind.name.lower(),
+            None if each.default is each.empty else repr(each.default),
+        ]
+        for each in call.parameters.values()
+    ]
 
 
 def text_of(thing):
     """Its docstring as Markdown."""
     text = inspect.getdoc(thing) or ""
-    text = text.replace("Attributes:\n", "")
+    text = re.sub(r"(Args|Attributes):\n", "", text)
     text = re.sub(r"^    (\w+): ", r"- `\1`: ", text, flags=re.MULTILINE)
     return re.sub(r"^ {8}", "  ", text, flags=re.MULTILINE)
+
+
+def list_item(text):
+    return textwrap.fill(text, 100, subsequent_indent="  ", break_on_hyphens=False)
 
 
 def link(name):
@@ -174,7 +190,7 @@ def describe(name, thing, names):
             continue
         first, *rest = (" ".join(part.split()) for part in text_of(member).split("\n\n"))
         head = f"- **`{key}{signature(f'{name}.{key}', member) or ''}`** {first}"
-        items.append(" ".join([head, *rest]))
+        items.append(list_item(" ".join([head, *rest])))
     if items:
         yield "\n".join(items)
 
@@ -188,7 +204,7 @@ def page():
     parts = [PREFACE.strip()]
     names = {thing: name for name, thing in entries().items()}
     for title, section in sections().items():
-        parts.append(f"- **{title}:** {', '.join(map(link, section))}")
+        parts.append(list_item(f"- **{title}:** {', '.join(map(link, section))}"))
     parts[1:] = ["\n".join(parts[1:])]
     for title, section in sections().items():
         parts.append(f"## {title}")
@@ -201,6 +217,7 @@ def page():
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["--signatures"]:
-        print(json.dumps(promises(), indent=0))
+        lines = (f"{json.dumps(name)}: {json.dumps(call)}" for name, call in promises().items())
+        print("{", ",\n".join(lines), "}", sep="\n")
     else:
         PAGE.write_text(page())

@@ -55,7 +55,7 @@ def _write_series(source: Path, times: list[float], writer: Any, index: Path) ->
         path = folder / f"frame-{number:05}.{ending}"
         writer.SetInputData(reader.GetOutputDataObject(0))
         writer.SetFileName(str(path))
-        writer.EncodeAppendedDataOff()
+        writer.SetDataModeToBinary()  # ParaView 5 on a recent Expat cannot parse appended data
         if not writer.Write():
             raise OSError(f"{path} could not be written; is the disk full, or read-only?")
         name = f"{folder.name}/{path.name}"

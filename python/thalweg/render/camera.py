@@ -89,7 +89,6 @@ class Camera:
         elevation: The camera's angle above the target's horizon: 90 looks straight down.
         distance: From the target, in metres, with heights as exaggerated.
         field_of_view: The angle from the bottom of the picture to the top, in degrees.
-        position: The camera's `(x, y, z)`. Assigning it keeps the target.
     """
 
     target: Triple
@@ -133,6 +132,7 @@ class Camera:
 
     @property
     def position(self) -> Triple:
+        """Its `(x, y, z)`, in metres. Assigning it keeps the target."""
         return triple("position", self._space.to_metres(self._lens(self._size).eye))
 
     @position.setter

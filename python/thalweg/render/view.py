@@ -19,6 +19,8 @@ from thalweg.render.gpu import Gpu, Size
 
 
 class View(ABC):
+    """What every 3-D view can do."""
+
     _camera: Camera
     _assignable: tuple[str, ...] = ()
 
@@ -40,6 +42,7 @@ class View(ABC):
 
     @property
     def camera(self) -> Camera:
+        """Assign its attributes to move it."""
         return self._camera
 
     @property

@@ -56,6 +56,7 @@ class WaterView(View):
 
     @property
     def style(self) -> WaterStyle:
+        """The look. Assign a `WaterStyle`, "realistic", "toon" or "scientific"."""
         return self._scenery.style
 
     @style.setter

@@ -53,7 +53,7 @@ class Circle(Region):
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Line(Region):
-    """A path through `points`, each `(x, y)`. As a region it is the cells that it crosses."""
+    """A path through `points`, each `(x, y)` in metres. As a region, the cells it crosses."""
 
     points: Doubles
 

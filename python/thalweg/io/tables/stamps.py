@@ -1,7 +1,7 @@
 """Reads a column of dates and times of day, with one order of day and month for all of it."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from thalweg.checks import brief
@@ -53,7 +53,7 @@ def read_dates(column: Column, date_format: str | None, zone: tzinfo | None) -> 
         seconds = _seconds(column, k, part)
         if seconds > 86400:
             raise column.error(k, "is past 24:00; correct it")
-        if days[part["day"]].date() == date.max:
+        if days[part["day"]].date() == datetime.max.date():
             raise column.error(k, "stands for no date; correct it, or remove the row")
         dates.append(days[part["day"]] + timedelta(seconds=seconds))
     return in_utc(column, dates, zone, [(part["zone"] or "").strip() for part in parts])
