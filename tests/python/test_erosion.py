@@ -315,3 +315,14 @@ HILL = plane((6, 8), 0.1)
 def test_a_bad_parameter_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_a_wave_onto_a_film_stays_near_its_level():
+    sim = tw.PipeErosion(
+        tw.Terrain(np.zeros(2), cell_size=0.05),
+        depth=1e-6,
+        boundaries={"east": tw.Wave(0.15)},
+        manning=0.005,
+    )
+    sim.step(300)
+    assert 0.1 < sim.depth.max() < 0.6

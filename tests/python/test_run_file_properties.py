@@ -111,6 +111,7 @@ def test_a_changed_state_is_used_or_refused(model, data):
             odd = (np.nan, np.inf, -1, 0, 0.5, 1e300, -1e11, 1e11)
             odd = odd if values.dtype.kind == "f" else (0, 3, 255, np.iinfo(values.dtype).max)
             values[data.draw(st.integers(0, values.size - 1))] = data.draw(one_of(*odd))
+        put_document(path, json.dumps(json.loads(document_of(path)) | {"checksums": {}}))
         others = {"gone": None, "cut": values[1:], "doubled": np.tile(values, 2)}
         replace(path, name, (others | {"type": values.astype("S8")}).get(change, values))
         assert_used_or_refused(path)
@@ -131,6 +132,23 @@ def test_a_file_that_is_cut_or_overwritten_is_read_rightly_or_refused(model, dat
             frames.read(2, *frames.fields)
         except RunFileError as error:
             assert "run.vtkhdf" in str(error)
+
+
+def test_a_heap_that_would_hang_hdf5_is_refused(path):
+    content = path.read_bytes()
+    first_object = content.rindex(b"GCOL") + 16
+    path.write_bytes(content[:first_object] + bytes(16) + content[first_object + 16 :])
+    assert_refused(path, "heap at byte .* is broken")
+
+
+def test_an_array_that_was_zeroed_is_refused(path):
+    with h5py.File(path) as file:
+        chunk = file["restart/arrays/u"].id.get_chunk_info(0)
+    with path.open("r+b") as raw:
+        raw.seek(chunk.byte_offset)
+        raw.write(bytes(chunk.size))
+    with pytest.raises(RunFileError, match="u fails its checksum"):
+        tw.load(path)
 
 
 @pytest.mark.parametrize("name", ["restart/arrays/depth", "time", "VTKHDF/PointData/depth"])

@@ -6,6 +6,10 @@ import warnings
 import pytest
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
+
+# Hypothesis also draws the constants of whichever modules are loaded, which no seed fixes.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def for_all(*strategies, few, many):

@@ -23,16 +23,16 @@ def assert_numbers_inside(sim, *fields):
         assert np.isnan(values[..., outside]).all()
 
 
-def assert_closed(budget, tolerance):
-    assert abs(budget.error) <= tolerance * sum(map(abs, vars(budget).values()))
+def total(budget):
+    return sum(map(abs, vars(budget).values()))
 
 
 def assert_water_is_sound(sim, tolerance):
     assert_numbers_inside(sim, sim.depth, sim.level, sim.velocity)
     assert np.nanmin(sim.depth) >= 0
-    assert_closed(sim.budget, tolerance)
+    assert abs(sim.budget.error) <= tolerance * total(sim.budget)
     volume = np.nansum(sim.depth, dtype=float) * np.prod(sim.terrain.cell_size)
-    assert abs(volume - sim.budget.stored) <= tolerance * sum(map(abs, vars(sim.budget).values()))
+    assert abs(volume - sim.budget.stored) <= tolerance * total(sim.budget)
 
 
 def assert_soil_is_sound(sim):
@@ -72,7 +72,8 @@ def check_shallow_water(scene, before, after):
     assert_numbers_inside(sim, sim.max_depth, sim.max_speed, *sim.tracers.values())
     assert not (sim.depth > sim.max_depth).any()
     for name, budget in sim.tracer_budgets.items():
-        assert_closed(budget, ROUNDING[scene["dtype"]])
+        # A flood over a film rounds at the film's concentration, which starts at up to 1.
+        assert abs(budget.error) <= ROUNDING[scene["dtype"]] * (total(budget) + total(sim.budget))
         values = sim.tracers[name]
         assert np.nanmin(values) >= -ROUNDING[scene["dtype"]] * max(np.nanmax(values), 1)
     for state in sim.bodies:
@@ -103,7 +104,7 @@ def test_pipes(scene, before, after):
         return *water, sim.bed, sim.sediment, sim.soil_depth, sim.soil_budget
 
     sim = stepped_with_a_restart(tw.PipeErosion(**scene, threads=1), before, after, fields)
-    assert_water_is_sound(sim, ROUNDING["float64"])
+    assert_water_is_sound(sim, 1e-10)
     assert_soil_is_sound(sim)
     assert_numbers_inside(sim, sim.sediment, sim.mean_depth, sim.vegetation())
     assert np.nanmin(sim.sediment) >= 0

@@ -160,7 +160,10 @@ double OuterCells::sea_depth(const OuterFace& outer, const PipeRules& rules, con
     const Cell owner = beyond(outer.face, outer.face.outward > 0 ? 0 : 1);
     const double leaving =
         outer.face.outward * water.flow[outer.face.axis == Axis::x ? 0 : 1](owner.j, owner.i);
-    const double celerity = std::sqrt(gravity * std::min(outer.rest_depth, rules.wave_depth));
+    // Where the sea is a film, a flow stands no higher than its critical depth.
+    const double celerity =
+        std::max(std::sqrt(gravity * std::min(outer.rest_depth, rules.wave_depth)),
+                 std::cbrt(gravity * std::abs(leaving)));
     const double arriving = kind == BoundaryKind::wave ? 2 * (held - outer.rest_depth) : 0;
     return outer.rest_depth + arriving + (leaving / celerity);
 }

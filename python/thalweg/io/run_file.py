@@ -19,6 +19,7 @@ from thalweg.io.checkpoint import Checkpoint
 from thalweg.io.checkpoint_store import CheckpointStore, read_identity
 from thalweg.io.chunk_packer import ChunkPacker
 from thalweg.io.frame_store import FrameStore
+from thalweg.io.heap_check import HeapCheckingReader
 from thalweg.io.interrupts import uninterrupted
 from thalweg.io.paths import PathLike, as_path, require_file, require_folder_for
 from thalweg.io.self_contained import LinkError, require_self_contained
@@ -52,7 +53,7 @@ def _open_run(raw: AtomicFile, path: Path, vetted: set[Stamp]) -> Iterator[h5py.
     if raw.read(len(_HDF5_SIGNATURE)) != _HDF5_SIGNATURE:
         raise RunFileError(f"{path} is not a thalweg run file: it is not HDF5")
     try:
-        with h5py.File(raw, "r") as file:
+        with h5py.File(HeapCheckingReader(raw), "r") as file:
             if _VERSION_KEY not in file.attrs:
                 raise RunFileError(f"{path} is HDF5, but not a thalweg run file")
             if (version := operator.index(file.attrs[_VERSION_KEY])) > FORMAT_VERSION:

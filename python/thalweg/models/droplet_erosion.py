@@ -164,7 +164,7 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
         DropletErosion.__init__(self, **arguments)
-        self._core.restore(state)
+        self._restore_core(state)
 
     def _side_copy(self) -> _core.DropletErosion:
         return self._core.side_copy()

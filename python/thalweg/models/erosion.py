@@ -99,6 +99,14 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
         with self._alone() as own:
             return read_only((core or own).read(field, self._terrain.shape))
 
+    def _restore_core(self, state: dict[str, Doubles]) -> None:
+        self._core.restore(state)
+        self._eroded_terrain = None
+        inside, fields = self._terrain._inside, _core.ErosionField
+        ground = [self._read(field)[inside] for field in (fields.bed, fields.soil_depth)]
+        if not all((np.abs(values) < 1e10).all() for values in (*ground, state["outer"])):
+            raise ValueError("the ground has a gap, or a height that cannot be real")
+
     def _terrain_of(self, core: ErosionCoreT) -> Terrain:
         if core is self._core and self._eroded_terrain and self._eroded_terrain[0] == core.steps:
             return self._eroded_terrain[1]

@@ -174,8 +174,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
         PipeErosion.__init__(self, **arguments)
-        self._core.restore(state)
-        self._eroded_terrain = None
+        self._restore_core(state)
         self._series_watch.pass_silently(self._actions(), self.time)
 
     def _place(self, forcing: Forcing) -> Placed:

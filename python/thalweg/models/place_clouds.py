@@ -37,7 +37,7 @@ def place_clouds(clouds: Clouds, placement: Placement, model_seed: int) -> _core
         radius,
         clouds.reach or side / 8,
         clouds.cover,
-        clouds.lake_area or (math.pi * radius**2 if lattice.ndim == 2 else radius),
+        clouds.lake_area or (math.pi * radius * radius if lattice.ndim == 2 else radius),
         clouds.growth == "exponential",
         model_seed if clouds.seed is None else clouds.seed,
         placement.ranks.for_core,

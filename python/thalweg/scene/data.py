@@ -110,6 +110,8 @@ def decode(data: Any, arrays: dict[str, Doubles]) -> Any:
         return SceneData._kinds[data["kind"]](**arguments)
     if "array" in data:
         values = arrays[data["array"]].reshape(data["shape"])
+        if data["dated"] and not (np.abs(values) < 2**62).all():
+            raise ValueError(f"{data['array']} does not hold dates")
         return values.astype(np.int64).astype("datetime64[ms]") if data["dated"] else values
     if "date" in data:
         return datetime.fromisoformat(data["date"])

@@ -43,6 +43,8 @@ class Circle(Region):
 
     def _cover(self, lattice: Lattice) -> Mask:
         center = lattice.point("a Circle's center", self.center)
+        if max(*map(abs, center), self.radius) > 1e100:
+            raise ValueError(f"{self!r} is too large or too far away to be real")
         squares = [(lattice.own_centres(axis) - center[axis]) ** 2 for axis in range(lattice.ndim)]
         across = squares[1][:, None] if lattice.ndim == 2 else 0.0
         mask: Mask = squares[0] + across <= self.radius**2

@@ -75,6 +75,8 @@ class Terrain(SceneData):
         for size in spacing:
             checks.positive("cell_size", size)
         corner = _per_axis("origin", origin, bed.ndim)
+        if max(*spacing, *map(abs, corner)) > 1e30:
+            raise ValueError(f"cell_size={cell_size} or origin={origin} is too large to be real")
         self._set(
             elevation=checks.read_only(bed),
             cell_size=spacing if bed.ndim == 2 else spacing[0],

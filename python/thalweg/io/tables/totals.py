@@ -14,6 +14,7 @@ from thalweg.io.tables.record import Record
 from thalweg.io.tables.units import plain
 
 TOTALS = ("ending", "starting", "cumulative")
+_FIRST_DAY, _LAST_DAY = np.datetime64("0001-01-02"), np.datetime64("9999-12-31")
 
 
 def as_rates(record: Record, totals: str, gaps: str | None) -> tuple[NDArray[Any], Doubles]:
@@ -41,6 +42,8 @@ def as_rates(record: Record, totals: str, gaps: str | None) -> tuple[NDArray[Any
             )
     else:
         times = np.append(times, times[-1] + (times[-1] - times[-2]))
+    if times.dtype.kind == "M" and not _FIRST_DAY <= times[0] <= times[-1] < _LAST_DAY:
+        raise ValueError(f"{record.time_column.file}: an interval runs off the calendar")
     rates = amounts * ((1 if kind == "volume" else 3600) / intervals(times))[:, np.newaxis]
     return times, np.pad(rates, ((0, 1), (0, 0)))
 
