@@ -26,7 +26,7 @@ class Solver:
 SOLVERS = {
     "thalweg": Solver("thalweg", dict.fromkeys(CELLS, "float64")),
     "thalweg, float32": Solver("thalweg", dict.fromkeys(CELLS, "float32")),
-    # Its solvers for a bed end in NaN on B and D, which have dry ground.
+    # B and D have dry ground, where its solvers for a bed end in NaN or far from the answer.
     "PyClaw": Solver("pyclaw", {"A": "shallow_roe_with_efix_2D", "C": "shallow_roe_with_efix_1D"}),
     "ANUGA": Solver("anuga", dict.fromkeys(CELLS, "DE0")),
 }

@@ -102,10 +102,11 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
     def _restore_core(self, state: dict[str, Doubles]) -> None:
         self._core.restore(state)
         self._eroded_terrain = None
-        inside, fields = self._terrain._inside, _core.ErosionField
-        ground = [self._read(field)[inside] for field in (fields.bed, fields.soil_depth)]
-        if not all((np.abs(values) < 1e10).all() for values in (*ground, state["outer"])):
-            raise ValueError("the ground has a gap, or a height that cannot be real")
+        for name in ("bed", "rock", "outer"):
+            checks.plausible(name, state[name])
+        gaps = np.isnan(self._read(_core.ErosionField.bed))
+        if (gaps == self._terrain._inside).any() or np.isnan(state["outer"]).any():
+            raise ValueError("the ground's gaps are not those of the terrain")
 
     def _terrain_of(self, core: ErosionCoreT) -> Terrain:
         if core is self._core and self._eroded_terrain and self._eroded_terrain[0] == core.steps:
