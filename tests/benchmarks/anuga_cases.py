@@ -28,7 +28,7 @@ def prepare(case, cells, elevation, algorithm):
     mesh = {
         "A": (cells // 2, cells // 2, 100, 100),
         "B": (cells // 2, cells // 2, 4, 4),
-        "C": (cells, 1, 10, 10 / cells),
+        "C": (cells, 1, 10, 10 / max(cells, 1)),
         "D": (round(columns / 2), round(rows / 2), 90 * columns, 90 * rows),
     }
     domain, x, y = closed_domain(*mesh[case], algorithm)
