@@ -84,6 +84,9 @@ endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   thalweg_add_kernels(sse2 sse2)
   thalweg_add_kernels(avx2 avx2 -mavx2)
+  # GCC 12 warns of the undefined vectors in its own intrinsics.
+  thalweg_add_kernels(avx512 avx512f -mavx512f -mavx512dq
+    -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   thalweg_add_kernels(neon neon64)
 else()

@@ -16,8 +16,11 @@ set_target_properties(thalweg_tests PROPERTIES
   EXCLUDE_FROM_ALL ${THALWEG_PYTHON} UNITY_BUILD_BATCH_SIZE 0)
 gtest_discover_tests(thalweg_tests DISCOVERY_MODE PRE_TEST)
 
-if(TARGET kernels_avx2 AND CMAKE_BUILD_TYPE STREQUAL Release)
-  add_test(NAME Linking.SharesNoAvx2CodeWithOtherFiles
-    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=$<TARGET_OBJECTS:kernels_avx2>"
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/avx2_symbols.cmake)
-endif()
+foreach(set avx2 avx512)
+  if(TARGET kernels_${set} AND CMAKE_BUILD_TYPE STREQUAL Release)
+    add_test(NAME Linking.SharesNoCodeWithOtherFiles/${set}
+      COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DSET=${set}
+              "-DOBJECTS=$<TARGET_OBJECTS:kernels_${set}>"
+              -P ${CMAKE_CURRENT_SOURCE_DIR}/avx_symbols.cmake)
+  endif()
+endforeach()

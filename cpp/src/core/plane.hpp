@@ -24,7 +24,7 @@ public:
           stride_((blocks_in(columns) + 2) * block_size),
           outside_(outside),
           values_(Storage::from_shape(
-              {static_cast<std::size_t>(rows + (2 * halo)), static_cast<std::size_t>(stride_)})) {
+              {static_cast<std::size_t>(((rows + (2 * halo)) * stride_) + (2 * slack))})) {
         if (outside != T{}) {
             values_.fill(outside);
         }
@@ -87,9 +87,13 @@ public:
     }
 
 private:
-    using Storage = xt::xtensor_container<xt::uvector<T, ZeroedAllocator<T>>, 2>;
+    using Storage = xt::xtensor_container<xt::uvector<T, ZeroedAllocator<T>>, 1>;
+    /// A vector as wide as a block reads its neighbours from just beyond a spare one.
+    static constexpr Index slack = block_size;
 
-    [[nodiscard]] Index offset(Index j) const { return ((j + halo_) * stride_) + block_size; }
+    [[nodiscard]] Index offset(Index j) const {
+        return slack + ((j + halo_) * stride_) + block_size;
+    }
 
     Index rows_ = 0;
     Index columns_ = 0;

@@ -83,7 +83,11 @@ V clamp(V x, V low, V high) {
 /// `x` where `keep` holds, and +0 elsewhere.
 template <class V>
 V where(Mask<V> keep, V x) {
-    return x & std::bit_cast<V>(keep);
+    if constexpr (sizeof(keep) == sizeof(x)) {
+        return x & std::bit_cast<V>(keep);
+    } else {
+        return xsimd::select(keep, x, constant<V>(0));
+    }
 }
 
 template <class V>

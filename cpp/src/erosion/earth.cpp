@@ -42,6 +42,9 @@ PipeGeometry::PipeGeometry(const Grid& grid)
 const Kernels& kernels_for(const std::string& instruction_set) {
     [[maybe_unused]] const std::string name = choose_instruction_set(instruction_set);
 #ifdef __x86_64__
+    if (name == "avx512") {
+        return avx512_kernels();
+    }
     return name == "avx2" ? avx2_kernels() : sse2_kernels();
 #else
     return neon_kernels();

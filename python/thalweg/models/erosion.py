@@ -105,7 +105,7 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
         for name in ("bed", "rock", "outer"):
             checks.plausible(name, state[name])
         gaps = np.isnan(self._read(_core.ErosionField.bed))
-        differ = gaps == self._terrain._inside, np.isnan(state["bed"]) != np.isnan(state["rock"])
+        differ = gaps == self._terrain._inside, np.isnan(state["bed"]) & ~np.isnan(state["rock"])
         if any(map(np.any, (*differ, np.isnan(state["outer"])))):
             raise ValueError("the ground's gaps are not those of the terrain")
 

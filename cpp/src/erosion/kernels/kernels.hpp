@@ -122,6 +122,7 @@ const Kernels& kernels_for(const std::string& instruction_set);
 
 const Kernels& sse2_kernels();
 const Kernels& avx2_kernels();
+const Kernels& avx512_kernels();
 const Kernels& neon_kernels();
 
 }  // namespace thalweg::erosion

@@ -164,6 +164,7 @@ struct KernelSet {
 // target.cpp defines one of these each time it is compiled.
 const KernelSet& sse2_kernels();
 const KernelSet& avx2_kernels();
+const KernelSet& avx512_kernels();
 const KernelSet& neon_kernels();
 
 /// The kernels for a name from `instruction_sets()`, or the fastest for an empty one.
