@@ -1,6 +1,7 @@
 """Prints the tables of docs/performance.md, and exits with 1 if a target is missed."""
 
 import argparse
+import os
 import sys
 from collections import defaultdict
 from itertools import chain
@@ -12,8 +13,10 @@ from matplotlib.figure import Figure
 from benchmarks import costs
 from benchmarks.runs import CELLS, SOLVERS, run
 from benchmarks.timing import Target, report, seconds
+from thalweg import _core
 
 OURS = {"float64": "thalweg", "float32": "thalweg, float32"}
+PEERS = ("PyClaw", "ANUGA")
 TITLES = {"A": "A, radial dam break", "B": "B, Thacker's bowl", "C": "C, Stoker", "D": "D, storm"}
 ERRORS = {"A": "{:.3%}", "B": "{:.2e} m", "C": "{:.3%}", "D": "deepest {:.1f} m"}
 COLOURS = dict(zip(SOLVERS, ("#15509f", "#62b5e0", "#d1603d", "#6a8d3a"), strict=True))
@@ -46,7 +49,8 @@ def print_race(results):
             f"| {runs[0].steps:,} | {ERRORS[case].format(runs[0].error)} "
             f"| {median(runs, 'peak') / 1e6:.0f} MB |"
         )
-    print("\n" + ", ".join(f"{name} {results['A', name][0].version}" for name in SOLVERS))
+    print("\n" + ", ".join(f"{name} {results['A', name][0].version}" for name in PEERS))
+    print(f"thalweg's kernels: {os.environ.get('THALWEG_SIMD') or _core.instruction_sets()[0]}")
 
 
 def against_peers(results, basin_steps):

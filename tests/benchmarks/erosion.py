@@ -2,8 +2,10 @@
 
 import sys
 
+import numpy as np
+
 import thalweg as tw
-from benchmarks.timing import in_turn
+from benchmarks.timing import Target, in_turn, ratio, report, samples
 from support import numpy_pipes
 
 
@@ -12,35 +14,32 @@ def main():
     depth = 0.02 + 0 * hills.elevation
     one, oracle = numpy_pipes.pair(hills, depth, 500, threads=1)
     two, _ = numpy_pipes.pair(hills, depth, 500, threads=2)
-    pipes = in_turn(
+    pipes = samples(
         {
             "numpy": lambda: [oracle.step(0.01) for _ in range(4)],
             1: lambda: one.step(4),
             2: lambda: two.step(4),
         },
-        rounds=5,
+        rounds=11,
     )
 
     def rain(threads):
         sim = tw.DropletErosion(hills, lifetime=30, slippage=False, threads=threads)
         return lambda: sim.run(until=sim.time + 500_000)
 
-    drops = in_turn({1: rain(1), 2: rain(2)}, rounds=3)
+    drops = samples({1: rain(1), 2: rain(2)}, rounds=7)
     island = tw.Terrain.fractal(island=True)
     whole = in_turn({m: lambda m=m: tw.erode(island, m) for m in ("pipes", "drops")}, rounds=1)
-    rows = [
-        (f"Pipes against NumPy ({250 * pipes[1]:.0f} ms a step)", pipes["numpy"] / pipes[1], 15),
-        ("Pipes, two threads against one", pipes[1] / pipes[2], 1.6),
-        ("Millions of 30-step drops in 2.5 s", 1.25 / drops[1], 1),
-        ("Drops, two threads against one", drops[1] / drops[2], 1.6),
-    ]
-    print("| At 1024² | Measured | Target |\n| --- | --- | --- |")
-    for name, value, target in rows:
-        print(f"| {name} | {value:.2f} | {target} |")
-    print(
-        f"\ntw.erode on a 256² island: {whole['pipes']:.1f} s, or {whole['drops']:.1f} s by drops"
+    return report(
+        [
+            Target("Pipes' step, in ms", 250 * np.median(pipes[1])),
+            Target("Pipes against NumPy", ratio(pipes, "numpy", 1), 15),
+            Target("Pipes, two threads against one", ratio(pipes, 1, 2), 1.6),
+            Target("A million 30-step drops, in seconds", 2 * np.median(drops[1]), most=2.5),
+            Target("Drops, two threads against one", ratio(drops, 1, 2), 1.6),
+            *(Target(f"`tw.erode` by {m} on a 256² island, in seconds", whole[m]) for m in whole),
+        ]
     )
-    return 0 if all(value >= target for _, value, target in rows) else 1
 
 
 if __name__ == "__main__":

@@ -83,11 +83,19 @@ double PipeSolver::sweep(PipeBand& band, const PipeRules& rules, bool slips) {
     const auto prepare = [&](Index j) {
         kernels.prepare(rules, state(j), Earth::row_of(drag_, j), band.work(j), width);
     };
+    const auto upcoming = [&](Index j) -> PerPipe<Upcoming> {
+        const PipeRow next = state(j + 1);
+        const PipeRow after = state(std::min(j + 2, rows.end + 1));
+        return {{{next.flow[0], after.bed, after.depth},
+                 {next.flow[1], after.discharge, after.slope},
+                 {next.flow[2], next.sediment, earth_.rock.row(j)},
+                 {next.flow[3], depth_time_.row(j), Earth::row_of(earth_.softness, j)}}};
+    };
     prepare(rows.begin - 2);
     for (Index j = rows.begin - 2; j <= rows.end; ++j) {
         prepare(j + 1);
         kernels.accelerate(rules, {state(j - 1), state(j), state(j + 1)},
-                           {band.work(j), band.work(j + 1)}, width);
+                           {band.work(j), band.work(j + 1)}, upcoming(j), width);
         outer_.shut_valves(j, state(j), band.work(j));
         if (j >= rows.begin - 1) {
             kernels.ration(rules, state(j), band.work(j - 1), band.work(j), width);

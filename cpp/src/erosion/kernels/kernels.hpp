@@ -40,6 +40,9 @@ struct PipeRow {
     PerPipe<double*> flow;
 };
 
+/// Rows that will be needed next. They are fetched from memory while a pipe waits for its roots.
+using Upcoming = std::array<const double*, 3>;
+
 /// What a step works out for one row on its way.
 struct PipeWork {
     double* level;
@@ -103,7 +106,8 @@ struct Kernels {
                     const PipeWork& work, Index width);
     /// `work` is for the row itself and the one after.
     void (*accelerate)(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
-                       const std::array<PipeWork, 2>& work, Index width);
+                       const std::array<PipeWork, 2>& work, const PerPipe<Upcoming>& upcoming,
+                       Index width);
     void (*ration)(const PipeRules& rules, const PipeRow& row, const PipeWork& before,
                    const PipeWork& work, Index width);
     void (*carry)(const PipeRow& row, const std::array<PipeWork, 3>& work, Index width);

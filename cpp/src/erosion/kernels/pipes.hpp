@@ -79,7 +79,8 @@ void prepare(const PipeRules& rules, const PipeRow& state, const double* drag, c
 // from the upwind cell's last outflow. A pipe's own |q| there would favour the eight directions.
 template <class V, std::size_t Pipe>
 void accelerate_pipe(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
-                     const std::array<PipeWork, 2>& work_rows, Index width) {
+                     const std::array<PipeWork, 2>& work_rows, const Upcoming upcoming,
+                     Index width) {
     struct Work {
         V before, flow, depth, head, step, push, radicand;
     };
@@ -131,7 +132,12 @@ void accelerate_pipe(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
             work.step = select(forward, positive_part(min(work.head, work.step)),
                                negative_part(max(work.head, work.step)));
         },
-        [](Index, Work& work) { work.flow /= work.depth + sqrt(work.radicand); },
+        [&](Index i, Work& work) {
+            work.flow /= work.depth + sqrt(work.radicand);
+            for (const double* row : upcoming) {
+                __builtin_prefetch(row + i, 0, 2);
+            }
+        },
         [&](Index i, Work& work) {
             const V ahead = work.flow + (constant<V>(foresight) * (work.flow - work.before));
             const V moved = ahead * (dt * opening<V, Pipe>(rules.geometry, rows, i));
@@ -143,11 +149,12 @@ void accelerate_pipe(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
 
 template <class V>
 void accelerate(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
-                const std::array<PipeWork, 2>& work, Index width) {
-    accelerate_pipe<V, 0>(rules, rows, work, width);
-    accelerate_pipe<V, 1>(rules, rows, work, width);
-    accelerate_pipe<V, 2>(rules, rows, work, width);
-    accelerate_pipe<V, 3>(rules, rows, work, width);
+                const std::array<PipeWork, 2>& work, const PerPipe<Upcoming>& upcoming,
+                Index width) {
+    accelerate_pipe<V, 0>(rules, rows, work, upcoming[0], width);
+    accelerate_pipe<V, 1>(rules, rows, work, upcoming[1], width);
+    accelerate_pipe<V, 2>(rules, rows, work, upcoming[2], width);
+    accelerate_pipe<V, 3>(rules, rows, work, upcoming[3], width);
 }
 
 /// Sums each cell's outflows, and cuts them down to the water that it has.

@@ -129,9 +129,14 @@ template <class V>
         raise(peaks.level_above_bed + i, h);
         raise(peaks.speed + i, speed);
         raise(peaks.depth_speed + i, h * speed);
-        const V arrival = load<V>(peaks.arrival_time + i);
-        put(peaks.arrival_time + i,
-            select(h >= load<V>(peaks.arrival_depth + i), min(arrival, now), arrival));
+        // Once the water has come, its mark is out of reach, and the times are left in memory.
+        const V mark = load<V>(peaks.arrival_depth + i);
+        if (const auto arrived = h >= mark; any(arrived)) {
+            const V arrival = load<V>(peaks.arrival_time + i);
+            put(peaks.arrival_time + i, select(arrived, min(arrival, now), arrival));
+            put(peaks.arrival_depth + i,
+                select(arrived, constant<V>(std::numeric_limits<double>::infinity()), mark));
+        }
     }
 }
 

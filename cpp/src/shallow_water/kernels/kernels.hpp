@@ -107,7 +107,7 @@ struct Peaks {
     Real* speed;
     Real* depth_speed;
     Real* arrival_time;
-    const Real* arrival_depth;
+    Real* arrival_depth;
 };
 
 /// A row's depths, and a tracer's concentrations in them.
