@@ -45,6 +45,17 @@ void put(Scalar<V>* to, V value) {
     value.store_unaligned(to);
 }
 
+/// Asks for column `i` of each of `count` rows, once a cache line.
+template <class V>
+[[gnu::always_inline]] inline void prefetch(const Scalar<V>* const* rows, Index count, Index i) {
+    constexpr Index line = 64 / sizeof(Scalar<V>);
+    if (lanes<V> >= line || i % line == 0) {
+        for (Index k = 0; k < count; ++k) {
+            __builtin_prefetch(rows[k] + i, 0, 2);
+        }
+    }
+}
+
 /// Calls each `stage(i, work)` in turn for each vector in `span`; `work` carries the results on.
 ///
 /// A flux is one long chain of roots and divisions, and the processor cannot look far enough ahead

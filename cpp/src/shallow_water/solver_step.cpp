@@ -114,6 +114,7 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
         .boundaries = boundaries_,
         .forcing = forcing_,
         .gauges = gauges_,
+        .maxima = maxima_,
         .ledger = ledger_,
         .kernels = settings_.scheme == Scheme::cir ? kernels_->cir : kernels_->muscl,
         .scheme = settings_.scheme,

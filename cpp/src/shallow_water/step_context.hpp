@@ -2,6 +2,7 @@
 
 #include "shallow_water/applied_forcing.hpp"
 #include "shallow_water/gauge_recorder.hpp"
+#include "shallow_water/maxima.hpp"
 #include "shallow_water/open_faces.hpp"
 #include "shallow_water/tracers.hpp"
 
@@ -24,6 +25,7 @@ struct StepContext {
     const OpenFaces<Real>& boundaries;
     const AppliedForcing<Real>& forcing;
     GaugeRecorder<Real>& gauges;
+    Maxima<Real>& maxima;
     Ledger& ledger;
     const SweepKernels<Real>& kernels;
     Scheme scheme;

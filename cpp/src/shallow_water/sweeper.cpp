@@ -37,6 +37,32 @@ SweepStep sweep_step(const StepContext<Real>& step, Axis axis) {
             .dry_depth = dry_depth};
 }
 
+/// Rows that a sweep will soon need from memory.
+template <class Real>
+struct Upcoming {
+    std::array<const Real*, 8> rows{};
+    Index count = 0;
+
+    void add(std::initializer_list<const Real*> more) {
+        std::ranges::copy(more, rows.begin() + count);
+        count += std::ssize(more);
+    }
+
+    void add_water(const StepContext<Real>& step, Index row) {
+        if (step.water.strip.owns(row)) {
+            const Cells<Real> cells = step.water.cells(row);
+            add({cells.h, cells.u, cells.v, cells.bed});
+        }
+    }
+
+    void add_peaks(const StepContext<Real>& step, Index row) {
+        if (step.water.strip.owns(row) && !step.maxima.empty()) {
+            const Peaks<Real> peaks = step.maxima.row(row);
+            add({peaks.depth, peaks.speed, peaks.depth_speed, peaks.arrival_depth});
+        }
+    }
+};
+
 /// Replaces the wall's flux at `open`, whose cell and face are both entry `i` of their views.
 template <class Real>
 void open_up(const StepContext<Real>& step, const OpenFace& open, const Profiles<Real>& cell,
@@ -189,7 +215,9 @@ void Sweeper<Real>::sweep_line(const StepContext<Real>& step, Index row, const C
     if (step.kernels.predict != nullptr) {
         step.kernels.predict(sweep, along_x(cells), flags(), profile.here, reach);
     }
-    step.kernels.cross(sweep, profile.low, profile.here, low, reach);
+    Upcoming<Real> next;
+    next.add_water(step, row + 1);
+    step.kernels.cross(sweep, profile.low, profile.here, low, reach, next.rows.data(), next.count);
     each_open([&](const OpenFace& open, Index i) {
         flag(open.face, i, 0);
         open_up(step, open, profile.here, open.face.outward > 0 ? high : low, i);
@@ -285,9 +313,12 @@ template <class Real>
 void Sweeper<Real>::cross_below(const StepContext<Real>& step, Index row) {
     const Fluxes<Real> out = fluxes(slot_of(row));
     const Runs& runs = runs_near(step, {row - 2, row + 2});
+    Upcoming<Real> next;
+    next.add_water(step, row + 2);
+    next.add_peaks(step, row - 2);
     for (const Span run : runs) {
         step.kernels.cross(sweep_step(step, Axis::y), row_profiles(step, row - 1),
-                           row_profiles(step, row), out, run);
+                           row_profiles(step, row), out, run, next.rows.data(), next.count);
     }
     for (const Index j : {row - 1, row}) {
         for (const OpenFace& open : step.boundaries.on_row(Axis::y, j)) {

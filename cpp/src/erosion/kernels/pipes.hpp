@@ -134,9 +134,7 @@ void accelerate_pipe(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
         },
         [&](Index i, Work& work) {
             work.flow /= work.depth + sqrt(work.radicand);
-            for (const double* row : upcoming) {
-                __builtin_prefetch(row + i, 0, 2);
-            }
+            simd::prefetch<V>(upcoming.data(), std::ssize(upcoming), i);
         },
         [&](Index i, Work& work) {
             const V ahead = work.flow + (constant<V>(foresight) * (work.flow - work.before));

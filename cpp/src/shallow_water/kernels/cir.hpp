@@ -21,7 +21,7 @@ using namespace simd;  // NOLINT(google-build-using-namespace)
 template <class V>
 [[gnu::flatten]] void cross(const SweepStep& step, const Profiles<Scalar<V>>& low_cells,
                             const Profiles<Scalar<V>>& high_cells, const Fluxes<Scalar<V>>& fluxes,
-                            Span span) {
+                            Span span, const Scalar<V>* const* upcoming, Index count) {
     const auto low = low_cells;
     const auto high = high_cells;
     const auto out = fluxes;
@@ -37,6 +37,7 @@ template <class V>
     };
 
     const auto freeze = [&](Index i, Waves& waves) {
+        simd::prefetch<V>(upcoming, count, i);
         // A side that is outside holds zeros; its mirror image has the other's depth.
         const auto inner = is_number(load<V>(high.bed + i) - load<V>(low.bed + i));
         waves.c = sqrt(select(inner, half * g, g) * (load<V>(low.h + i) + load<V>(high.h + i)));

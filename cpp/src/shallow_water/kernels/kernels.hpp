@@ -78,8 +78,9 @@ template <class Real>
 struct SweepKernels {
     void (*predict)(const SweepStep&, const Neighbours<Cells<Real>>&, OpenFlags<Real>,
                     const Profiles<Real>& out, Span);
+    /// While it waits for its roots, it fetches the same columns of the `upcoming` rows.
     void (*cross)(const SweepStep&, const Profiles<Real>& low, const Profiles<Real>& high,
-                  const Fluxes<Real>& out, Span);
+                  const Fluxes<Real>& out, Span, const Real* const* upcoming, Index count);
     void (*ration)(const Cells<Real>&, const Fluxes<Real>& low, const Fluxes<Real>& high, Span);
     void (*update)(const SweepStep&, const Cells<Real>&, const Neighbours<Profiles<Real>>&,
                    const Fluxes<Real>& low, const Fluxes<Real>& high, Span);

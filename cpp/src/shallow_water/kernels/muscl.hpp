@@ -142,7 +142,7 @@ struct Side {
 template <class V>
 [[gnu::flatten]] void cross(const SweepStep& step, const Profiles<Scalar<V>>& low_cells,
                             const Profiles<Scalar<V>>& high_cells, const Fluxes<Scalar<V>>& fluxes,
-                            Span span) {
+                            Span span, const Scalar<V>* const* upcoming, Index count) {
     const auto low = low_cells;
     const auto high = high_cells;
     const auto out = fluxes;
@@ -194,7 +194,8 @@ template <class V>
 
     // Between two subcritical sides the waves have Roe's speeds, which smear least. Elsewhere
     // Einfeldt's bounds keep a fan from standing as a jump; a dry side has no say in them.
-    const auto bound_waves = [&](Index, Riemann& face) {
+    const auto bound_waves = [&](Index i, Riemann& face) {
+        simd::prefetch<V>(upcoming, count, i);
         const auto& left = face.left;
         const auto& right = face.right;
         const V left_square = g * left.h;
