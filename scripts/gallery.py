@@ -8,10 +8,10 @@ from pathlib import Path
 
 import gallery_things
 import numpy as np
+from gallery_voxels import PICTURES as VOXEL_PICTURES
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
-from voxel_gallery import PICTURES as VOXEL_PICTURES
 from vtkmodules.vtkFiltersSources import vtkSphereSource
 
 import thalweg as tw

@@ -9,6 +9,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+import thalweg as tw
+from support import ranks
+
 ROOT = Path(__file__).parents[2]
 PAGES = ("running", "forcing", "view", "erosion", "voxels", "tracers", "bodies", "installing")
 
@@ -26,6 +29,14 @@ def test_the_examples_run(workshop, page):
     for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
         exec(block, names)
     assert names["sim"].steps > 0
+
+
+def test_the_example_runs_on_two_ranks(workshop):
+    (block,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/parallel.md").read_text(), re.DOTALL
+    )
+    ranks.run(2, "-c", block, cwd=workshop)
+    assert tw.load("flood.vtkhdf").time == 300
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
