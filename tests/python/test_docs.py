@@ -16,6 +16,10 @@ ROOT = Path(__file__).parents[2]
 PAGES = ("running", "forcing", "view", "erosion", "voxels", "tracers", "bodies", "installing")
 
 
+def examples_in(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
 @pytest.fixture
 def workshop(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
@@ -26,15 +30,13 @@ def workshop(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES)])
 def test_the_examples_run(workshop, page):
     names = {}
-    for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+    for block in examples_in(page):
         exec(block, names)
     assert names["sim"].steps > 0
 
 
 def test_the_example_runs_on_two_ranks(workshop):
-    (block,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/parallel.md").read_text(), re.DOTALL
-    )
+    (block,) = examples_in("docs/parallel.md")
     ranks.run(2, "-c", block, cwd=workshop)
     assert tw.load("flood.vtkhdf").time == 300
 
