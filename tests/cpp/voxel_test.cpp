@@ -74,7 +74,7 @@ TEST_P(BothRules, SleepAndThreadsChangeNoBit) {
                                      sums.evaporated - sums.solidified - sums.buried);
 }
 
-INSTANTIATE_TEST_SUITE_P(Voxels, BothRules, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Voxels, BothRules, ::testing::Bool());
 
 TEST(Voxels, AShaftFallsAsOneVoxelAfterAnotherWould) {
     Random random(3, 0, 0);
