@@ -153,6 +153,7 @@ template <class Real>
 void Solver<Real>::set_depth(CellValues depth) {
     const double before = volume();
     std::vector<double> amounts;
+    amounts.reserve(tracers_.size());
     for (std::size_t k = 0; k < tracers_.size(); ++k) {
         amounts.push_back(tracer_amount(k));
     }

@@ -53,7 +53,7 @@ double Solver<Real>::stable_step() const {
 
 template <class Real>
 bool Solver<Real>::water_can_rest() const {
-    return settings_.scheme == Scheme::muscl && tracers_.size() == 0 && water_.unloaded_bed.empty();
+    return settings_.scheme == Scheme::muscl && tracers_.empty() && water_.unloaded_bed.empty();
 }
 
 template <class Real>
