@@ -249,6 +249,14 @@ def test_rain_that_briefly_outruns_a_loss_ponds_even_on_huge_cells():
     np.testing.assert_allclose(sim.depth, 50 / 2 * 600 / 3.6e6, rtol=0.01)
 
 
+def test_rain_that_overtakes_a_drain_ponds_even_on_huge_cells():
+    rain = tw.Rain(tw.Series([0, 3600], [0, 20]))
+    ten_mm_per_hour = tw.Source(-25, where=np.ones((3, 3)))
+    sim = tw.ShallowWater(flat((3, 3), 1000), forcing=[rain, ten_mm_per_hour])
+    sim.run(3600)
+    np.testing.assert_allclose(sim.depth, 10 / 2 * 1800 / 3.6e6, rtol=0.01)
+
+
 def test_a_fast_film_is_not_flung_back_by_an_inlet():
     inlet = {"west": tw.Discharge(1e-6)}
     sim = tw.ShallowWater(flat(5, 5), depth=0.001, velocity=-10, boundaries=inlet, maxima=True)

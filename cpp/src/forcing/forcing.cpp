@@ -100,6 +100,7 @@ void Forcing::find_bounds(bool covers_grid, Communicator& communicator) {
             }
         }
         highest_.push_back(strength.high);
+        negated_lowest_.push_back(-strength.low);
         magnitude_.push_back(std::max(strength.high, -strength.low));
         spread_.push_back(strength.high - strength.low);
     }
@@ -107,6 +108,10 @@ void Forcing::find_bounds(bool covers_grid, Communicator& communicator) {
 
 double Forcing::highest(double from, double to) const {
     return schedule_.highest(highest_, from, to);
+}
+
+double Forcing::lowest(double from, double to) const {
+    return -schedule_.highest(negated_lowest_, from, to);
 }
 
 double Forcing::magnitude(double from, double to) const {

@@ -102,7 +102,7 @@ Drive AppliedForcing<Real>::drive(double from, double to, double depth) const {
         }
         const ForcingKind kind = forcing.kind();
         if (moves_water(kind)) {
-            losing = losing || !can_add_water(kind);
+            losing = losing || !can_add_water(kind) || forcing.lowest(from, to) < 0;
             ramping =
                 ramping || (!forcing.schedule().knots.empty() && !forcing.schedule().stepwise);
         }

@@ -39,6 +39,7 @@ public:
 
     /// Bounds on the strength anywhere in [from, to). `spread` is its highest less its lowest.
     [[nodiscard]] double highest(double from, double to) const;
+    [[nodiscard]] double lowest(double from, double to) const;
     [[nodiscard]] double magnitude(double from, double to) const;
     [[nodiscard]] double spread(double from, double to) const;
 
@@ -58,6 +59,7 @@ private:
     Span rows_;
     Span columns_;
     std::vector<double> highest_;
+    std::vector<double> negated_lowest_;
     std::vector<double> magnitude_;
     std::vector<double> spread_;
 };
