@@ -31,7 +31,6 @@ add_library(thalweg STATIC
   src/shallow_water/applied_forcing.cpp
   src/shallow_water/bodies_in_water.cpp
   src/shallow_water/gauge_recorder.cpp
-  src/shallow_water/kernels/dispatch.cpp
   src/shallow_water/open_boundary.cpp
   src/shallow_water/open_faces.cpp
   src/shallow_water/solver_state.cpp

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "core/bands.hpp"
+#include "core/kernel_choice.hpp"
 #include "core/team.hpp"
 #include "thalweg/core/budget.hpp"
-#include "thalweg/core/instruction_set.hpp"
 
 namespace thalweg::erosion {
 
@@ -39,22 +39,10 @@ PipeGeometry::PipeGeometry(const Grid& grid)
     }
 }
 
-const Kernels& kernels_for(const std::string& instruction_set) {
-    [[maybe_unused]] const std::string name = choose_instruction_set(instruction_set);
-#ifdef __x86_64__
-    if (name == "avx512") {
-        return avx512_kernels();
-    }
-    return name == "avx2" ? avx2_kernels() : sse2_kernels();
-#else
-    return neon_kernels();
-#endif
-}
-
 Earth::Earth(const Grid& grid, const Strata& strata, const std::string& instruction_set)
     : strip(whole_strip(grid)),
       geometry(grid),
-      kernels(&kernels_for(instruction_set)),
+      kernels(&kernels_for<Kernels>(instruction_set)),
       bed(plane(outside)),
       rock(bed) {
     each_cell([&](Index j, Index i, std::size_t k) {

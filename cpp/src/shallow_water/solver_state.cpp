@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/kernel_choice.hpp"
 #include "shallow_water/solver_contents.hpp"
 #include "shallow_water/solver_reading.hpp"
 
@@ -14,9 +15,9 @@ namespace {
 template <class Real>
 const Kernels<Real>& choose_kernels(const std::string& instruction_set) {
     if constexpr (std::is_same_v<Real, float>) {
-        return kernels_for(instruction_set).single;
+        return kernels_for<KernelSet>(instruction_set).single;
     } else {
-        return kernels_for(instruction_set).full;
+        return kernels_for<KernelSet>(instruction_set).full;
     }
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <array>
-#include <string>
+#include <type_traits>
 
 #include "thalweg/core/grid.hpp"
 
@@ -122,11 +122,9 @@ struct Kernels {
                  Index width);
 };
 
-const Kernels& kernels_for(const std::string& instruction_set);
-
-const Kernels& sse2_kernels();
-const Kernels& avx2_kernels();
-const Kernels& avx512_kernels();
-const Kernels& neon_kernels();
+const Kernels& sse2_kernels(std::type_identity<Kernels>);
+const Kernels& avx2_kernels(std::type_identity<Kernels>);
+const Kernels& avx512_kernels(std::type_identity<Kernels>);
+const Kernels& neon_kernels(std::type_identity<Kernels>);
 
 }  // namespace thalweg::erosion

@@ -4,7 +4,7 @@
 
 namespace thalweg::erosion {
 
-const Kernels& THALWEG_KERNELS() {
+const Kernels& THALWEG_KERNELS(std::type_identity<Kernels> /*table*/) {
     using V = xsimd::batch<double, xsimd::THALWEG_ARCH>;
     static constexpr Kernels kernels{.prepare = prepare<V>,
                                      .accelerate = accelerate<V>,

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <type_traits>
 
 #include "thalweg/core/grid.hpp"
 
@@ -163,12 +163,9 @@ struct KernelSet {
 };
 
 // target.cpp defines one of these each time it is compiled.
-const KernelSet& sse2_kernels();
-const KernelSet& avx2_kernels();
-const KernelSet& avx512_kernels();
-const KernelSet& neon_kernels();
-
-/// The kernels for a name from `instruction_sets()`, or the fastest for an empty one.
-const KernelSet& kernels_for(const std::string& instruction_set);
+const KernelSet& sse2_kernels(std::type_identity<KernelSet>);
+const KernelSet& avx2_kernels(std::type_identity<KernelSet>);
+const KernelSet& avx512_kernels(std::type_identity<KernelSet>);
+const KernelSet& neon_kernels(std::type_identity<KernelSet>);
 
 }  // namespace thalweg

@@ -34,7 +34,7 @@ constexpr Kernels<Real> gather() {
 
 }  // namespace
 
-const KernelSet& THALWEG_KERNELS() {
+const KernelSet& THALWEG_KERNELS(std::type_identity<KernelSet> /*table*/) {
     static constexpr KernelSet kernels{.single = gather<float>(), .full = gather<double>()};
     return kernels;
 }
