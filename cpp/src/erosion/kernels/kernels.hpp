@@ -122,9 +122,9 @@ struct Kernels {
                  Index width);
 };
 
-const Kernels& sse2_kernels(std::type_identity<Kernels>);
-const Kernels& avx2_kernels(std::type_identity<Kernels>);
-const Kernels& avx512_kernels(std::type_identity<Kernels>);
-const Kernels& neon_kernels(std::type_identity<Kernels>);
+const Kernels& sse2_kernels(std::type_identity<Kernels> /*table*/);
+const Kernels& avx2_kernels(std::type_identity<Kernels> /*table*/);
+const Kernels& avx512_kernels(std::type_identity<Kernels> /*table*/);
+const Kernels& neon_kernels(std::type_identity<Kernels> /*table*/);
 
 }  // namespace thalweg::erosion

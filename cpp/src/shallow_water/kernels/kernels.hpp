@@ -163,9 +163,9 @@ struct KernelSet {
 };
 
 // target.cpp defines one of these each time it is compiled.
-const KernelSet& sse2_kernels(std::type_identity<KernelSet>);
-const KernelSet& avx2_kernels(std::type_identity<KernelSet>);
-const KernelSet& avx512_kernels(std::type_identity<KernelSet>);
-const KernelSet& neon_kernels(std::type_identity<KernelSet>);
+const KernelSet& sse2_kernels(std::type_identity<KernelSet> /*table*/);
+const KernelSet& avx2_kernels(std::type_identity<KernelSet> /*table*/);
+const KernelSet& avx512_kernels(std::type_identity<KernelSet> /*table*/);
+const KernelSet& neon_kernels(std::type_identity<KernelSet> /*table*/);
 
 }  // namespace thalweg
