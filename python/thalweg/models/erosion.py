@@ -104,9 +104,9 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
         self._eroded_terrain = None
         for name in ("bed", "rock", "outer"):
             checks.plausible(name, state[name])
-        gaps = np.isnan(self._read(_core.ErosionField.bed))
-        differ = gaps == self._terrain._inside, np.isnan(state["bed"]) & ~np.isnan(state["rock"])
-        if any(map(np.any, (*differ, np.isnan(state["outer"])))):
+        misplaced = np.isnan(self._read(_core.ErosionField.bed)) == self._terrain._inside
+        rock_without_bed = np.isnan(state["bed"]) & ~np.isnan(state["rock"])
+        if misplaced.any() or rock_without_bed.any() or np.isnan(state["outer"]).any():
             raise ValueError("the ground's gaps are not those of the terrain")
 
     def _terrain_of(self, core: ErosionCoreT) -> Terrain:
