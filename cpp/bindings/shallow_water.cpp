@@ -64,6 +64,21 @@ Doubles body_table(const ShallowWater& model) {
     return release(std::move(table));
 }
 
+/// The table's values from the `first` on.
+Doubles gauge_table(const ShallowWater& model, std::size_t first) {
+    const std::span<const double> table = model.gauge_table();
+    const auto rest = table.subspan(std::min(first, table.size()));
+    return release({rest.begin(), rest.end()});
+}
+
+py::dict checkpoint_without_gauges(const ShallowWater& model) {
+    py::dict arrays;
+    for (auto& [name, values] : model.checkpoint_without_gauges()) {
+        arrays[name.c_str()] = release(std::move(values));
+    }
+    return arrays;
+}
+
 void bind_tracers(const py::module_& module) {
     py::class_<Tracer>(module, "Tracer").def(py::init<double, double>());
     py::class_<Dose>(module, "Dose")
@@ -151,7 +166,8 @@ void bind_shallow_water(py::module_& module) {
                  model.sample(stride, {out.mutable_data(), static_cast<std::size_t>(out.size())});
                  return out;
              })
-        .def("gauge_table", [](const ShallowWater& model) { return release(model.gauge_table()); })
+        .def("gauge_table", &gauge_table, py::arg("first") = 0)
+        .def("checkpoint_without_gauges", &checkpoint_without_gauges)
         .def("checkpoint", &checkpoint_of<ShallowWater>)
         .def("restore", &restore_into<ShallowWater>);
 }

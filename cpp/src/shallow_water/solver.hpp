@@ -49,6 +49,7 @@ public:
         return gauges_.table();
     }
     [[nodiscard]] Checkpoint checkpoint() const override;
+    [[nodiscard]] Checkpoint checkpoint_without_gauges() const override;
     void restore(const Checkpoint& state) override;
 
 protected:

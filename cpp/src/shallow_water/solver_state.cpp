@@ -289,6 +289,13 @@ void Solver<Real>::record_maxima(double arrival_depth) {
 
 template <class Real>
 Checkpoint Solver<Real>::checkpoint() const {
+    Checkpoint state = checkpoint_without_gauges();
+    gauges_.save(state);
+    return state;
+}
+
+template <class Real>
+Checkpoint Solver<Real>::checkpoint_without_gauges() const {
     Checkpoint state;
     state["clock"] = saved_clock(step_ceiling_);
     water_.h.save(state, "depth");
@@ -299,7 +306,6 @@ Checkpoint Solver<Real>::checkpoint() const {
     bodies_.save(state, water_);
     boundaries_.save(state, water_.strip);
     forcing_.save(state);
-    gauges_.save(state);
     maxima_.save(state);
     return state;
 }

@@ -129,6 +129,12 @@ public:
     [[nodiscard]] virtual Checkpoint checkpoint() const = 0;
     /// Set the scene first. Throws std::invalid_argument if `state` does not fit it.
     virtual void restore(const Checkpoint& state) = 0;
+    /// All but the entry "gauges", which is `gauge_table()` and grows with every step.
+    [[nodiscard]] virtual Checkpoint checkpoint_without_gauges() const {
+        Checkpoint state = checkpoint();
+        state.erase("gauges");
+        return state;
+    }
 
 protected:
     using Model::Model;
