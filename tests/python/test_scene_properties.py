@@ -129,7 +129,7 @@ def test_a_mangled_scene_runs_or_is_refused(text):
     assert_runs_or_is_refused(text)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_scene_is_the_model_that_python_would_make(encoding):
     sim = read(SCENE.replace("\n", "\r\n").encode(encoding)).model
     assert (list(sim.gauges), sim.start_date) == (["écluse", "weir"], datetime(2024, 6, 1, 12))
@@ -156,9 +156,9 @@ def test_deep_nesting_is_refused(line):
         read(f"{line}\n{SCENE}".encode())
 
 
-def test_a_legacy_encoding_is_not_guessed():
-    with pytest.raises(ValueError, match="line 2 is not UTF-8 text"):
-        read(SCENE.encode("cp1252"))
+def test_a_scene_that_is_not_text_is_refused():
+    with pytest.raises(ValueError, match="is not text"):
+        read(b"\x81\xd8\xd8")
 
 
 def test_a_scene_past_the_limit_is_refused_unread(tmp_path):

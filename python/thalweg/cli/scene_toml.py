@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from thalweg.io.encodings import encoding_of
+from thalweg.io.encodings import decoded
 from thalweg.io.paths import require_file
 
 _MOST_BYTES = 64_000_000
@@ -34,12 +34,7 @@ def _read_text(path: Path) -> str:
             f"this has {size / 1e6:,.0f} MB, and a scene may have {_MOST_BYTES / 1e6:.0f}; keep "
             "maps in rasters and series in tables"
         )
-    data = path.read_bytes()
-    try:
-        return data.decode(encoding_of(data))
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise ValueError(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
+    return str(decoded(path.read_bytes(), path))
 
 
 def _require_shallow(value: Any, room: int) -> None:

@@ -1,34 +1,20 @@
 """From a text file's bytes to its text."""
 
-import codecs
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-#: How many of a file's first bytes `encoding_of` looks at.
-SAMPLE_BYTES = 200
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
-def encoding_of(data: bytes) -> str:
-    """That of its byte order mark; else UTF-16 if it is full of zeros; else UTF-8."""
-    start = data[:SAMPLE_BYTES]
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    if start.count(0) > len(start) / 3:
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8-sig"
+def decoded(data: bytes, path: Path) -> "CharsetMatch":
+    """Bytes from `path` as text: `str()` gives it, and `encoding` names how it was saved."""
+    from charset_normalizer import from_bytes
 
-
-def decode_text(data: bytes) -> str:
-    """What is not valid UTF-8 is taken for Windows-1252, which Notepad and Excel call ANSI."""
-    encoding = encoding_of(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding == "utf-8-sig":
-            data, encoding = data.removeprefix(codecs.BOM_UTF8), "cp1252"
-        return data.decode(encoding, "replace")
+    # A table of numbers is unlike prose, so no reading is ruled out for its looks.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None:
+        raise ValueError(f"{path} is not text; unpack it, or save it as UTF-8")
+    return match

@@ -9,7 +9,7 @@ import numpy as np
 
 from thalweg.checks import Doubles
 from thalweg.io import projections
-from thalweg.io.encodings import decode_text
+from thalweg.io.encodings import decoded
 from thalweg.io.paths import PathLike, require_file
 
 #: For each polygon, its outline and then its holes.
@@ -17,8 +17,9 @@ Parts = list[list[Doubles]]
 
 
 def _load(path: Path) -> Any:
+    text = str(decoded(path.read_bytes(), path))
     try:
-        return json.loads(decode_text(path.read_bytes()))
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not GeoJSON ({error}); export it as GeoJSON") from error
 

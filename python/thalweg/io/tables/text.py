@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from thalweg.io.encodings import decode_text
+from thalweg.io.encodings import decoded
 from thalweg.io.tables.cells import STAMP, is_datum
 from thalweg.machine import require_memory
 
@@ -57,7 +57,7 @@ def read_rows(path: Path) -> tuple[list[Row], str]:
 
 
 def _read_lines(path: Path) -> list[str]:
-    text = decode_text(path.read_bytes())
+    text = str(decoded(path.read_bytes(), path))
     if re.search(r"[\0-\x08]", text[:200]):
         raise ValueError(f"{path} is not text; unpack it, or save the spreadsheet as CSV")
     text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
