@@ -280,3 +280,25 @@ def test_edits_while_a_wave_passes_do_not_move_the_open_sea():
     sim.depth, sim.velocity = sim.depth * 1.001, 0
     sim.run(5000)
     np.testing.assert_allclose(sim.level[:40], 0, atol=1e-3)
+
+
+@pytest.mark.parametrize("model", [tw.ShallowWater, tw.PipeErosion])
+def test_many_small_sources_step_like_their_map(model):
+    rates = np.zeros((40, 40))
+    rates[::2, ::2] = 1e-3
+    springs = [tw.Source(1e-3, where=(i + 0.5, j + 0.5)) for j, i in np.argwhere(rates)]
+    flat = tw.Terrain(np.zeros((40, 40)), cell_size=1)
+    many, one = (model(flat, manning=0.03, forcing=f) for f in (springs, tw.Source(rates)))
+    many.run(60)
+    one.run(60)
+    assert many.steps == one.steps
+    np.testing.assert_allclose(many.depth, one.depth, rtol=1e-9)
+
+
+def test_sources_in_one_cell_step_like_their_sum():
+    flat = tw.Terrain(np.zeros((9, 9)), cell_size=1)
+    parts = [tw.Source(0.01, where=(4.5, 4.5))] * 8, tw.Source(0.08, where=(4.5, 4.5))
+    many, one = (tw.ShallowWater(flat, forcing=forcing) for forcing in parts)
+    many.step()
+    one.step()
+    assert many.time == pytest.approx(one.time)

@@ -36,4 +36,11 @@ private:
     Mode saved_;
 };
 
+/// A step's factor for `simd::add_dithered`: 1/2r, where r runs evenly over (0, 1) by the golden
+/// ratio. It is 0 where it could change no sum.
+inline double dither_at(std::int64_t step) {
+    const std::uint64_t turn = static_cast<std::uint64_t>(step + 1) * 0x9E3779B97F4A7C15;
+    return turn >> 63 == 0 ? 0x1p63 / static_cast<double>(turn) : 0;
+}
+
 }  // namespace thalweg

@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 #include <xsimd/xsimd.hpp>
 
@@ -107,6 +108,22 @@ Mask<V> is_number(V x) {
 }
 
 template <class V>
+inline constexpr bool is_single = std::is_same_v<Scalar<V>, float>;
+
+/// x + change. In float32 a slow process changes x by less than its last bit, and rounding to the
+/// nearest would lose it at every step. So the sum moves on by one bit whenever what was dropped,
+/// times the step's `dither`, is over half a bit: as often as makes it right on average.
+template <class V>
+V add_dithered(V x, V change, double dither) {
+    const V sum = x + change;
+    if (!is_single<V> || dither == 0) {
+        return sum;
+    }
+    const V bit = constant<V>(0.7 * std::numeric_limits<float>::epsilon()) * abs(sum);
+    return sum + clamp(constant<V>(dither) * (change - (sum - x)), -bit, bit);
+}
+
+template <class V>
 double sum(V x) {
     double total = 0;
     for (const auto lane : std::bit_cast<std::array<Scalar<V>, V::size>>(x)) {
@@ -127,10 +144,9 @@ double largest(V x) {
 /// √x for positive normal x, to 4%, by halving its exponent.
 template <class V>
 V rough_sqrt(V x) {
-    constexpr bool single = std::is_same_v<Scalar<V>, float>;
-    using Bits = std::conditional_t<single, std::uint32_t, std::uint64_t>;
+    using Bits = std::conditional_t<is_single<V>, std::uint32_t, std::uint64_t>;
     using Words = xsimd::batch<Bits, typename V::arch_type>;
-    constexpr auto bias = static_cast<Bits>(single ? 0x1FBB4F2E : 0x1FF769E5C0000000);
+    constexpr auto bias = static_cast<Bits>(is_single<V> ? 0x1FBB4F2E : 0x1FF769E5C0000000);
     return std::bit_cast<V>((std::bit_cast<Words>(x) >> 1) + Words(bias));
 }
 
@@ -141,7 +157,7 @@ V rough_inverse_cube_root(V x) {
     using Floats = xsimd::batch<float, typename V::arch_type>;
     // A number's bits are nearly its logarithm, so bias − bits/3 is within 4%. For a double the
     // upper word does that; what lands in the lower word is too small to matter.
-    constexpr std::int32_t bias = std::is_same_v<Scalar<V>, float> ? 0x54A21D2A : 0x553EF0FF;
+    constexpr std::int32_t bias = is_single<V> ? 0x54A21D2A : 0x553EF0FF;
     const Ints third = xsimd::to_int(xsimd::to_float(std::bit_cast<Ints>(x)) * Floats(1.0F / 3));
     const V root = std::bit_cast<V>(Ints(bias) - third);
     // With e = 1 − x r³, the answer is r (1 − e)^(-1/3) = r (1 + e/3 + 2e²/9 + 14e³/81 + ...).

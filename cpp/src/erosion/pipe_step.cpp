@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "core/float_mode.hpp"
+#include "core/stacked_windows.hpp"
 #include "core/team.hpp"
 #include "erosion/pipe_solver.hpp"
 
@@ -60,12 +61,13 @@ double PipeSolver::stable_step() const {
         dt = std::min(dt, settings_.cfl * earth_.most_slip() / (steps_per_slip * diffusivity));
     }
     const double horizon = std::min(now + dt, next_event());
-    Drive drive;
+    StackedWindows rise;
     for (const Forcing& forcing : exchange_.forcing()) {
         if (forcing.kind() <= ForcingKind::source && forcing.schedule().acts_at(now)) {
-            drive.rise += std::max(forcing.highest(now, horizon), 0.0);
+            rise.add(forcing.rows(), forcing.columns(), forcing.highest(now, horizon));
         }
     }
+    Drive drive{.rise = rise.peak()};
     const double entering =
         outer_.entering_speed(now, horizon, earth_, settings_.wave_depth, drive);
     dt = std::min(dt, driven_step(std::max(fastest_, entering), drive, reach, gravity));

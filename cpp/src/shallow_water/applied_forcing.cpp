@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/stacked_windows.hpp"
 #include "forcing/green_ampt.hpp"
 #include "thalweg/shallow_water/shallow_water.hpp"
 
@@ -93,7 +94,10 @@ double AppliedForcing<Real>::next_event(double time) const {
 
 template <class Real>
 Drive AppliedForcing<Real>::drive(double from, double to, double depth) const {
-    Drive drive;
+    StackedWindows rise;
+    StackedWindows acceleration;
+    StackedWindows head;
+    StackedWindows turning;
     bool losing = false;
     bool ramping = false;
     for (const Forcing& forcing : forcing_) {
@@ -106,20 +110,24 @@ Drive AppliedForcing<Real>::drive(double from, double to, double depth) const {
             ramping =
                 ramping || (!forcing.schedule().knots.empty() && !forcing.schedule().stepwise);
         }
+        const auto add = [&](StackedWindows& sum, double value) {
+            sum.add(forcing.rows(), forcing.columns(), value);
+        };
         if (can_add_water(kind)) {
-            drive.rise += std::max(forcing.highest(from, to), 0.0);
+            add(rise, forcing.highest(from, to));
         } else if (kind == ForcingKind::force) {
-            drive.acceleration += forcing.magnitude(from, to);
+            add(acceleration, forcing.magnitude(from, to));
         } else if (kind == ForcingKind::pressure) {
-            drive.head += forcing.spread(from, to) / (water_density * gravity_);
+            add(head, forcing.spread(from, to) / (water_density * gravity_));
         } else if (kind == ForcingKind::wind) {
             const double speed = forcing.magnitude(from, to);
-            drive.acceleration += air_density * largest_wind_drag * speed * speed /
-                                  (water_density * std::max(depth, wind_depth));
+            add(acceleration, air_density * largest_wind_drag * speed * speed /
+                                  (water_density * std::max(depth, wind_depth)));
         } else if (kind == ForcingKind::coriolis) {
-            drive.turning += forcing.magnitude(from, to);
+            add(turning, forcing.magnitude(from, to));
         }
     }
+    Drive drive{rise.peak(), acceleration.peak(), head.peak(), turning.peak()};
     drive.contested = drive.rise > 0 && losing && ramping;
     return drive;
 }

@@ -102,7 +102,8 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
     const double dt = end - clock().time;
     forcing_.begin_step(clock().time, end);
     boundaries_.begin_step(clock().time, end);
-    tracers_.begin_step(clock().time, end);
+    const double dither = dither_at(clock().steps);
+    tracers_.begin_step(clock().time, end, dither);
     if (!bodies_.empty()) {
         bodies_.take_step(water_, boundaries_, forcing_, clock(), end, allowed, team);
     }
@@ -119,7 +120,8 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
         .kernels = settings_.scheme == Scheme::cir ? kernels_->cir : kernels_->muscl,
         .scheme = settings_.scheme,
         .gravity = settings_.gravity,
-        .dt = dt};
+        .dt = dt,
+        .dither = dither};
     const bool planar = strip.grid.dimensions == 2;
     const bool x_first = !planar || clock().steps % 2 == 0;
     const auto bands =

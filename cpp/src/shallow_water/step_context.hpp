@@ -31,6 +31,7 @@ struct StepContext {
     Scheme scheme;
     double gravity;
     double dt;
+    double dither;
 };
 
 }  // namespace thalweg

@@ -34,7 +34,8 @@ SweepStep sweep_step(const StepContext<Real>& step, Axis axis) {
     return {.dt = step.dt,
             .dt_over_dx = step.dt / step.water.strip.grid.spacing(axis),
             .gravity = step.gravity,
-            .dry_depth = dry_depth};
+            .dry_depth = dry_depth,
+            .dither = step.dither};
 }
 
 /// Rows that a sweep will soon need from memory.

@@ -15,7 +15,7 @@ inline double diffusion_step(const Tracer& tracer, const Grid& grid) {
 /// One step for a band of rows, from `c` into `out`. `spread` is D dt.
 template <class Real>
 void diffuse(const TracerKernels<Real>& kernels, const Water<Real>& water, const BlockMask& wet,
-             Span band, double spread, const Plane<Real>& c, Plane<Real>& out) {
+             Span band, double spread, double dither, const Plane<Real>& c, Plane<Real>& out) {
     const Strip& strip = water.strip;
     const Grid& grid = strip.grid;
     const Index columns = strip.columns();
@@ -33,7 +33,7 @@ void diffuse(const TracerKernels<Real>& kernels, const Water<Real>& water, const
         for (const Span run : runs) {
             kernels.diffuse({{here.h - 1, here.c - 1}, here, {here.h + 1, here.c + 1}},
                             {at(row - apart), at(row), at(row + apart)},
-                            spread / (grid.dx * grid.dx), spread / (grid.dy * grid.dy),
+                            spread / (grid.dx * grid.dx), spread / (grid.dy * grid.dy), dither,
                             out.row(row), run);
         }
     }

@@ -121,7 +121,7 @@ private:
                 step.tracers.ledger(tracer).book(row, Account::inflow, -leaving * beyond);
             }
         }
-        step.tracers.kernels().carry(cells, c, ramps, low_mass, high_mass, run);
+        step.tracers.kernels().carry(cells, c, ramps, low_mass, high_mass, step.dither, run);
     }
 
     Index count_;

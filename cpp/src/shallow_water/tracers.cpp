@@ -19,6 +19,11 @@ constexpr double film = 1e-4;
 /// Diffusion takes up to this many steps of its own in one of the water's.
 constexpr double most_diffusion_steps = 64;
 
+/// A decay or a spill that changes a concentration by less than this share is saved up, because
+/// float32 would round it away.
+template <class Real>
+constexpr double least_change = std::is_same_v<Real, float> ? 1e-5 : 0;
+
 std::string entry(std::size_t tracer, const char* part) {
     return "tracer_" + std::to_string(tracer) + part;
 }
@@ -119,7 +124,8 @@ double Tracers<Real>::longest_step(const Grid& grid) const {
 }
 
 template <class Real>
-void Tracers<Real>::begin_step(double from, double to) {
+void Tracers<Real>::begin_step(double from, double to, double dither) {
+    dither_ = dither;
     dt_ = to - from;
     forcing_doses_ = mean_doses(inputs_.forcing, from, to);
     boundary_doses_ = mean_doses(inputs_.boundaries, from, to);
@@ -129,12 +135,10 @@ void Tracers<Real>::begin_step(double from, double to) {
         const double half = flowing ? dt_ / 2 / (spill.end - spill.start) : 0;
         spilling_.push_back({spill.start == from && spill.end == from ? 1 : half, half});
     }
-    // A slow decay would be lost in the rounding of float32, so there it is saved up.
-    constexpr double least_decay = std::is_same_v<Real, float> ? 1e-5 : 0;
     for (Field& field : fields_) {
         for (double& share : field.decaying) {
             field.decay_due += field.tracer.decay * dt_ / 2;
-            share = field.decay_due > least_decay ? -std::expm1(-field.decay_due) : 0;
+            share = field.decay_due > least_change<Real> ? -std::expm1(-field.decay_due) : 0;
             field.decay_due = share > 0 ? 0 : field.decay_due;
         }
     }
@@ -175,7 +179,8 @@ void Tracers<Real>::dissolve(Field& field, Index row, const Water<Real>& water, 
         const Real change = static_cast<Real>(decaying) * residue[i];
         residue[i] -= change;
         lost += change;
-        if (h[i] > static_cast<Real>(film)) {
+        if (h[i] > static_cast<Real>(film) &&
+            std::abs(residue[i]) >= least_change<Real> * std::abs(h[i] * field.c(row, i))) {
             field.c(row, i) += std::exchange(residue[i], Real{0}) / h[i];
         } else {
             remains = true;
@@ -224,9 +229,11 @@ void Tracers<Real>::follow(std::size_t forcing, Index row, Span columns, const W
         Real* c = field.c.row(row);
         if (!evaporates) {
             const double dose = find_dose(inputs_.forcing, forcing_doses_, forcing, k).value_or(0);
-            field.ledger.book(row, Account::losses, kernels_->mix(h, c, moved, dose, columns));
+            field.ledger.book(row, Account::losses,
+                              kernels_->mix(h, c, moved, dose, dither_, columns));
             field.ledger.book(row, Account::sources, dose * gained);
-        } else if (kernels_->concentrate(h, c, moved, field.residue.row(row), film, columns)) {
+        } else if (kernels_->concentrate(h, c, moved, field.residue.row(row), film, dither_,
+                                         columns)) {
             field.has_residue[static_cast<std::size_t>(row)] = 1;
         }
     }
@@ -258,7 +265,7 @@ void Tracers<Real>::end_step(Water<Real>& water, const BlockMask& wet,
             field.c.exchange(communicator, water.strip.wraps_y);
             team.run(static_cast<int>(bands.size()), [&](int member) {
                 diffuse(*kernels_, water, wet, bands[static_cast<std::size_t>(member)],
-                        field.tracer.diffusion * dt_ / count, field.c, field.diffused);
+                        field.tracer.diffusion * dt_ / count, dither_, field.c, field.diffused);
             });
             std::swap(field.c, field.diffused);
         }

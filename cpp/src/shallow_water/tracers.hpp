@@ -44,7 +44,7 @@ public:
 
     [[nodiscard]] double next_event(double time) const;
     [[nodiscard]] double longest_step(const Grid& grid) const;
-    void begin_step(double from, double to);
+    void begin_step(double from, double to, double dither);
 
     /// Spills, decays and dissolves a row's tracers for the first or the second half of the step.
     void react(Index row, const Runs& runs, const Water<Real>& water, std::size_t half);
@@ -88,6 +88,7 @@ private:
     TracerInputs inputs_;
     /// For this step: the mean of each dose, and the share of each spill in each half.
     double dt_ = 0;
+    double dither_ = 0;
     std::vector<double> forcing_doses_;
     std::vector<double> boundary_doses_;
     std::vector<std::array<double, 2>> spilling_;

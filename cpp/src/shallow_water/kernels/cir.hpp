@@ -102,11 +102,12 @@ template <class V>
     const auto high = high_faces;
     const V zero = constant<V>(0);
     const V dry = constant<V>(step.dry_depth);
+    const double dither = step.dither;
     struct Work {
         V h;
-        V u;
         V v;
-        V depth, root, speed, slowing;
+        V depth, root, speed;
+        Acceleration<V> along;
     };
     const auto advect = [&](Index i, Work& work) {
         const V h = load<V>(here.h + i);
@@ -117,23 +118,30 @@ template <class V>
         // c changes by the share δh / 2h, and the new depth is c² / g.
         const V gained = low_mass - high_mass;
         const auto wet = is_number(load<V>(here.bed + i)) & (h + gained > zero);
-        work.h =
-            where(wet, h + (gained * (constant<V>(1) + (constant<V>(0.25) * gained * per_depth))));
+        work.h = where(
+            wet,
+            add_dithered(h, gained * (constant<V>(1) + (constant<V>(0.25) * gained * per_depth)),
+                         dither));
         work.v = v + (per_depth * ((low_mass * (load<V>(low.v + i) - v)) -
                                    (high_mass * (load<V>(high.v + i) - v))));
-        work.u =
-            load<V>(here.u + i) + (load<V>(low.high_momentum + i) - load<V>(high.low_momentum + i));
+        auto& along = work.along;
+        along.old_u = load<V>(here.u + i);
+        along.gain = load<V>(low.high_momentum + i) - load<V>(high.low_momentum + i);
+        along.free = along.old_u + along.gain;
         if (here.push != nullptr) {
-            work.u += load<V>(here.push + i);
+            along.gain += load<V>(here.push + i);
+            along.free += load<V>(here.push + i);
         }
     };
-    const auto keep = [&](Index i, const Work& work) {
+    const auto keep = [&](Index i, const Work& work, V u) {
         put(here.h + i, work.h);
-        put(here.u + i, where(work.h > zero, work.u));
+        put(here.u + i, where(work.h > zero, u));
         put(here.v + i, where(work.h > zero, work.v));
     };
     if (here.drag == nullptr) {
-        in_stages<V, Work>(span, advect, keep);
+        in_stages<V, Work>(span, advect, [&](Index i, Work& work) {
+            keep(i, work, work.along.unresisted(dither));
+        });
         return;
     }
     const V dt = constant<V>(step.dt);
@@ -146,12 +154,9 @@ template <class V>
         },
         [&](Index i, Work& work) {
             const V k = dt * load<V>(here.drag + i) * friction_factor(work.depth, work.root);
-            work.slowing = slowing(work.u, k, load<V>(here.u + i), work.speed);
+            work.along.resist(k, work.speed);
         },
-        [&](Index i, Work& work) {
-            work.u /= work.slowing;
-            keep(i, work);
-        });
+        [&](Index i, Work& work) { keep(i, work, work.along.resisted(dither)); });
 }
 
 }  // namespace thalweg::cir

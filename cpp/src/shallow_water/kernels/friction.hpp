@@ -38,4 +38,30 @@ V slowing(V free, V k, V old_u, V old_speed) {
     return half_b + sqrt((half_b * half_b) + (theta * stiffness));
 }
 
+/// The velocity that `old_u` ends with, once it has gained `gain` and friction has acted.
+template <class V>
+struct Acceleration {
+    V old_u;
+    V gain;
+    V free;  ///< old_u + gain, to the nearest
+    V divisor;
+    Mask<V> weak;
+
+    void resist(V k, V old_speed) {
+        divisor = slowing(free, k, old_u, old_speed);
+        // In float32 the divisor of a weak friction rounds to 1, so it acts on the gain instead.
+        if constexpr (is_single<V>) {
+            weak = k * max(abs(free), old_speed) < constant<V>(1.0 / 16);
+            free = select(weak, gain - (k * old_speed * old_u), free);
+        }
+    }
+    [[nodiscard]] V resisted(double dither) const {
+        const V u = free / divisor;
+        return is_single<V> ? select(weak, add_dithered(old_u, u, dither), u) : u;
+    }
+    [[nodiscard]] V unresisted(double dither) const {
+        return is_single<V> ? add_dithered(old_u, gain, dither) : free;
+    }
+};
+
 }  // namespace thalweg::simd

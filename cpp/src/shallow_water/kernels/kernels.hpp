@@ -70,6 +70,7 @@ struct SweepStep {
     double dt_over_dx = 0;
     double gravity = 0;
     double dry_depth = 0;
+    double dither = 0;  ///< for `simd::add_dithered`
 };
 
 /// The four stages of a sweep. Each may widen its span to whole vectors. Without `predict`, the
@@ -133,13 +134,13 @@ struct TracerKernels {
 
     void (*tilt)(const Around&, const Ramps<Real>& out, double dry_depth, Span);
     void (*carry)(const Cells<Real>&, Real* c, const Neighbours<Ramps<Real>>&, const Real* low_mass,
-                  const Real* high_mass, Span);
-    double (*mix)(const Real* h, Real* c, const Real* moved, double entering, Span);
+                  const Real* high_mass, double dither, Span);
+    double (*mix)(const Real* h, Real* c, const Real* moved, double entering, double dither, Span);
     bool (*concentrate)(const Real* h, Real* c, const Real* moved, Real* residue, double film,
-                        Span);
+                        double dither, Span);
     double (*decay)(const Real* h, Real* c, double share, Span);
-    void (*diffuse)(const Around& x, const Around& y, double ratio_x, double ratio_y, Real* out,
-                    Span);
+    void (*diffuse)(const Around& x, const Around& y, double ratio_x, double ratio_y, double dither,
+                    Real* out, Span);
 };
 
 template <class Real>

@@ -324,11 +324,12 @@ template <class V>
     const V g = constant<V>(step.gravity);
     const V pull = constant<V>(2 * step.gravity * step.dt_over_dx);
     const V dry = constant<V>(step.dry_depth);
+    const double dither = step.dither;
     struct Work {
         V h;
         V u;
         V v;
-        V slowing;
+        Acceleration<V> along;
     };
     const auto push = [&](Index i) {
         return here.push != nullptr ? load<V>(here.push + i) : constant<V>(0);
@@ -340,7 +341,7 @@ template <class V>
         const V low_mass = load<V>(low.mass + i);
         const V high_mass = load<V>(high.mass + i);
         const V gained = low_mass - high_mass;
-        work.h = where(is_number(load<V>(here.bed + i)), h + gained);
+        work.h = where(is_number(load<V>(here.bed + i)), add_dithered(h, gained, dither));
         // The cell's own pressure and bed slope together come to −g h Δη, which is 0 at rest.
         const V momentum =
             (load<V>(low.high_momentum + i) - load<V>(high.low_momentum + i)) -
@@ -350,7 +351,10 @@ template <class V>
         // The dregs of a cell that nearly empties must not take the push meant for all of it.
         const V per_depth = constant<V>(1) / max(h + gained, max(constant<V>(0.25) * h, dry));
         work.v = v + (cross_momentum * per_depth);
-        work.u = (u + push(i)) + ((momentum - (u * gained)) * per_depth);
+        const V by_flow = (momentum - (u * gained)) * per_depth;
+        work.along.old_u = u;
+        work.along.gain = push(i) + by_flow;
+        work.along.free = (u + push(i)) + by_flow;
     };
     const auto keep = [&](Index i, const Work& work) {
         const auto wet = work.h > dry;
@@ -361,7 +365,13 @@ template <class V>
         put(here.v + i, where(wet, work.v));
     };
     if (here.drag == nullptr) {
-        in_stages<V, Work>(span, conserve, keep);
+        in_stages<V, Work>(
+            span,
+            [&](Index i, Work& work) {
+                conserve(i, work);
+                work.u = work.along.unresisted(dither);
+            },
+            keep);
         return;
     }
     // The predictor's resistance serves, unless it misjudged the depth, as where water arrives.
@@ -373,11 +383,11 @@ template <class V>
             const V factor = friction_factor(depth, rough_inverse_cube_root(depth));
             k = select(misjudged, constant<V>(step.dt) * load<V>(here.drag + i) * factor, k);
         }
-        work.slowing =
-            slowing(work.u, k, load<V>(here.u + i), load<V>(profiles.here.old_speed + i));
+        work.along.resist(k, load<V>(profiles.here.old_speed + i));
     };
     in_stages<V, Work>(
-        span, conserve, resist, [](Index, Work& work) { work.u /= work.slowing; }, keep);
+        span, conserve, resist, [&](Index, Work& work) { work.u = work.along.resisted(dither); },
+        keep);
 }
 
 }  // namespace thalweg::muscl

@@ -35,7 +35,7 @@ template <class V>
 template <class V>
 [[gnu::flatten]] void carry(const Cells<Scalar<V>>& cells, Scalar<V>* c,
                             const Neighbours<Ramps<Scalar<V>>>& ramps, const Scalar<V>* low_mass,
-                            const Scalar<V>* high_mass, Span span) {
+                            const Scalar<V>* high_mass, double dither, Span span) {
     const auto water = cells;
     const auto [low, here, high] = ramps;
     const V zero = constant<V>(0);
@@ -53,7 +53,8 @@ template <class V>
         const V old_c = load<V>(c + i);
         const V old_h = load<V>(water.h + i);
         const V h = where(is_number(load<V>(water.bed + i)), old_h + (in - out));
-        V new_c = old_c + (((in * (c_in - old_c)) - (out * (c_out - old_c))) / h);
+        V new_c =
+            add_dithered(old_c, ((in * (c_in - old_c)) - (out * (c_out - old_c))) / h, dither);
         // Where less stays than passes through, rounding could leave the range of the blend.
         if (const auto flushed = h <= abs(in) + abs(out); any(flushed)) {
             V least = endless;
@@ -76,7 +77,7 @@ template <class V>
 /// left had the cell's own. Returns the tracer that left.
 template <class V>
 [[gnu::flatten]] double mix(const Scalar<V>* h, Scalar<V>* c, const Scalar<V>* moved,
-                            double entering, Span span) {
+                            double entering, double dither, Span span) {
     const V zero = constant<V>(0);
     const V fresh = constant<V>(entering);
     V lost = zero;
@@ -85,7 +86,7 @@ template <class V>
         const V old_c = load<V>(c + i);
         const V change = load<V>(moved + i);
         const V share = min(positive_part(change) / depth, constant<V>(1));
-        put(c + i, where(depth > zero, old_c + (share * (fresh - old_c))));
+        put(c + i, where(depth > zero, add_dithered(old_c, share * (fresh - old_c), dither)));
         lost -= negative_part(change) * old_c;
     }
     return sum(lost);
@@ -95,7 +96,7 @@ template <class V>
 /// `film`, in the `residue`. Returns whether any went there.
 template <class V>
 [[gnu::flatten]] bool concentrate(const Scalar<V>* h, Scalar<V>* c, const Scalar<V>* moved,
-                                  Scalar<V>* residue, double film, Span span) {
+                                  Scalar<V>* residue, double film, double dither, Span span) {
     const V zero = constant<V>(0);
     bool stranded = false;
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
@@ -103,7 +104,8 @@ template <class V>
         const V old_c = load<V>(c + i);
         const V left = -load<V>(moved + i) * old_c;
         const auto deep = depth > constant<V>(film);
-        put(c + i, select(deep, old_c + (left / depth), where(depth > zero, old_c)));
+        put(c + i,
+            select(deep, add_dithered(old_c, left / depth, dither), where(depth > zero, old_c)));
         if (const V dried = where(~deep, left); any(dried != zero)) {
             put(residue + i, load<V>(residue + i) + dried);
             stranded = true;
@@ -130,7 +132,7 @@ template <class V>
 template <class V>
 [[gnu::flatten]] void diffuse(const Neighbours<Solution<Scalar<V>>>& along_x,
                               const Neighbours<Solution<Scalar<V>>>& along_y, double ratio_x,
-                              double ratio_y, Scalar<V>* out, Span span) {
+                              double ratio_y, double dither, Scalar<V>* out, Span span) {
     const auto [west, here, east] = along_x;
     const auto south = along_y.low;
     const auto north = along_y.high;
@@ -144,7 +146,7 @@ template <class V>
         };
         const V gained = (constant<V>(ratio_x) * (from(west) + from(east))) +
                          (constant<V>(ratio_y) * (from(south) + from(north)));
-        put(out + i, where(h > constant<V>(0), c + (gained / h)));
+        put(out + i, where(h > constant<V>(0), add_dithered(c, gained / h, dither)));
     }
 }
 
