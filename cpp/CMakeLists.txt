@@ -28,6 +28,8 @@ add_library(thalweg STATIC
   src/forcing/rim.cpp
   src/forcing/schedule.cpp
   src/forcing/weather.cpp
+  src/portable/elementary.cpp
+  src/portable/hartley.cpp
   src/shallow_water/applied_forcing.cpp
   src/shallow_water/bodies_in_water.cpp
   src/shallow_water/gauge_recorder.cpp
@@ -83,8 +85,8 @@ endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   thalweg_add_kernels(sse2 sse2)
   thalweg_add_kernels(avx2 avx2 -mavx2)
-  # GCC 12 warns of the undefined vectors in its own intrinsics.
-  thalweg_add_kernels(avx512 avx512f -mavx512f -mavx512dq
+  # xsimd refuses DQ without CD. GCC 12 warns of the undefined vectors in its own intrinsics.
+  thalweg_add_kernels(avx512 avx512f -mavx512f -mavx512cd -mavx512dq
     -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   thalweg_add_kernels(neon neon64)
@@ -95,9 +97,11 @@ endif()
 if(THALWEG_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
+  thalweg_require_version(pybind11 3.0)
   pybind11_add_module(_core NO_EXTRAS
     bindings/core.cpp bindings/erosion.cpp bindings/forcing.cpp bindings/module.cpp
-    bindings/communicator.cpp bindings/shallow_water.cpp bindings/surface.cpp bindings/voxel.cpp)
+    bindings/communicator.cpp bindings/shallow_water.cpp bindings/surface.cpp bindings/voxel.cpp
+    bindings/portable.cpp)
   target_link_libraries(_core PRIVATE thalweg)
   set_target_properties(_core PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   install(TARGETS _core DESTINATION thalweg COMPONENT python)

@@ -36,6 +36,7 @@ void bind_core(py::module_& module) {
         .def_property_readonly("steps", [](const Model& model) { return model.clock().steps; })
         .def_property_readonly("last_step",
                                [](const Model& model) { return model.clock().last_step; })
+        .def("next_step", &Model::next_step)
         .def(
             "advance",
             [](Model& model, int threads, double until, std::int64_t steps, double pause_at,

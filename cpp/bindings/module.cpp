@@ -4,6 +4,7 @@ PYBIND11_MODULE(_core, module) {
     module.doc() = "thalweg's C++ core. It is private: use the thalweg package.";
     thalweg::bindings::bind_core(module);
     thalweg::bindings::bind_communicator(module);
+    thalweg::bindings::bind_portable(module);
     thalweg::bindings::bind_forcing(module);
     thalweg::bindings::bind_shallow_water(module);
     thalweg::bindings::bind_erosion(module);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "thalweg/core/model.hpp"
+#include "thalweg/portable/elementary.hpp"
 
 namespace thalweg {
 
@@ -36,7 +37,7 @@ void join_path(Floater& floater, double time) {
     for (std::size_t k = 1; k < path.times.size(); ++k) {
         const Vec3 leg = path.points[k] - path.points[k - 1];
         if (path.times[k] > time && (leg.x != 0 || leg.y != 0)) {
-            floater.heading = std::atan2(leg.y, leg.x);
+            floater.heading = portable::atan2(leg.y, leg.x);
             const double pace =
                 path.times[k - 1] <= time ? 1 / (path.times[k] - path.times[k - 1]) : 0;
             motion.velocity = pace * leg;
@@ -53,10 +54,10 @@ void follow_path(Floater& floater, const Loading& loading, Mover& mover, double 
         mover.per_mass = diagonal((1 / loading.linear[2].z) * upward);
         velocity.z = mover.twist.linear.z + (mover.per_mass * loading.impulse).z;
     }
-    const double travel = std::hypot(velocity.x, velocity.y) * dt;
-    const double astray =
-        std::remainder(std::atan2(velocity.y, velocity.x) - floater.heading, 2 * std::numbers::pi);
-    const double turn = -astray * std::expm1(-2 * travel / body.solid.radius());
+    const double travel = portable::hypot(velocity.x, velocity.y) * dt;
+    const double astray = std::remainder(portable::atan2(velocity.y, velocity.x) - floater.heading,
+                                         2 * std::numbers::pi);
+    const double turn = -astray * portable::expm1(-2 * travel / body.solid.radius());
     floater.heading += turn;
     mover.twist = {velocity, (turn / dt) * upward};
 }

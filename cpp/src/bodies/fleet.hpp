@@ -36,6 +36,7 @@ public:
 private:
     [[nodiscard]] double own_step(const Solid& solid) const;
     void accelerate(Floater& floater, const Hull& hull, Mover& mover, double end, double dt) const;
+    void meet_ground(std::size_t body, double margin, const Ground& ground);
     void find_contacts(const Ground& ground, double dt);
     void meet(std::size_t first, std::size_t second, const Ground& ground);
     void move(Floater& floater, const Hull& hull, const Mover& mover, const Ground& ground,

@@ -31,6 +31,23 @@ void Fleet::meet(std::size_t first, std::size_t second, const Ground& ground) {
     }
 }
 
+void Fleet::meet_ground(std::size_t body, double margin, const Ground& ground) {
+    const Floater& floater = floaters_[body];
+    const Solid& solid = floater.body->solid;
+    touches_.clear();
+    touch_ground(hulls_[body], floater.state.motion.position, ground, margin, !floater.is_guided(),
+                 touches_);
+    for (Touch touch : touches_) {
+        // A body on a path steps up a slope, and is not thrown by it.
+        touch.normal = floater.is_guided() ? upward : touch.normal;
+        contacts_.push_back({.first = &movers_[body],
+                             .second = &movers_.back(),
+                             .touch = touch,
+                             .friction = floater.is_guided() ? 0 : solid.friction,
+                             .slack = slack * solid.thickness()});
+    }
+}
+
 void Fleet::find_contacts(const Ground& ground, double dt) {
     struct Extent {
         double west;
@@ -53,18 +70,6 @@ void Fleet::find_contacts(const Ground& ground, double dt) {
         const Vec3 position = floater.state.motion.position;
         const double reach = hulls_[k].reach({1, 0, 0}) + margins_[k];
         extents.push_back({position.x - reach, position.x + reach, k});
-
-        touches_.clear();
-        touch_ground(hulls_[k], position, ground, margins_[k], !floater.is_guided(), touches_);
-        for (Touch touch : touches_) {
-            // A body on a path steps up a slope, and is not thrown by it.
-            touch.normal = floater.is_guided() ? upward : touch.normal;
-            contacts_.push_back({.first = &movers_[k],
-                                 .second = &movers_.back(),
-                                 .touch = touch,
-                                 .friction = floater.is_guided() ? 0 : solid.friction,
-                                 .slack = slack * solid.thickness()});
-        }
     }
     // Sweep from west to east, and on round the grid if it repeats.
     std::ranges::sort(extents, {}, [](const Extent& e) { return std::pair(e.west, e.body); });
@@ -79,6 +84,20 @@ void Fleet::find_contacts(const Ground& ground, double dt) {
             meet(extents[k].body, other.body, ground);
         }
     }
+    // A body that is struck may go as far as what strikes it, so it looks that far for the ground.
+    std::vector<double> margins = margins_;
+    for (const Contact& contact : contacts_) {
+        const auto a = static_cast<std::size_t>(contact.first - movers_.data());
+        const auto b = static_cast<std::size_t>(contact.second - movers_.data());
+        margins[a] = std::max(margins[a], margins_[a] + margins_[b]);
+        margins[b] = std::max(margins[b], margins_[a] + margins_[b]);
+    }
+    const auto between_bodies = std::ssize(contacts_);
+    std::ranges::sort(extents, {}, &Extent::body);
+    for (const Extent& extent : extents) {
+        meet_ground(extent.body, margins[extent.body], ground);
+    }
+    std::ranges::rotate(contacts_, contacts_.begin() + between_bodies);  // the ground's come first
 }
 
 }  // namespace thalweg

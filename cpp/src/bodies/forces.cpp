@@ -1,5 +1,7 @@
 #include "bodies/forces.hpp"
 
+#include "thalweg/portable/elementary.hpp"
+
 namespace thalweg {
 
 namespace {
@@ -90,7 +92,7 @@ Loading load(const Hull& hull, const Twist& twist, const Immersion& wet, const A
     const Vec3 acceleration =
         water.acceleration - (gravity * Vec3{water.surface.slope_x, water.surface.slope_y, 0});
     const Mat3 added_mass = principal(axes, share * deep.added_mass);
-    const double creeping = creeping_speed * std::sqrt(gravity * std::cbrt(solid.volume()));
+    const double creeping = creeping_speed * std::sqrt(gravity * portable::cbrt(solid.volume()));
     const Vec3 slip = relative.at(wet.centroid);
     const Mat3 drag = principal(axes, (dt * share * (length(slip) + creeping)) * deep.drag);
     const Vec3 pressing =

@@ -1,4 +1,5 @@
 #include "bodies/touches.hpp"
+#include "thalweg/portable/elementary.hpp"
 
 namespace thalweg {
 
@@ -115,7 +116,7 @@ void each_outer_point(const Hull& hull, double spacing, Visit visit) {
         const int count = 16 * static_cast<int>(1 + (half.x / (2.5 * spacing)));
         for (int k = 0; k < count; ++k) {
             const double angle = 2 * std::numbers::pi * k / count;
-            visit(half.x * Vec3{std::cos(angle), std::sin(angle), 0});
+            visit(half.x * Vec3{portable::cos(angle), portable::sin(angle), 0});
         }
         return;
     }

@@ -8,7 +8,7 @@ namespace thalweg {
 std::vector<std::string> instruction_sets() {
 #ifdef __x86_64__
     // Unlike xsimd 8's, this check also asks whether the operating system saves AVX registers.
-    if (__builtin_cpu_supports("avx512dq")) {
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd")) {
         return {"avx512", "avx2", "sse2"};
     }
     if (__builtin_cpu_supports("avx2")) {

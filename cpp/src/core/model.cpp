@@ -42,6 +42,10 @@ double Model::restore_clock(std::span<const double> saved) {
     return saved[3];
 }
 
+double Model::next_step() const {
+    return end_of_step(clock_.time, stable_step(), next_event()) - clock_.time;
+}
+
 Stop Model::advance(const Goal& goal, int threads) {
     const auto began = std::chrono::steady_clock::now();
     Team team(std::max(threads, 1));

@@ -238,7 +238,7 @@ private:
 
     void slip(Team& team) {
         if (settings_.slippage.enabled) {
-            const double area = std::pow(earth_.grid().finest_spacing(), 2);
+            const double area = earth_.grid().finest_spacing() * earth_.grid().finest_spacing();
             const SlipRules rules{.geometry = earth_.geometry,
                                   .repose_slope = settings_.slippage.repose_slope,
                                   .slide = slide * area,

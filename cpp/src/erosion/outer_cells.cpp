@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "thalweg/portable/elementary.hpp"
+
 namespace thalweg::erosion {
 
 namespace {
@@ -163,7 +165,7 @@ double OuterCells::sea_depth(const OuterFace& outer, const PipeRules& rules, con
     // Where the sea is a film, a flow stands no higher than its critical depth.
     const double celerity =
         std::max(std::sqrt(gravity * std::min(outer.rest_depth, rules.wave_depth)),
-                 std::cbrt(gravity * std::abs(leaving)));
+                 portable::cbrt(gravity * std::abs(leaving)));
     const double arriving = kind == BoundaryKind::wave ? 2 * (held - outer.rest_depth) : 0;
     return outer.rest_depth + arriving + (leaving / celerity);
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/random.hpp"
+#include "thalweg/portable/elementary.hpp"
 
 namespace thalweg {
 
@@ -24,8 +25,9 @@ constexpr std::size_t cloud_width = 5;
 /// The share of the full rate that falls at a share `height` of the way to the highest ground.
 double lift(const Clouds& kind, double height) {
     const double x = std::clamp((height - foot) / (1 - foot), 0.0, 1.0);
-    return kind.exponential ? std::expm1(exponential_growth * x) / std::expm1(exponential_growth)
-                            : x;
+    return kind.exponential
+               ? portable::expm1(exponential_growth * x) / portable::expm1(exponential_growth)
+               : x;
 }
 
 /// The cells whose centres lie within `radius` of `centre`, along one axis.
@@ -223,7 +225,7 @@ void Weather::rain(Sky& sky, const Landscape& land) const {
         }
         if (const auto sums = kind.communicator->sum_rows(by_row, 2); sums[0] > 0) {
             cloud.water *=
-                std::exp(-sums[0] / sums[1] * kind.radius / (ticks_per_radius * kind.reach));
+                portable::exp(-sums[0] / sums[1] * kind.radius / (ticks_per_radius * kind.reach));
             falls = true;
         }
     }

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "thalweg/portable/elementary.hpp"
+
 namespace thalweg {
 
 struct Vec3 {
@@ -97,8 +99,8 @@ struct Rotation {
         if (size == 0) {
             return *this;
         }
-        const double cosine = std::cos(size / 2);
-        const Vec3 sine = (std::sin(size / 2) / size) * angle;
+        const double cosine = portable::cos(size / 2);
+        const Vec3 sine = (portable::sin(size / 2) / size) * angle;
         const Rotation next{(cosine * w) - dot(sine, v),
                             (cosine * v) + (w * sine) + cross(sine, v)};
         const double scale = 1 / std::sqrt((next.w * next.w) + dot(next.v, next.v));

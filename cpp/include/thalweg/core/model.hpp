@@ -46,6 +46,8 @@ public:
     Stop advance(const Goal& goal, int threads = 1);
 
     [[nodiscard]] const Clock& clock() const { return clock_; }
+    /// The length of the step that `advance` would take next, with no `until` to shorten it.
+    [[nodiscard]] double next_step() const;
 
 protected:
     explicit Model(std::shared_ptr<Communicator> communicator);
