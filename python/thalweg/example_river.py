@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from thalweg._core import Portable
 from thalweg.checks import Doubles
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.scene.bodies import Box
@@ -34,14 +35,14 @@ _LOGS = (
 
 
 def _middle(x: Any) -> Any:
-    return 2.6 * np.sin(2 * np.pi * (x - 12) / _LENGTH)
+    return 2.6 * Portable.sin(2 * np.pi * (x - 12) / _LENGTH)
 
 
 def _lumps(x: Doubles, y: Doubles, wavelength: float, seed: int) -> Doubles:
     """Smooth noise with a deviation of about 1, the same on any grid."""
     angles, stretches, phases = 2 * np.pi * np.random.default_rng(seed).random((3, 12, 1, 1))
-    along = (x * np.cos(angles) + y * np.sin(angles)) * (3 + stretches) / wavelength
-    return np.asarray(np.sin(along + phases).sum(axis=0) / np.sqrt(6))
+    along = (x * Portable.cos(angles) + y * Portable.sin(angles)) * (3 + stretches) / wavelength
+    return np.asarray(Portable.sin(along + phases).sum(axis=0) / np.sqrt(6))
 
 
 def river(cells: int = 240, **options: Any) -> ShallowWater:
@@ -50,24 +51,25 @@ def river(cells: int = 240, **options: Any) -> ShallowWater:
     south = -rows * size / 2
     x, y = np.meshgrid((np.arange(cells) + 0.5) * size, south + (np.arange(rows) + 0.5) * size)
     offset = np.abs(y - _middle(x) + 0.25 * _lumps(x, y, 7, 1))
-    shore = 1 / (1 + np.exp(5.6 - offset) ** 1.3)
+    shore = 1 / (1 + Portable.exp(1.3 * (5.6 - offset)))
     hills = np.maximum(offset - 6.5, 0) * (0.2 + 0.05 * _lumps(x, y, 12, 2))
     level = -_SLOPE * x
     bed = level - 1.15 + 2 * shore + hills + 0.03 * _lumps(x, y, 2.5, 3)
     rough = 1 + 0.1 * _lumps(x, y, 2, 4) + 0.04 * _lumps(x, y, 0.8, 5)
     for along, across, radius, height in _ROCKS:
-        gap = rough * np.hypot(x - along, y - _middle(along) - across) / radius
-        bed += height * np.exp(-(gap**3))
+        gap = rough * Portable.hypot(x - along, y - _middle(along) - across) / radius
+        bed += height * Portable.exp(-gap * gap * gap)
 
     depth = np.maximum(level - bed, 0)
-    east = _DISCHARGE * np.sqrt(depth) / (size * (depth**1.5).sum(axis=0))
+    conveyance = depth * np.sqrt(depth)
+    east = _DISCHARGE * np.sqrt(depth) / (size * conveyance.sum(axis=0))
     north = east * np.gradient(_middle(x), size, axis=1)
     scene: dict[str, Any] = {
         "depth": depth,
         "velocity": (east, north),
         "manning": 0.03,
         "boundaries": {
-            "west": Discharge(_DISCHARGE, where=depth**1.5),
+            "west": Discharge(_DISCHARGE, where=conveyance),
             "east": Level(-_SLOPE * _LENGTH),
         },
         "tracers": {"dye": Tracer(diffusion=0.004, scale=1)},

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from thalweg import exact
+from thalweg._core import Portable
 from thalweg.example_river import river
 from thalweg.models.erode import erode
 from thalweg.models.pipe_erosion import PipeErosion
@@ -43,10 +44,11 @@ def jacksboro() -> Terrain:
     dem: Any = get_sample_data("jacksboro_fault_dem.npz")
     with dem:
         latitude = math.radians((dem["ymin"] + dem["ymax"]) / 2)
-        shrink = 1 - _WGS84_ECCENTRICITY_SQUARED * math.sin(latitude) ** 2
+        sine = Portable.sin(latitude)
+        shrink = 1 - _WGS84_ECCENTRICITY_SQUARED * (sine * sine)
         across = _WGS84_RADIUS / math.sqrt(shrink)
         along = across * (1 - _WGS84_ECCENTRICITY_SQUARED) / shrink
-        dx = math.radians(dem["dx"]) * across * math.cos(latitude)
+        dx = math.radians(dem["dx"]) * across * Portable.cos(latitude)
         dy = math.radians(dem["dy"]) * along
         return Terrain(dem["elevation"], cell_size=(dx, dy), north_up=True)
 

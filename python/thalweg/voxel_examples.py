@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from thalweg._core import Portable
 from thalweg.checks import Doubles
 from thalweg.models.voxel_water import VoxelWater
 from thalweg.scene.boundaries import Outflow
@@ -13,11 +14,11 @@ from thalweg.scene.voxels import LAVA, Spring
 def _bumps(seed: int, *axes: Any) -> Doubles:
     """Smooth noise of about ±1: a sum of waves 9 to 40 voxels long."""
     random, total = np.random.default_rng(seed), np.zeros(np.broadcast(*axes).shape)
-    for length in np.geomspace(9, 40, 14):
+    for length in 9 * Portable.power(40 / 9, np.arange(14) / 13):
         heading = random.normal(size=len(axes))
         along = sum(part * axis for part, axis in zip(heading, axes, strict=True))
-        turns = along / np.linalg.norm(heading) / length + random.random()
-        total += length / 90 * np.sin(2 * np.pi * turns)
+        turns = along / np.sqrt((heading**2).sum()) / length + random.random()
+        total += length / 90 * Portable.sin(2 * np.pi * turns)
     return total
 
 
@@ -37,14 +38,14 @@ def cave_waterfall(**options: Any) -> VoxelWater:
     cliff = _ramp(y + 2 * _bumps(1, x, y) * _ramp(aside, 3, 10) + aside**2 / 220, 42, 45)
     hills = 28 + 10 * cliff + 1.3 * _bumps(2, x, y) + 4 * _ramp(aside, 10, 45) * _ramp(y, 15, 50)
     stream_bed = 25 + 10 * (y > 43) + (y > 49)
-    banks = _ramp(aside - 3 * np.exp(-(((y - 40) / 3) ** 2)), 3, 7)
+    banks = _ramp(aside - 3 * Portable.exp(-(((y - 40) / 3) ** 2)), 3, 7)
     ground = np.maximum(stream_bed + (hills - stream_bed) * banks, stream_bed + (aside > 6))
     solid = z < np.where(y > 22, ground, hills)
 
     rough = _bumps(3, x, y, 1.5 * z)
     hall = ((x - 43) / 32) ** 2 + ((y - 22) / 22) ** 2 + ((z - 12) / 10.5) ** 2 < 1 + 0.25 * rough
-    sinkhole = (np.hypot((x - 42) / 1.5, y - 22) < 9.6) & (z > 12)
-    tunnel = (np.hypot(y - 22, z - 10.5) < 3.6) & (x > 60)
+    sinkhole = (Portable.hypot((x - 42) / 1.5, y - 22) < 9.6) & (z > 12)
+    tunnel = (Portable.hypot(y - 22, z - 10.5) < 3.6) & (x > 60)
     solid &= ~(hall | sinkhole | tunnel) | (z < 2)
     scene: dict[str, Any] = {
         "fill": 255 * (~solid & (z < 7)),
@@ -66,9 +67,9 @@ def u_bend(**options: Any) -> VoxelWater:
 def lava_shore(**options: Any) -> VoxelWater:
     """Lava spills from a crater, runs down to the sea and builds a delta. Run it to tick 700."""
     z, y, x = np.ogrid[:32, :88, :96]
-    radius = np.hypot(x - 44, y - 58)
-    cone = 40 * np.exp(-radius / 19) + 1.3 * _bumps(4, x, y) * _ramp(radius, 5, 14)
-    aside = np.abs(x - 44 - 0.3 * (58 - y) - 2 * np.sin((58 - y) / 3.5))
+    radius = Portable.hypot(x - 44, y - 58)
+    cone = 40 * Portable.exp(-radius / 19) + 1.3 * _bumps(4, x, y) * _ramp(radius, 5, 14)
+    aside = np.abs(x - 44 - 0.3 * (58 - y) - 2 * Portable.sin((58 - y) / 3.5))
     gully = _ramp(-aside, -4.5, -2.5) * (y < 58)
     cliffs = 3 * (cone > 7.5) * _ramp(-cone, -24, -8)
     slopes = np.clip(cone + cliffs - gully * (cliffs + 1.5 + 0.2 * cone), 2, 27)

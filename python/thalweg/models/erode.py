@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from thalweg import checks
+from thalweg._core import Portable
 from thalweg.io.paths import PathLike
 from thalweg.models.droplet_erosion import DropletErosion
 from thalweg.models.model import as_terrain
@@ -94,14 +95,15 @@ def _pipe_settings(terrain: Terrain, sea: float | None, wind: Any) -> tuple[dict
         direction = np.array(checks.pair("wind", wind))
         if sea is None or not direction.any():
             raise ValueError("wind needs a direction, and a sea_level for its clouds to form over")
-        velocity = direction * 8 * speed / np.hypot(*direction)
+        direction = direction / np.abs(direction).max()
+        velocity = direction * 8 * speed / Portable.hypot(*direction)
         side = max(np.multiply(terrain._lattice.counts, terrain._lattice.spacing))
         forcing = Clouds(tuple(velocity), 14 * rain * 3.6e6, reach=side / 24, cover=2)
     settings = {
         "level": sea,
         "forcing": forcing,
         "boundaries": Outflow() if sea is None else Level(sea),
-        "manning": min(depth ** (2 / 3) * math.sqrt(slope) / speed, 100),
+        "manning": min(Portable.cbrt(depth * depth) * math.sqrt(slope) / speed, 100),
         "speedup": _SPEEDUP,
         "erodibility": erodibility,
         "capacity": erodibility / (0.1 * rain),
@@ -110,6 +112,6 @@ def _pipe_settings(terrain: Terrain, sea: float | None, wind: Any) -> tuple[dict
         "pool_depth": 3.5 * depth,
         "wave_depth": depth,
         "repose_degrees": repose_for(slope),
-        "creep": 0.01 * cell**2 / crossing / _SPEEDUP,
+        "creep": 0.01 * (cell * cell) / crossing / _SPEEDUP,
     }
     return settings, 185 * crossing

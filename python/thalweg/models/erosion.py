@@ -85,7 +85,7 @@ class Ground:
         return bed, np.asarray(self.soil_depth), np.asarray(self.hardness)
 
     def for_core(self) -> tuple[_core.Slippage, str]:
-        slope = math.tan(math.radians(self.repose_degrees))
+        slope = _core.Portable.tan(math.radians(self.repose_degrees))
         return _core.Slippage(self.slippage, slope, self.creep), os.environ.get("THALWEG_SIMD", "")
 
 

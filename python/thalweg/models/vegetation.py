@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from thalweg import checks
+from thalweg._core import Portable
 from thalweg.checks import Doubles, read_only
 from thalweg.scene.slopes import slopes
 from thalweg.scene.terrain import Terrain
@@ -31,7 +32,9 @@ class Habitat:
             wet_depth = float(np.median(damp)) if damp.size else self.flooded_depth
         angle = self.repose_degrees if steepest_degrees is None else steepest_degrees
         checks.number("steepest_degrees", checks.positive("steepest_degrees", angle), most=90)
-        dampness = (mean_depth / np.hypot(mean_depth, checks.positive("wet_depth", wet_depth))) ** 2
+        dampness = (
+            mean_depth / Portable.hypot(mean_depth, checks.positive("wet_depth", wet_depth))
+        ) ** 2
         exposed = np.clip(2 - 2 * mean_depth / self.flooded_depth, 0, 1)
-        steepness = np.nan_to_num(slopes(terrain)) / math.tan(math.radians(angle))
+        steepness = np.nan_to_num(slopes(terrain)) / Portable.tan(math.radians(angle))
         return read_only(np.asarray(dampness * exposed * np.clip(1 - steepness**2, 0, 1)))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from thalweg._core import Portable
 from thalweg.checks import Doubles
 from thalweg.scene.terrain import Terrain
 
@@ -31,4 +32,4 @@ def mean_slope(terrain: Terrain, sea_level: float | None) -> float:
 
 def repose_for(typical_slope: float) -> float:
     """An angle, in degrees, that only the steepest ground of a landscape passes."""
-    return math.degrees(math.atan(2.5 * typical_slope))
+    return math.degrees(Portable.atan2(2.5 * typical_slope, 1))
