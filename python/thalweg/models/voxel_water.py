@@ -230,8 +230,9 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
     @boundaries.setter
     def boundaries(self, value: Boundaries) -> None:
         boundaries = as_boundaries(value, 2)
+        gates = place_gates(boundaries, Placement(self._terrain, None))
         with self._editing() as core:
-            core.set_gates(place_gates(boundaries, Placement(self._terrain, None)))
+            core.set_gates(gates)
             self._boundaries = boundaries
 
     @property
@@ -247,8 +248,9 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
 
     def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
         plan = Placement(self._terrain, None)
+        springs = [place_spring(item, self._space, plan) for item in forcing]
         with self._editing() as core:
-            core.set_springs([place_spring(item, self._space, plan) for item in forcing])
+            core.set_springs(springs)
             self._forcing = forcing
 
     def _warn_if_buried(self, forcing: Iterable[Forcing]) -> None:
