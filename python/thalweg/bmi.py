@@ -30,10 +30,12 @@ _VARIABLES = {
     "land_surface__elevation": _Variable("bed", "m"),
     "land_surface_water__depth": _Variable("depth", "m"),
     "land_surface_water_surface__elevation": _Variable("level", "m"),
-    "land_surface_water__x_component_of_velocity": _Variable("u", "m s-1"),
-    "land_surface_water__y_component_of_velocity": _Variable("v", "m s-1"),
+    "land_surface_water_flow__x_component_of_velocity": _Variable("u", "m s-1"),
+    "land_surface_water_flow__y_component_of_velocity": _Variable("v", "m s-1"),
     "atmosphere_water__rainfall_volume_flux": _Variable("rain", "m s-1"),
 }
+#: Names that are taken too, though CSDMS does not list them.
+_ALIASES = {name.replace("_flow__", "__"): name for name in _VARIABLES if "_flow__" in name}
 _MM_PER_HOUR = 3.6e6  # in 1 m/s
 
 
@@ -42,7 +44,7 @@ class ShallowWaterBmi(Bmi):
 
     Times are in seconds. Every variable is an input and an output, in SI units: a flat float64
     array over the cells' centres, row by row from the south-west. The rainfall falls on top of the
-    scene's own forcing. No file is written.
+    scene's own forcing. No file is written. The names are CSDMS's Standard Names, version 0.8.
     """
 
     def __init__(self) -> None:
@@ -89,8 +91,12 @@ class ShallowWaterBmi(Bmi):
         """Lets go of the model."""
         self._scene, self._rain, self._shared = None, None, {}
 
+    def _standard(self, name: str) -> str:
+        standard = _ALIASES.get(name, name) if isinstance(name, str) else name
+        return checks.choice("variable", standard, self.get_output_var_names())
+
     def _variable(self, name: str) -> _Variable:
-        return _VARIABLES[checks.choice("variable", name, self.get_output_var_names())]
+        return _VARIABLES[self._standard(name)]
 
     def _read(self, name: str) -> Doubles:
         field, model = self._variable(name).field, self.model
@@ -142,6 +148,7 @@ class ShallowWaterBmi(Bmi):
 
     def get_value_ptr(self, name: str) -> NDArray[Any]:
         """An array that every update refills. What is written to it counts at the next call."""
+        name = self._standard(name)
         if name not in self._shared:
             values = self._values(name)
             self._shared[name] = values, values.copy()
@@ -214,8 +221,12 @@ class ShallowWaterBmi(Bmi):
         return "s"
 
     def get_time_step(self) -> float:
-        """The scene's `every`, or without one the last step's length, in seconds."""
-        return self._ready.every or self.model.last_step
+        """The scene's `every`, or without one the step that `update` will take, in seconds."""
+        if every := self._ready.every:
+            return every
+        self._take_edits()
+        with self.model._alone() as core:
+            return core.next_step()
 
     def _axes(self, grid: int) -> list[Doubles]:
         """The cells' centres, in the order of an array's axes."""

@@ -10,13 +10,14 @@ from pathlib import Path
 import bmi_tester
 import numpy as np
 import pytest
+import standard_names
 
 import thalweg as tw
 from support.scenes import assert_balanced, hills
 from thalweg.bmi import ShallowWaterBmi
 
 BED, DEPTH = "land_surface__elevation", "land_surface_water__depth"
-NORTHWARD = "land_surface_water__y_component_of_velocity"
+NORTHWARD = "land_surface_water_flow__y_component_of_velocity"
 RAIN = "atmosphere_water__rainfall_volume_flux"
 TERRAIN = hills((4, 7), cell_size=(2, 3), origin=(100, 200))
 SCENE = f"""
@@ -93,6 +94,39 @@ def test_writing_through_a_pointer_is_an_edit(bmi):
     bmi.update_until(0)
     assert bmi.model.budget.edits == pytest.approx(6)
     assert np.array_equal(bmi.model.velocity, np.multiply.outer((0, 0.25), np.ones((4, 7))))
+
+
+def test_every_name_is_on_the_standard_list(bmi):
+    listed = Path(standard_names.__file__).parent / "data/names-0.8.6.txt"
+    assert set(bmi.get_output_var_names()) <= set(listed.read_text().split())
+
+
+@pytest.mark.parametrize("axis", "xy")
+def test_a_velocity_also_answers_to_its_name_without_flow(bmi, axis):
+    short, standard = (
+        f"land_surface_water{flow}__{axis}_component_of_velocity" for flow in ("", "_flow")
+    )
+    bmi.set_value(short, np.full(28, 0.5))
+    assert (bmi.get_value(standard, np.empty(28)) == 0.5).all()
+    bmi.get_value_ptr(short)[:] = 0.25
+    assert (bmi.get_value_ptr(standard) == 0.25).all()
+    bmi.update_until(0)
+    assert (bmi.model.velocity["xy".index(axis)] == 0.25).all()
+
+
+@pytest.mark.parametrize("depth", [0, 0.5])
+def test_without_every_the_time_step_is_the_one_that_update_takes(bmi, tmp_path, depth):
+    scene = SCENE.replace("every = 2", "").replace("depth = 0.5", f"depth = {depth}")
+    (tmp_path / "scene.toml").write_text(scene)
+    bmi.initialize(str(tmp_path / "scene.toml"))
+    for count in range(6):
+        if count == 2:
+            bmi.set_value(RAIN, np.full(28, 1e-3))
+        if count == 4:
+            bmi.get_value_ptr(DEPTH)[3] += 5
+        start, step = bmi.get_current_time(), bmi.get_time_step()
+        bmi.update()
+        assert bmi.get_current_time() - start == step > 0
 
 
 def test_mistakes_are_named(bmi):
