@@ -188,3 +188,27 @@ def test_an_interrupt_checkpoints_between_steps(tmp_path, target):
     )
     serial.step(saved.steps)
     np.testing.assert_array_equal(saved.depth, serial.depth)
+
+
+def test_communicators_that_the_caller_frees_are_given_back():
+    """MPICH has 2,048. A model outlives its communicator, and an error does not hold on to one."""
+    program = """
+        flat = tw.Terrain(np.zeros((6, 2)))
+        held = [MPI.COMM_SELF.Dup() for _ in range(2020)]
+        for count in range(60):
+            own = comm.Dup()
+            sim = tw.ShallowWater(flat, depth=1, comm=own, threads=1)
+            own.Free()
+            if count == 0:
+                first = sim
+                continue
+            try:
+                sim.depth = -comm.rank
+            except ValueError:
+                pass
+        first.step()
+        stored = first.budget.stored
+        if comm.rank == 0:
+            print(stored)
+    """
+    assert float(ranks.run(2, *ranks.script(program))) == 12

@@ -2,6 +2,7 @@
 
 import math
 import socket
+import weakref
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -15,7 +16,7 @@ from thalweg import _core
 from thalweg.checks import Doubles
 from thalweg.machine import allowed_cores, core_quota, default_threads, require_memory
 from thalweg.ranks import HALO, ArrayT, Ranks, T
-from thalweg.ranks.roll_call import RollCall, wait
+from thalweg.ranks.roll_call import RollCall, free_abandoned, wait
 
 _SOUTHWARD, _NORTHWARD, _GATHERED = range(3)
 _KEY = MPI.Comm.Create_keyval()
@@ -24,6 +25,7 @@ _KEY = MPI.Comm.Create_keyval()
 def ranks_of(comm: MPI.Intracomm) -> "MpiRanks":
     """The same for every use of `comm`, so that all its models answer one roll call."""
     if comm.Get_attr(_KEY) is None:
+        free_abandoned()
         comm.Set_attr(_KEY, MpiRanks(comm))
     return cast(MpiRanks, comm.Get_attr(_KEY))
 
@@ -35,6 +37,8 @@ class MpiRanks(Ranks):
         self._comm = comm.Dup()  # the caller's own messages cannot cross ours
         self.rank, self.size = comm.Get_rank(), comm.Get_size()
         self._roll = RollCall(self._comm)
+        # The caller's communicator holds this object until it is freed, and so does each model.
+        weakref.finalize(self, self._roll.abandon)
 
     @property
     def for_core(self) -> _core.Communicator:

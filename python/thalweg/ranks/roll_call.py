@@ -44,12 +44,14 @@ class RollCall:
         #: The maxima of: a value, a call's number and its negative, a failure, and 1 + a rank that
         #: has ended.
         self._answers = array("d", [0] * 5)
-        #: The last error that every rank raised.
+        #: The last error that every rank raised, until the call ends: its traceback holds models.
         self._shared: BaseException | None = None
         #: Why the ranks can never meet again.
         self._broken = ""
         self._depth = 0
         self._held_interrupt: Callable[[], Any] | None = None
+        self._farewell: list[MPI.Request] = []
+        self._is_abandoned = False
         _OPEN.append(self)
 
     def _answer(self, *answers: float) -> MPI.Request:
@@ -68,8 +70,9 @@ class RollCall:
         if ended:
             self._give_up(f"rank {int(ended) - 1} has ended, while this one is at {call}")
         if failed:
-            self._shared = _choose(self._comm, failure)
-            raise self._shared
+            error = _choose(self._comm, failure)
+            self._shared = error if self._depth else None
+            raise error
         if most != -least:
             calls = self._comm.allgather(call)
             other = next(rank for rank, theirs in enumerate(calls) if theirs != calls[0])
@@ -119,6 +122,8 @@ class RollCall:
             raise
         finally:
             self._depth -= 1
+            if not self._depth:
+                self._shared = None
             if callable(handler):
                 signal.signal(signal.SIGINT, handler)
 
@@ -131,11 +136,29 @@ class RollCall:
             deliver()
 
     def say_farewell(self) -> list[MPI.Request]:
-        return [] if self._broken else [self._answer(0, 0, 0, 0, self._comm.Get_rank() + 1)]
+        if not (self._broken or self._farewell):
+            self._farewell = [self._answer(0, 0, 0, 0, self._comm.Get_rank() + 1)]
+        return self._farewell
+
+    def abandon(self) -> None:
+        """Only takes note, since the garbage collector may call it in the middle of anything."""
+        self._is_abandoned = True
+
+    def free_if_abandoned(self) -> None:
+        """Frees the communicator once every rank has let go of it. It never waits for them."""
+        if self._is_abandoned and MPI.Request.Testall(self.say_farewell()) and self.all_have_ended:
+            _OPEN.remove(self)
+            self._comm.Free()
 
     @property
     def all_have_ended(self) -> bool:
         return not self._broken and self._answers[1] == 0
+
+
+def free_abandoned() -> None:
+    """MPI has few communicators to give: in MPICH, 2,048."""
+    for roll in _OPEN.copy():
+        roll.free_if_abandoned()
 
 
 def _choose(comm: MPI.Intracomm, failure: BaseException | None) -> BaseException:
