@@ -17,6 +17,8 @@ from thalweg.io.paths import PathLike, require_folder_for
 #: A GIF counts time in hundredths of a second, and players slow down any frame under two.
 _FASTEST_GIF = 50
 SAMPLE_RATE = 44100
+#: FFmpeg's numbers for BT.709's matrix, primaries and transfer, and for the range from 16 to 235.
+_BT709 = _LIMITED_RANGE = 1
 
 #: Gives the samples, from −1 to 1, that go with the latest picture.
 Sound = Callable[[], Doubles]
@@ -75,6 +77,10 @@ def _write_mp4(
         rate = Fraction(fps).limit_denominator(1001)
         stream = file.add_stream("h264", rate, {"crf": "19", "preset": "veryfast"})
         stream.pix_fmt = "yuv420p"
+        # A player guesses the colours of a film with no tags from its size.
+        codec = stream.codec_context
+        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+        codec.color_range = _LIMITED_RANGE
         track: Any = file.add_stream("aac", SAMPLE_RATE, layout="mono") if sound else None
         played = 0
         for index, picture in enumerate(pictures):
@@ -82,7 +88,10 @@ def _write_mp4(
                 # H.264 needs even sides.
                 stream.width, stream.height = (side - side % 2 for side in picture.size)
             even = picture.crop((0, 0, stream.width, stream.height))
-            file.mux(stream.encode(av.VideoFrame.from_image(even)))
+            frame = av.VideoFrame.from_image(even).reformat(
+                format=stream.pix_fmt, dst_colorspace="ITU709", dst_color_range="MPEG"
+            )
+            file.mux(stream.encode(frame))
             if sound:
                 samples = sound().astype(np.float32)
                 audio = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import numpy_to_vtk
-from vtkmodules.util.vtkConstants import VTK_FLOAT, VTK_OBJECT, VTK_UNSIGNED_CHAR
+from vtkmodules.util.vtkConstants import VTK_FLOAT, VTK_OBJECT, VTK_STRING, VTK_UNSIGNED_CHAR
 from vtkmodules.vtkCommonCore import vtkPoints, vtkTypeInt32Array
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
@@ -167,6 +167,7 @@ class Shape:
         self._names: list[str] = []
         self._uniforms: Uniforms = {}
         self._active: list[Any] = []
+        self._errors: list[str] = []
         self._is_empty = True
 
         def bind(_mapper: object, _event: str, program: Any) -> None:
@@ -174,6 +175,12 @@ class Shape:
 
         bind.CallDataType = VTK_OBJECT  # type: ignore[attr-defined]
         self._mapper.AddObserver("UpdateShaderEvent", bind)
+
+        def note(_mapper: object, _event: str, message: str) -> None:
+            self._errors.append(message)
+
+        note.CallDataType = VTK_STRING  # type: ignore[attr-defined]
+        self._mapper.AddObserver("ErrorEvent", note)
         gpu.resources.append(self._mapper)
 
     def set_mesh(
@@ -218,6 +225,7 @@ class Shape:
             state.vtkglEnable(switch)
         # VTK would print an exception that its callback raised, and carry on.
         self._uniforms = {name: uniforms[name] for name in self._names if name in uniforms}
+        self._errors.clear()
         self._mapper.RenderPiece(self._gpu.renderer, self._actor)
         for switch in enable:
             state.vtkglDisable(switch)
@@ -225,6 +233,13 @@ class Shape:
         for texture in self._active:
             texture.Deactivate()
         self._active.clear()
+        if self._errors:
+            self._defines = None  # so that the next picture tries again, and fails as loudly
+            vertex, fragment = self._shaders
+            raise RuntimeError(
+                f"OpenGL cannot draw with the shaders {vertex} and {fragment}, and has printed any "
+                f"errors in them; try another driver, such as Mesa's. {self._errors[0].strip()}"
+            )
 
     def close(self) -> None:
         self._gpu.free(self._mapper)

@@ -8,7 +8,7 @@ in vec4 swell, voxelShape, voxelFlow;
 
 void main() {
     vec3 normal = abs(normalize(cross(dFdx(spot), dFdy(spot))));
-    float steep = smoothstep(0.8, 0.5, normal.z);
+    float steep = 1.0 - smoothstep(0.5, 0.8, normal.z);
     vec2 at = steep > 0.5 ? vec2(spot.x + spot.y, 0.35 * spot.z + 0.6 * clock) : spot.xy + 0.06 * clock;
     vec4 noise = texture(grainMap, at / 70.0) - 0.5;
     float crack = (texture(crustMap, at / 15.0 + 0.03 * noise.zw).z - 0.25) / 0.75;

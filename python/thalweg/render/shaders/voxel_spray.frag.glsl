@@ -1,5 +1,5 @@
 in vec4 tint;
 
 void main() {
-    gl_FragData[0] = tint * smoothstep(0.55, 0.3, length(gl_PointCoord - 0.5));
+    gl_FragData[0] = tint * (1.0 - smoothstep(0.3, 0.55, length(gl_PointCoord - 0.5)));
 }

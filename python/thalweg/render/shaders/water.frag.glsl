@@ -41,6 +41,8 @@ void main() {
     vec4 flow = texture(flowMap, map);
 #endif
     float depth = shape.x;
+    // Derivatives are undefined after a discard.
+    float shorePerPixel = fwidth(flow.w);
     float footprint = sqrt(length(dFdx(place.xy)) * length(dFdy(place.xy)));
     float coverage = saturate(depth / max(0.5 * (fwidth(depth) + film), 1e-9));
 
@@ -139,7 +141,7 @@ void main() {
     // A threshold on sin(t + s), where s counts the distance from the shore.
     float band = sin(1.6 * clock + 19.0 * flow.w + 2.5 * ripple.w);
     float threshold = 0.62 + 0.45 * flow.w;
-    band = smoothstep(threshold, threshold + 0.04 + 12.0 * fwidth(flow.w), band);
+    band = smoothstep(threshold, threshold + 0.04 + 12.0 * shorePerPixel, band);
     white = max(white, saturate(shoreBands * band * saturate(1.5 - 1.5 * flow.w)));
 #endif
 #ifdef CARRYING
