@@ -91,19 +91,31 @@ def test_the_wheel_runs_every_model_without_avx(installed, tmp_path):
     emulated = "qemu-x86_64", "-cpu", "Nehalem", python
     native = run(python, "-c", EVERY_MODEL, folder=tmp_path).split()
     sets = "from thalweg import _core; print(*_core.instruction_sets())"
-    *results, only_set = run(*emulated, "-c", EVERY_MODEL + sets, folder=tmp_path).split()
+    # An OPENBLAS_CORETYPE from outside would name the real processor, and crash NumPy.
+    printed = run(*emulated, "-c", EVERY_MODEL + sets, folder=tmp_path, OPENBLAS_CORETYPE="Nehalem")
+    *results, only_set = printed.split()
     assert only_set == "sse2"
-    # NumPy and the C library pick their own code by processor, so the last digits may differ.
+    # Sums follow the width of the processor's vectors, so the last digits may differ.
     assert list(map(float, results)) == pytest.approx(list(map(float, native)), rel=1e-6)
 
 
-def test_a_cpp_program_finds_the_installed_core(root, tmp_path):
+def build_against_installed_core(source, root, folder):
     core = "--install", root / "build/python", "--component", "core"
-    run("cmake", *core, "--prefix", tmp_path / "staged", folder=tmp_path)
-    prefix = (tmp_path / "staged").rename(tmp_path / "moved")
-    shutil.copytree(root / "examples/cpp", tmp_path / "example")
-    run("cmake", "-S", "example", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", folder=tmp_path)
-    run("cmake", "--build", "build", folder=tmp_path)
+    run("cmake", *core, "--prefix", folder / "staged", folder=folder)
+    prefix = (folder / "staged").rename(folder / "moved")
+    shutil.copytree(root / source, folder / "source")
+    run("cmake", "-S", "source", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", folder=folder)
+    run("cmake", "--build", "build", folder=folder)
+
+
+def test_a_program_written_against_every_released_header_still_works(root, tmp_path):
+    build_against_installed_core("tests/python/released/0.1.0/program", root, tmp_path)
+    printed = run(tmp_path / "build/program", folder=tmp_path)
+    assert re.fullmatch(r"0 of [1-9]\d+ checks failed\n", printed)
+
+
+def test_a_cpp_program_finds_the_installed_core(root, tmp_path):
+    build_against_installed_core("examples/cpp", root, tmp_path)
     printed = run(tmp_path / "build/dam_break", folder=tmp_path)
     _, depth, volume = (float(line.split()[-1]) for line in printed.splitlines())
     assert depth == pytest.approx(4 / 9, rel=0.01)

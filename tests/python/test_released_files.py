@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import thalweg as tw
-from support.full_scenes import SCENES, shown_by
+from support.full_scenes import HELD_TO, SCENES, shown_by
 from support.scenes import OBSERVERS, assert_balanced, coast
 from thalweg.io.run_frames import RunFrames
 
@@ -17,14 +17,6 @@ each_file = pytest.mark.parametrize(
     ("release", "model"),
     [("0.1.0", model) for model in ("shallow-water", "pipes", "drops", "voxels")],
 )
-#: By model: the fields that a resumed run is held to, and the share by which they may differ from
-#: the release's own. Drops and voxels take other paths after any change, so their totals are used.
-HELD_TO = {
-    "shallow-water": (("depth", "salt", "dye", "max_depth", "body 0", "body 1"), np.asarray, 0.02),
-    "pipes": (("depth", "eroded", "deposited", "mean_depth"), np.asarray, 0.02),
-    "drops": (("eroded", "deposited"), np.sum, 0.1),
-    "voxels": (("fill", "solid"), np.sum, 0.02),
-}
 
 
 def test_format_1(tmp_path):

@@ -76,6 +76,16 @@ SCENES = {
     "drops": (drops, 400),
     "voxels": (voxels, 6),
 }
+#: By model: the fields that a resumed run is held to, and the share by which they may differ from
+#: the release's own. Drops and voxels take other paths after any change, so their totals are used.
+HELD_TO = {
+    "shallow-water": (("depth", "salt", "dye", "max_depth", "body 0", "body 1"), np.asarray, 0.02),
+    "pipes": (("depth", "eroded", "deposited", "mean_depth"), np.asarray, 0.02),
+    "drops": (("eroded", "deposited"), np.sum, 0.1),
+    "voxels": (("fill", "solid", "budget.sources"), np.sum, 0.02),
+    "storm": (("depth", "velocity", "mud", "max_depth"), np.asarray, 0.02),
+    "flume": (("depth", "velocity"), np.asarray, 0.02),
+}
 
 
 def write_run(name, path):
