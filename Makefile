@@ -16,13 +16,13 @@ ANALYSER_NODES ?= 25000
 PARAVIEWS ?= 6 5.11
 
 CPP_SOURCE := $(shell find cpp -name '*.[ch]pp')
-CPP_TESTS := $(shell find tests/cpp examples -name '*.[ch]pp')
+CPP_TESTS := $(shell find tests examples -name '*.[ch]pp')
 CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -name '*.cmake*')
 
 .PHONY: help setup demo test test-cpp test-sanitized test-threads test-python test-neon
-.PHONY: dist test-packages test-sources test-paraview api
+.PHONY: dist test-packages test-sources test-headers test-paraview api
 .PHONY: lint lint-python lint-cpp format gallery validate clean
-.PHONY: bench bench-ranks bench-view bench-models
+.PHONY: hashes bench bench-ranks bench-view bench-models
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -62,6 +62,18 @@ test-packages: dist .venv/.test
 
 test-sources: dist .venv/.test ## Install the sdist and the last commit afresh, and run the demo
 	pytest tests/packages -m slow
+
+# The build takes these headers as if it had downloaded them. Optimising less changes no bit.
+test-headers: setup .venv/.gtest build/headers/.installed ## The newest headers give the installed ones' bits
+	cmake -S . -B build/newest -G Ninja -DTHALWEG_TESTS=ON $(FROM_SCRATCH) \
+	    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 $(foreach name,XSIMD XTENSOR XTL, \
+	    -DFETCHCONTENT_SOURCE_DIR_$(name)="$(CURDIR)/build/headers/$(name)") \
+	    -DCMAKE_DISABLE_FIND_PACKAGE_xsimd=ON -DCMAKE_DISABLE_FIND_PACKAGE_xtensor=ON
+	cmake -S . -B build/python -DTHALWEG_TESTS=ON
+	set -e; for name in newest python; do \
+	    cmake --build build/$$name -j $(JOBS) --target thalweg_digests; \
+	    build/$$name/tests/cpp/thalweg_digests >build/$$name/digests.txt; done
+	diff build/python/digests.txt build/newest/digests.txt
 
 test-paraview: setup .venv/.test ## Have ParaView open a run of each model, and an export
 	set -e; for version in $(PARAVIEWS); do \
@@ -106,14 +118,17 @@ test-neon: .venv/.gtest ## GoogleTest for Arm, under emulation on x86-64
 bench: setup build/peers/.installed ## Speed and memory, beside ANUGA and Clawpack
 	PYTHONPATH=tests python -m benchmarks.compare --peer-python build/peers/bin/python
 
+hashes: setup .venv/.test ## Record the results' bits, or compare them with that record
+	PYTHONPATH=tests python -m benchmarks.hashes build/hashes.json
+
 bench-ranks: setup .venv/.mpi ## Two MPI ranks against one, and a model of many
 	PYTHONPATH=tests python -m benchmarks.ranks
 
 bench-view: setup .venv/.view ## The view's frame rates and memory
 	PYTHONPATH=tests python -m benchmarks.view
 
-bench-models: setup ## The speed of erosion, voxels, tracers and bodies
-	for name in erosion voxels things; do PYTHONPATH=tests python -m benchmarks.$$name || missed=1; done; \
+bench-models: setup ## The speed of erosion, voxels, tracers and bodies, and how costs grow
+	for name in erosion voxels things growth; do PYTHONPATH=tests python -m benchmarks.$$name || missed=1; done; \
 	    test -z "$$missed"
 
 clean: ## Remove everything that the other targets made
@@ -171,6 +186,10 @@ endef
 
 .venv/.thalweg: .venv/.build $(CPP_SOURCE) $(CMAKE_FILES)
 	$(PIP) install -q $(PIP_BUILD) --editable .
+	touch $@
+
+build/headers/.installed: cmake/dependencies.cmake
+	scripts/newest-headers build/headers
 	touch $@
 
 build/peers/.installed: .venv/.build

@@ -16,6 +16,9 @@ set_target_properties(thalweg_tests PROPERTIES
   EXCLUDE_FROM_ALL ${THALWEG_PYTHON} UNITY_BUILD_BATCH_SIZE 0)
 gtest_discover_tests(thalweg_tests DISCOVERY_MODE PRE_TEST)
 
+add_executable(thalweg_digests EXCLUDE_FROM_ALL digests.cpp)
+target_link_libraries(thalweg_digests PRIVATE thalweg)
+
 foreach(set avx2 avx512)
   if(TARGET kernels_${set} AND CMAKE_BUILD_TYPE STREQUAL Release)
     add_test(NAME Linking.SharesNoCodeWithOtherFiles/${set}
