@@ -37,7 +37,8 @@ def island(shape: tuple[int, ...], spacing: tuple[float, ...], seed: int) -> Dou
     if peak <= 0:
         return np.asarray(height - peak + 1)
     seabed = _SEA_DEPTH * Portable.tanh(2.5 * height / _SEA_DEPTH)
-    return np.where(height > 0, Portable.power(np.maximum(height, 0) / peak, 1.15), seabed)
+    land = Portable.power(np.maximum(height, 0) / peak, 1.15)
+    return np.asarray(np.where(height > 0, land, seabed))
 
 
 def _noise(
