@@ -10,6 +10,7 @@ import pytest
 import rasterio
 from rasterio.transform import Affine
 from rasterio.warp import transform
+from scipy import ndimage
 
 import thalweg as tw
 
@@ -111,7 +112,7 @@ def test_degrees(raster):
         (Affine(0.01, 0, 179.7, 0, -0.01, -16), "EPSG:4326", {}),
         (Affine(0.01, 0, 250, 0, -0.01, 40), "EPSG:4326", {"bounds": (-109.9, 39.6, -109.5, 40)}),
         (Affine(20, 0, 1e6, 0, -20, 8.4e6), "EPSG:3857", {}),
-        (Affine(8, 6, 5e5, 6, -8, 4e6), UTM, {}),
+        (Affine(10, 0.3, 5e5, 0.3, -10, 4e6), UTM, {}),
     ],
 )
 def test_reprojection_keeps_values_in_place_and_leaves_no_margin(raster, where, crs, options):
@@ -185,7 +186,19 @@ def test_coarsening_a_rotated_grid(raster, where):
     x, y = centres(where, (100, 100))
     terrain = read_with_one_warning("upright", raster(x - 5e5 + y - 4e6, where), 50)
     expected = terrain.x - 5e5 + terrain.y[:, None] - 4e6
-    np.testing.assert_allclose(terrain.elevation, expected, rtol=0, atol=2)
+    # A cell that the grid covers in part holds the mean of that part.
+    whole = ndimage.binary_erosion(np.isfinite(terrain.elevation), np.ones((3, 3)))
+    assert whole.sum() > 250
+    np.testing.assert_allclose(terrain.elevation[whole], expected[whole], rtol=0, atol=2)
+
+
+def test_a_rotated_grid_stays_in_place(raster):
+    where = Affine(8, 6, 5e5, 6, -8, 4e6)
+    x, y = centres(where, (50, 60))
+    terrain = read_with_one_warning("NaN around", raster((x - 5e5 + 2 * (y - 4e6)) / 8, where))
+    error = terrain.elevation - (terrain.x - 5e5 + 2 * (terrain.y[:, None] - 4e6)) / 8
+    inner = ndimage.binary_erosion(np.isfinite(error), np.ones((3, 3)))
+    assert inner.sum() > 2500 and np.abs(error[inner]).max() < 2e-3
 
 
 def test_heights_in_other_units(raster):
@@ -246,7 +259,7 @@ def test_a_huge_file_is_cropped_without_loading_it(tmp_path):
         ({"cell_size": -1}, "greater than 0"),
         ({"crs": "EPSG:4326"}, "not in true metres"),
         ({"band": 2}, "band is 2"),
-        ({"height_units": "yards"}, "height_units"),
+        ({"height_units": "hours"}, "height_units"),
         ({"height_range": (0, 1)}, "for heightmaps"),
         ({"shape": (3, 4)}, "for RAW"),
     ],

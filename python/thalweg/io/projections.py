@@ -60,6 +60,24 @@ def stored_crs(wkt: Any) -> Any:
         return rasterio.crs.CRS.from_wkt(wkt)
 
 
+def from_cf(mapping: dict[str, Any], axis_unit: float) -> Any:
+    """The system of a CF grid mapping with no WKT, whose axes count in `axis_unit` metres."""
+    if "grid_mapping_name" not in mapping:
+        keys = ("epsg_code", "EPSG_code", "epsg", "proj4", "proj4_params", "proj4text")
+        found = next((str(mapping[key]) for key in keys if key in mapping), None)
+        return parse_crs(f"EPSG:{found}" if found and found.isdigit() else found)
+    import pyproj
+
+    # CF gives these in the axes' unit, and pyproj takes them in metres.
+    shifts = mapping.keys() & {"false_easting", "false_northing"}
+    try:
+        metric = mapping | {key: float(mapping[key]) * axis_unit for key in shifts}
+        return parse_crs(pyproj.CRS.from_cf(metric).to_wkt())
+    except (pyproj.exceptions.CRSError, KeyError) as error:
+        name = mapping["grid_mapping_name"]
+        raise ValueError(f"the grid mapping {name!r} is unknown or incomplete: {error}") from error
+
+
 def in_metres(crs: Any) -> bool:
     return not crs.is_geographic and crs.units_factor[1] == 1
 
@@ -128,6 +146,14 @@ def distorts(crs: Any, point: Any) -> bool:
     centre, *steps = move(np.add(point, [(0, 0), (1, 0), (0, 1)]), crs, true)
     stretches = np.linalg.svd(np.nan_to_num(steps - centre), compute_uv=False)
     return bool(np.abs(stretches / crs.units_factor[1] - 1).max() > _MOST_STRETCH)
+
+
+def faces_away(crs: Any) -> bool:
+    """Whether an axis points west or south. Those of a polar system follow meridians instead."""
+    description = crs.to_dict(projjson=True)
+    axes = description.get("source_crs", description).get("coordinate_system", {}).get("axis", [])
+    ways = [axis["direction"] for axis in axes[:2]]
+    return len(set(ways)) == 2 and not {"west", "south"}.isdisjoint(ways)
 
 
 def with_metres(crs: Any) -> Any:

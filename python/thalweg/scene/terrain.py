@@ -40,7 +40,7 @@ class Terrain(SceneData):
     in metres, such as "EPSG:32617".
 
     An xarray DataArray is placed by its own coordinates, as `read` places a file, unless
-    `cell_size`, `origin` or `north_up` is given.
+    `cell_size`, `origin` or `north_up` is given. Its units, depths and gaps are heeded either way.
 
     As attributes, `cell_size` and `origin` are pairs in 2-D and numbers in 1-D, and `crs` is a
     `rasterio.crs.CRS` or None.
@@ -61,13 +61,15 @@ class Terrain(SceneData):
         nodata: float | None = None,
     ) -> None:
         is_placed = cell_size is not _ONE_METRE or np.any(origin) or north_up is not False
-        if checks.is_data_array(elevation) and not is_placed:
-            from thalweg.io.rasters.data_array import read_data_array
+        if checks.is_data_array(elevation):
+            from thalweg.io.rasters.data_array import heights_of, read_data_array
 
-            if ground := read_data_array(elevation, crs, nodata):
-                (elevation, cell_size, origin, crs), nodata = ground, None
-        elif checks.is_data_array(elevation) and north_up:
-            elevation = np.asarray(elevation)
+            if not is_placed and (ground := read_data_array(elevation, crs, nodata)):
+                elevation, cell_size, origin, crs = ground
+            else:
+                sized = cell_size is not _ONE_METRE or not is_placed
+                elevation = heights_of(elevation, nodata, sized, north_up)
+            nodata = None
         bed = _as_elevation(elevation, nodata)
         if checks.flag("north_up", north_up) and bed.ndim == 2:
             bed = np.ascontiguousarray(bed[::-1])
@@ -94,13 +96,15 @@ class Terrain(SceneData):
         *,
         height_range: tuple[float, float] | None = None,
         height_units: str | None = None,
+        positive: str | None = None,
+        variable: str | None = None,
         nodata: float | None = None,
         band: int | None = None,
         shape: tuple[int, int] | None = None,
         byte_order: str | None = None,
         comm: Any = None,
     ) -> Self:
-        """The ground in a GeoTIFF, ASCII grid, SRTM tile, XYZ table, PNG or RAW heightmap.
+        """The ground in a GeoTIFF, netCDF file, ASCII grid, SRTM tile, XYZ table or heightmap.
 
         `cell_size`, in metres, resamples. `bounds` crops to `(west, south, east, north)` in the
         file's coordinates. Degrees, feet and Web Mercator become true metres, with one warning.
@@ -111,8 +115,9 @@ class Terrain(SceneData):
         A heightmap needs `cell_size`, the size of a pixel, and `height_range`, the heights of black
         and of white. A RAW one may need `shape=(rows, columns)` and `byte_order="big"`.
 
-        `height_units` ("m", "ft", "us-ft", "dm", "cm" or "mm") overrules the file. `nodata` is one
-        more stored number that marks a gap. `band` counts from 1.
+        `height_units`, a length such as "m", "ft" or "us-ft", overrules the file, as does
+        `positive`: "up" for heights, "down" for depths. `nodata` is one more stored number that
+        marks a gap. `band` counts from 1, and `variable` names one in a netCDF file.
 
         With an mpi4py `comm`, each of its ranks reads and gets only its own strip of rows.
         """
@@ -126,10 +131,12 @@ class Terrain(SceneData):
         ranks = as_ranks(comm)
         with (
             ranks.together("Terrain.read"),
-            open_raster(path, band, nodata, shape, byte_order) as source,
+            open_raster(
+                path, band, nodata, shape, byte_order, variable=variable, crs=crs, ground=True
+            ) as source,
         ):
             bed, grid, notes = read_elevation(
-                source, spacing, bounds, crs, height_range, height_units, ranks.rows
+                source, spacing, bounds, crs, height_range, height_units, positive, ranks.rows
             )
         if not ranks.any(not np.isnan(bed).all()):
             raise ValueError(
@@ -183,6 +190,8 @@ class Terrain(SceneData):
         crs: Any = None,
         nodata: float | None = None,
         band: int | None = None,
+        variable: str | None = None,
+        units: str | None = None,
     ) -> Doubles:
         """Another raster, such as friction or rain, as a map on this grid; NaN outside the domain.
 
@@ -190,15 +199,22 @@ class Terrain(SceneData):
         which never blend, and other values are interpolated, or averaged onto larger cells.
         A valid cell for which the raster has no value is an error, unless `fill` gives it one.
         `crs` overrules the raster's system; with neither, it is taken to share the terrain's.
+        `units` converts from the raster's own, which the values otherwise keep.
         """
         from thalweg.io.rasters.formats import open_raster
-        from thalweg.io.rasters.sample import sample
+        from thalweg.io.rasters.sample import sample, unit_factor
 
         if fill is not None and not checks.is_number(fill):
             raise TypeError(f"fill must be a number, not {checks.brief(fill)}")
         grid, inside, whole = self._raster_grid("sample"), self._inside, self._whole
-        with whole.ranks.together("terrain.sample"), open_raster(path, band, nodata) as source:
-            values = sample(source, grid, method, crs, whole.own_rows)
+        with (
+            whole.ranks.together("terrain.sample"),
+            open_raster(path, band, nodata, variable=variable, crs=crs) as source,
+        ):
+            factor, doubt = unit_factor(source, units)
+            values = factor * sample(source, grid, method, crs, whole.own_rows)
+        if doubt and whole.ranks.is_first:
+            checks.warn(doubt)
         missing = np.isnan(values) & inside
         gaps, valid = np.sum(whole.ranks.each((missing.sum(), inside.sum())), axis=0)
         placed = f"it has {source.grid.describe()}, and the terrain has {grid.describe()}"
@@ -238,7 +254,8 @@ class Terrain(SceneData):
             bands = bands.reshape(-1, *self.shape)
             bands[:, ~self._inside] = np.nan
             if (joined := ranks.gather(bands)) is not None:
-                write_raster(path, joined, np.asarray(given).dtype, grid, height_range)
+                units = str(given.attrs.get("units", "")) if checks.is_data_array(given) else ""
+                write_raster(path, joined, np.asarray(given).dtype, grid, height_range, units)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""Proofreads an ESRI ASCII grid for GDAL, which takes a bad or missing value for 0."""
+"""Proofreads an ESRI or GeoClaw ASCII grid for GDAL, which takes a bad or missing value for 0."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,10 @@ _NUMBER = r"[-+]?(?:\d++[.,]?+\d*+|[.,]\d++)(?:e[-+]?\d++)?+"
 _VALUE = re.compile(rf"{_NUMBER}|-?nan", re.ASCII)
 _ROW = re.compile(rf"(?:(?:{_VALUE.pattern})(?:[ \t]++|$))*+", re.ASCII)
 _KEY = re.compile(r"ncols|nrows|[xy]ll(?:corner|center)|cellsize|d[xy]|nodata_value")
+#: GeoClaw's names for the same things. Its lower ends are the centres of cells.
+_ALIASES = {"mx": "ncols", "my": "nrows", "nodataval": "nodata_value", "nodata": "nodata_value"}
+_ALIASES |= {f"{axis}{end}": f"{axis}llcenter" for axis in "xy" for end in ("lower", "low", "ll")}
+_ENDINGS = (".asc", ".tt2", ".tt3", ".topotype2", ".topotype3")
 _THOUSANDS = re.compile(r"(?<![\d,])[1-9]\d{0,2},\d{3}(?![\de])")
 
 
@@ -23,16 +27,32 @@ class Proofread:
 
     path: Path
     whole_numbers: bool
+    #: As an ArcInfo .prj file gives them, which GDAL passes over.
+    height_units: str
 
 
 def is_ascii_grid(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(256).replace(b"\0", b"").lower()
-    named = path.name.lower().removesuffix(".gz").endswith(".asc")
+    named = path.name.lower().removesuffix(".gz").endswith(_ENDINGS)
     if named or path.name.lower().endswith((".txt.gz", ".grd.gz")):
         start = next((line for _, line in text_lines(path)), "").lower().encode()
     words = re.findall(rb"[a-z_]+", start)
-    return bool(words and _KEY.fullmatch(words[0].decode()) and (named or b"ncols" in start))
+    key = words[0].decode() if words else ""
+    return bool(_KEY.fullmatch(_ALIASES.get(key, key)) and (named or {b"ncols", b"mx"} & {*words}))
+
+
+def _entries(path: Path, number: int, line: str) -> list[tuple[str, str]]:
+    """What a line of the header sets; nothing for a row of values. GeoClaw puts the name last."""
+    words = re.sub(r"(?<=[\d.])d(?=[-+]?\d)", "e", line[:200]).split()
+    at = next((k for k, word in enumerate(words[:3]) if not _VALUE.fullmatch(word)), 0)
+    if not _KEY.fullmatch(key := _ALIASES.get(words[at], words[at])):
+        return []
+    values = words[:at] or words[1:]
+    keys = ["dx", "dy"] if key == "cellsize" and len(values) == 2 else [key]
+    if len(values) != len(keys) or not all(map(_VALUE.fullmatch, values)):
+        raise ValueError(f"{path}, line {number}: give {key} once, with one number: {line!r}")
+    return [(key, value.replace(",", ".")) for key, value in zip(keys, values, strict=True)]
 
 
 def _require_header(path: Path, header: dict[str, str]) -> tuple[int, int]:
@@ -53,13 +73,12 @@ def _copy(path: Path, copy: Path) -> bool:
     header: dict[str, str] = {}
     first_row = []
     for number, line in lines:
-        key, *rest = line.split()
-        if not _KEY.fullmatch(key):
+        if not (entries := _entries(path, number, line)):
             first_row.append((number, line))
             break
-        if len(rest) != 1 or not _VALUE.fullmatch(rest[0]) or key in header:
-            raise ValueError(f"{path}, line {number}: give {key} once, with one number: {line!r}")
-        header[key] = rest[0].replace(",", ".")
+        if entries[0][0] in header:
+            raise ValueError(f"{path}, line {number}: give {entries[0][0]} only once: {line!r}")
+        header.update(entries)
     rows, columns = _require_header(path, header)
     count, whole, grouped, decimal_commas = 0, True, "", False
     with copy.open("w", encoding="ascii") as file:
@@ -99,10 +118,12 @@ def proofread(path: Path) -> Iterator[Proofread]:
     with TemporaryDirectory() as folder:
         copy = Path(folder, "grid.asc")
         plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+        text = ""
         for suffix in (".PRJ", ".prj"):
             if (projection := plain.with_suffix(suffix)).is_file():
                 text = "\n".join(line for _, line in text_lines(projection))
                 copy.with_suffix(".prj").write_text(text + "\n", encoding="utf-8")
         if (notes := Path(f"{plain}.aux.xml")).is_file():
             Path(f"{copy}.aux.xml").write_bytes(notes.read_bytes())
-        yield Proofread(copy, _copy(path, copy))
+        units = re.search(r"(?im)^zunits\s+(\S+)", text)
+        yield Proofread(copy, _copy(path, copy), units[1] if units else "")

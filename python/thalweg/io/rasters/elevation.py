@@ -10,7 +10,8 @@ from thalweg.checks import Doubles
 from thalweg.io import projections
 from thalweg.io.rasters import footprint, heights
 from thalweg.io.rasters.grid import Bounds, Grid
-from thalweg.io.rasters.resample import is_coarser, resample
+from thalweg.io.rasters.lost_features import LostFeatures
+from thalweg.io.rasters.resample import coarsening, is_coarser, resample
 from thalweg.io.rasters.source import Source
 
 Spacing = tuple[float, float]
@@ -18,6 +19,8 @@ Spacing = tuple[float, float]
 Share = Callable[[int], range]
 #: In metres: no map of real ground has finer cells than this, but most maps in degrees do.
 _FINEST_SURVEY = 0.005
+#: Cells that grow by less than this lose no more than any resampling does.
+_NOTABLY_COARSER = 1.4
 
 
 def _place_heightmap(source: Source, spacing: Spacing | None) -> Source:
@@ -45,12 +48,14 @@ def _is_mislabelled(grid: Grid) -> bool:
 def _systems(source: Source, crs: Any) -> tuple[Any, Any]:
     """The system that the file is in, and the one that the caller wants, if any."""
     own, given = source.grid.crs, projections.parse_crs(crs)
-    degrees = source.placed and source.grid.looks_like_degrees
+    degrees = source.placed and source.grid.looks_like_degrees and not source.axis_unit
     if projections.is_local(crs):
         if degrees and own is not None and own.is_geographic:
             raise ValueError(f"crs is 'local', but {source.path} is in degrees; omit crs")
         return None, None
-    if _is_mislabelled(source.grid):
+    if own is None and not (given and given.is_geographic):
+        own = source.implied_crs()
+    if _is_mislabelled(source.in_units_of(own)[0].grid):
         if given is None:
             raise ValueError(
                 f"{source.path} claims to be in {projections.crs_name(own)}, but it has "
@@ -84,13 +89,15 @@ def _flat_system(source: Source, area: Bounds, wanted: Any) -> Any:
             np.isnan(there).any()
             or not projections.in_metres(wanted)
             or projections.distorts(wanted, there)
+            or projections.faces_away(wanted)
         ):
             raise ValueError(
                 f"{source.path} is in {projections.crs_name(own)}, and cannot be reprojected to "
-                f"crs {projections.crs_name(wanted)}, which is not in true metres there; omit crs"
+                f"crs {projections.crs_name(wanted)}, which is not in true metres east and "
+                "north there; omit crs"
             )
         return wanted
-    if own is None or not projections.distorts(own, middle):
+    if own is None or not (projections.distorts(own, middle) or projections.faces_away(own)):
         return None
     if (centred := projections.centred_on(middle, own)) is None:
         raise ValueError(
@@ -108,8 +115,7 @@ def _counted_in_metres(source: Source, area: Bounds, notes: list[str]) -> tuple[
         notes.insert(0, f"its x and y were converted from {unit} to metres")
         crs = projections.with_metres(crs) if crs.is_projected else None
     grid = source.grid.scaled(factor, crs if projections.on_globe(crs) else None)
-    west, south, east, north = (side * factor for side in area)
-    scaled = grid.bounds if area == source.grid.bounds else (west, south, east, north)
+    scaled = grid.bounds if area == source.grid.bounds else footprint.scaled(area, factor)
     return replace(source, grid=grid), scaled
 
 
@@ -130,8 +136,9 @@ def read_elevation(
     spacing: Spacing | None,
     bounds: Any,
     crs: Any,
-    height_range: Any,
-    height_units: str | None,
+    height_range: Any = None,
+    height_units: str | None = None,
+    positive: str | None = None,
     share: Share = range,
 ) -> tuple[Doubles, Grid, list[str]]:
     """Heights with row 0 in the south, their grid, and what was done that the user should know."""
@@ -140,30 +147,39 @@ def read_elevation(
         source = _place_heightmap(source, spacing)
     own, wanted = _systems(source, crs)
     own, vertical = projections.split_vertical(own)
-    source = replace(source, grid=replace(source.grid, crs=own))
-    source = heights.in_metres(source, height_range, height_units, vertical, notes)
-    area = footprint.crop(source, bounds)
+    area = footprint.crop(replace(source, grid=replace(source.grid, crs=own)), bounds)
+    whole = area == source.grid.bounds
+    source, factor = source.in_units_of(own)
+    area = source.grid.bounds if whole else footprint.scaled(area, factor)
+    if height_range is not None:
+        height_units, positive = height_units or "m", positive or "up"
+    unit = heights.metres_upward(source, area, height_units, positive, vertical, notes)
+    source = heights.in_metres(source, height_range, unit, notes)
     flat = _flat_system(source, area, wanted)
     if flat is None:
         source, area = _counted_in_metres(source, area, notes)
     grid = source.grid
     if flat is not None or grid.is_rotated:
         system = flat or grid.crs
-        inner = footprint.inner_area(source, area, system)
+        frame, filled = footprint.frame(source, area, system)
         target = footprint.fill(
-            inner, spacing or footprint.native_spacing(grid, area, system), system
+            frame, spacing or footprint.native_spacing(grid, area, system), system
         )
         change = (
             f"reprojected from {projections.crs_name(own)} to" if flat else "turned upright, in"
         )
+        extent = "fit within it" if filled else "hold it, with NaN around it"
         notes.insert(
             0,
             f"it was {change} true metres (see terrain.crs), as the {target.shape[0]} × "
-            f"{target.shape[1]} cells of {target.spacing[0]:g} m that fit within it",
+            f"{target.shape[1]} cells of {target.spacing[0]:g} m that {extent}",
         )
     elif spacing is None or np.allclose(spacing, grid.spacing, rtol=1e-9, atol=0):
         return *_own_cells(source, area, share), notes
     else:
         target = footprint.fill(area, spacing, grid.crs)
     method = "average" if is_coarser(source, target) else "bilinear"
-    return resample(source, target, method, share(target.shape[0])), target, notes
+    spans = coarsening(source, target)
+    lost = LostFeatures(spans) if spacing and max(spans) > _NOTABLY_COARSER else None
+    bed = resample(source, target, method, share(target.shape[0]), lost)
+    return bed, target, notes + (lost.notes() if lost else [])

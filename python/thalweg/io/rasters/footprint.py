@@ -17,6 +17,8 @@ _WIDEST = 1.8e6
 _WIDEST_CROSSING = 90
 #: The share of a cell by which the last one may overhang the data.
 _OVERHANG = 0.05
+#: The least share of its ground that a rotated grid, or any other, keeps when it is trimmed.
+_LEAST_KEPT_ROTATED, _LEAST_KEPT = 0.9, 0.7
 
 
 def crop(source: Source, bounds: Any) -> Bounds:
@@ -59,6 +61,11 @@ def window(grid: Grid, area: Bounds) -> tuple[range, range]:
 
 def middle(area: Bounds) -> Doubles:
     return np.asarray(np.reshape(area, (2, 2)).mean(axis=0))
+
+
+def scaled(area: Bounds, factor: float) -> Bounds:
+    west, south, east, north = (side * factor for side in area)
+    return west, south, east, north
 
 
 def fill(area: Bounds, spacing: tuple[float, float], crs: Any) -> Grid:
@@ -114,8 +121,11 @@ def _widest_rectangle(outline: Doubles) -> Bounds:
     return best
 
 
-def inner_area(source: Source, area: Bounds, crs: Any) -> Bounds:
-    """A rectangle in `crs` that `area` fills, so that no cell is left without a value."""
+def frame(source: Source, area: Bounds, crs: Any) -> tuple[Bounds, bool]:
+    """A rectangle in `crs` for `area`, and whether the data fill it.
+
+    They do if little is lost by it, since a margin of NaN is a wall to the water.
+    """
     grid = source.grid
     outline = projections.move(_outline(grid, area), grid.crs, crs)
     inner = None
@@ -127,4 +137,13 @@ def inner_area(source: Source, area: Bounds, crs: Any) -> Bounds:
             "to flatten, or circles a pole; pass bounds=(west, south, east, north) in the file's "
             f"coordinates, less than {_WIDEST / 1e3:,.0f} km across"
         )
-    return inner
+    x, y = (outline - outline.mean(axis=0)).T
+    ground = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+    least = _LEAST_KEPT_ROTATED if grid.is_rotated else _LEAST_KEPT
+    if (inner[2] - inner[0]) * (inner[3] - inner[1]) >= least * ground:
+        return inner, True
+    (west, south), (east, north) = outline.min(axis=0).tolist(), outline.max(axis=0).tolist()
+    if crs == grid.crs:
+        west, south = max(west, area[0]), max(south, area[1])
+        east, north = min(east, area[2]), min(north, area[3])
+    return (west, south, east, north), False

@@ -25,6 +25,22 @@ class Grid:
         """A grid whose row 0 is in the south."""
         return cls(tuple(shape), Affine(spacing[0], 0, corner[0], 0, spacing[1], corner[1]), crs)
 
+    @classmethod
+    def through(
+        cls, shape: Any, cells: Doubles, places: Doubles, crs: Any, share: float, slack: float = 0
+    ) -> Self | None:
+        """The grid that puts `cells` at `places`, to within a `share` of a cell or `slack`."""
+        if not np.isfinite(places).all():
+            return None
+        known, middle = np.column_stack([cells, np.ones(len(cells))]), places.mean(axis=0)
+        fit, _, rank, _ = np.linalg.lstsq(known, places - middle, rcond=None)
+        misses, cell = np.abs(known @ fit + middle - places), np.hypot(*fit[:2].T).min()
+        if rank < 3 or not np.linalg.det(fit[:2]) or misses.max() > max(share * cell, slack):
+            return None
+        fit[2] += middle
+        fit[:2][np.abs(fit[:2]) * max(shape) < 1e-3 * cell] = 0  # rounding is no rotation
+        return cls(tuple(shape), Affine(*fit.T.ravel().tolist()), crs)
+
     @property
     def _steps(self) -> Doubles:
         """The step of one column and of one row, as rows."""

@@ -2,18 +2,22 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from thalweg import checks
 from thalweg.checks import Doubles
+from thalweg.io.rasters import stated
+from thalweg.io.rasters.grid import Bounds
 from thalweg.io.rasters.source import Source
 
-METRES_IN = {"m": 1.0, "ft": 0.3048, "us-ft": 1200 / 3937, "dm": 0.1, "cm": 0.01, "mm": 0.001}
 #: No ground is this many metres from sea level, but the usual marks for nodata are.
 _BEYOND_ANY_GROUND = 30_000
 _USUAL_NODATA = -9999
+#: The side of each of the patches, five by five, that show whether values are mostly negative.
+_PATCH = 32
 
 
 def as_height_range(value: Any) -> tuple[float, float]:
@@ -25,43 +29,86 @@ def as_height_range(value: Any) -> tuple[float, float]:
     return low, high
 
 
-def _metres_in(source: Source) -> float | None:
-    """The unit that the band names, if it names one."""
-    name = source.units.strip().lower()
-    if name in ("", "unknown", "unspecified", "none"):
-        return None
-    if any(word in name for word in ("ft", "foot", "feet")):
-        return METRES_IN["us-ft" if "us" in name or "survey" in name else "ft"]
-    for prefix, short in (("", "m"), ("deci", "dm"), ("centi", "cm"), ("milli", "mm")):
-        if name.split()[0] == short or name.startswith((f"{prefix}meter", f"{prefix}metre")):
-            return METRES_IN[short]
+def _mostly_negative(source: Source, area: Bounds) -> bool | None:
+    """Judged from patches across `area`, so that a large file is not read whole."""
+    corners = source.grid.cells(list(product(area[::2], area[1::2])))
+    first, last = corners.min(axis=0).astype(int), np.ceil(corners.max(axis=0)).astype(int)
+    spans = []
+    for low, high, count in zip(first, last, source.grid.shape[::-1], strict=True):
+        low, high = np.clip(low, 0, count - 1), np.clip(high, 1, count)
+        starts = np.linspace(low, max(low, high - _PATCH), min(5, (high - low) // _PATCH + 1))
+        spans.append([range(at, min(at + _PATCH, high)) for at in starts.astype(int)])
+    signs = sum(np.nansum(np.sign(source.read(rows, columns))) for columns, rows in product(*spans))
+    return bool(signs < 0) if signs else None
+
+
+def _counts_down(
+    source: Source, area: Bounds, positive: str | None, vertical: float | None, notes: list[str]
+) -> bool:
+    if positive is not None:
+        return checks.choice("positive", positive, (stated.UP, stated.DOWN)) == stated.DOWN
+    if source.direction in (None, stated.UP) or (vertical or 1) < 0:
+        return (vertical or 1) < 0 and source.direction != stated.UP
+    negative = _mostly_negative(source, area)
+    if source.direction == stated.DOWN and not negative:
+        return True
+    if source.direction == stated.UNSURE and negative:
+        notes.append("its depths are mostly negative, so they were taken as heights")
+        return False
+    doubt = "are mostly negative" if negative else "may count up or down"
     raise ValueError(
-        f"{source.path} is in units of {source.units!r}, which is not a known length; if it does "
-        "hold heights, pass height_units='m' or 'ft'"
+        f"{source.path} holds depths that {doubt}; pass positive='down' if larger numbers are "
+        "deeper, or positive='up' if they are heights. A DataArray takes that as an attribute"
     )
 
 
-def _unit(source: Source, stated: str | None, vertical: float | None, notes: list[str]) -> float:
-    if stated is not None:
-        metres = METRES_IN[checks.choice("height_units", stated, METRES_IN)]
-        return math.copysign(metres, vertical or 1)
-    band, crs = _metres_in(source), source.grid.crs
+def _unit(source: Source, given: str | None, vertical: float | None, notes: list[str]) -> float:
+    if given is not None:
+        if (metres := stated.metres_in(given) if isinstance(given, str) else None) is None:
+            raise ValueError(
+                f"height_units is {checks.brief(given)}; pass a length such as 'm', 'ft' or 'us-ft'"
+            )
+        return metres
+    band, crs = stated.metres_in(source.units), source.grid.crs
+    if source.units and band is None:
+        raise ValueError(
+            f"{source.path} is in units of {source.units!r}, which is not a known length; if it "
+            "does hold heights, pass height_units='m' or 'ft', or correct a DataArray's units"
+        )
     if band and vertical and not math.isclose(band, abs(vertical), rel_tol=1e-4):
         raise ValueError(
             f"{source.path} gives its heights in {source.units!r}, but its vertical coordinate "
             "system says otherwise; pass height_units='m' or 'ft'"
         )
     if (known := vertical or band) is not None:
-        if known != 1:
-            notes.append(f"its heights were multiplied by {known:.7g} to give metres upward")
-        return known
-    if crs is None or crs.is_geographic or crs.units_factor[1] == 1:
+        return abs(known)
+    across = source.axis_unit or (1 if crs is None or crs.is_geographic else crs.units_factor[1])
+    if not math.isclose(across, 0.3048, rel_tol=1e-3):
         return 1.0
     notes.append(
-        f"it names no unit for heights, so they too were taken as {crs.units_factor[0]} and "
-        "converted (pass height_units='m' if they are metres)"
+        "it names no unit for heights, so they were taken as feet, like its x and y (pass "
+        "height_units='m' if they are metres)"
     )
-    return float(crs.units_factor[1])
+    return float(across)
+
+
+def metres_upward(
+    source: Source,
+    area: Bounds,
+    units: str | None,
+    positive: str | None,
+    vertical: float | None,
+    notes: list[str],
+) -> float:
+    """What makes heights of the values. `vertical` is what the coordinate system says it is."""
+    source = replace(source, units=source.units or source.vertical_units)
+    factor = _unit(source, units, vertical, notes)
+    factor *= -1 if _counts_down(source, area, positive, vertical, notes) else 1
+    told = (abs(factor) != 1 and units is None) or (factor < 0 and positive is None)
+    if told:
+        values = "depths" if factor < 0 else "heights"
+        notes.append(f"its {values} were multiplied by {factor:.7g} to give metres upward")
+    return factor
 
 
 def _scaling(source: Source, height_range: Any, notes: list[str]) -> tuple[float, float]:
@@ -87,12 +134,9 @@ def _scaling(source: Source, height_range: Any, notes: list[str]) -> tuple[float
     return (high - low) / white, low
 
 
-def in_metres(
-    source: Source, height_range: Any, units: str | None, vertical: float | None, notes: list[str]
-) -> Source:
+def in_metres(source: Source, height_range: Any, unit: float, notes: list[str]) -> Source:
     """A source of heights in metres. What the user should know is added to `notes`."""
     scale, offset = _scaling(source, height_range, notes)
-    unit = _unit(source, units or ("m" if height_range is not None else None), vertical, notes)
     suspect = (
         f"it holds {_USUAL_NODATA}, taken as a height (pass nodata={_USUAL_NODATA} if it is not)"
     )

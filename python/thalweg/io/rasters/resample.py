@@ -11,6 +11,7 @@ from rasterio.vrt import WarpedVRT
 from thalweg.checks import Doubles
 from thalweg.io import projections
 from thalweg.io.rasters.grid import Grid
+from thalweg.io.rasters.lost_features import LostFeatures
 from thalweg.io.rasters.source import Source
 from thalweg.machine import require_memory
 
@@ -78,11 +79,13 @@ def _warp(values: Doubles, grid: Grid, target: Grid, method: str) -> Doubles:
             return np.asarray(warped.read(1))
 
 
-def _tile(source: Source, target: Grid, method: str) -> Doubles | float:
+def _tile(source: Source, target: Grid, method: str, lost: LostFeatures | None) -> Doubles | float:
     reach = _in_source_cells(source, target, target.outline())
     if np.isnan(reach).any():
         return np.nan
-    (left, top), (right, bottom) = np.floor(reach.min(axis=0)) - 2, np.ceil(reach.max(axis=0)) + 2
+    margin = lost.margin if lost else 2
+    left, top = np.floor(reach.min(axis=0)) - margin
+    right, bottom = np.ceil(reach.max(axis=0)) + margin
     if not source.columns_round_globe:
         left, right = max(left, 0), min(right, source.grid.shape[1])
     rows = range(int(max(top, 0)), int(min(bottom, source.grid.shape[0])))
@@ -97,10 +100,14 @@ def _tile(source: Source, target: Grid, method: str) -> Doubles | float:
     if method in ("average", "mode"):
         # Nor may a cell that barely touches the raster.
         result[np.isnan(_warp(np.zeros_like(values), grid, target, "nearest"))] = np.nan
+    if lost:
+        lost.look(values, grid, result, target)
     return result
 
 
-def resample(source: Source, target: Grid, method: str, rows: range) -> Doubles:
+def resample(
+    source: Source, target: Grid, method: str, rows: range, lost: LostFeatures | None = None
+) -> Doubles:
     """The source's values in these rows of the target's cells, with NaN where it has none."""
     height, width = target.shape
     require_memory(f"{source.path}, as {len(rows):,} × {width:,} cells,", 17.0 * len(rows) * width)
@@ -110,7 +117,7 @@ def resample(source: Source, target: Grid, method: str, rows: range) -> Doubles:
     tile_rows = range(rows.start // side * side, rows.stop, side)
     for row, column in product(tile_rows, range(0, width, side)):
         part = target.part(range(height)[row : row + side], range(width)[column : column + side])
-        tile = np.broadcast_to(_tile(source, part, method), part.shape)
+        tile = np.broadcast_to(_tile(source, part, method, lost), part.shape)
         first, last = max(row, rows.start), min(row + side, rows.stop)
         kept = tile[first - row : last - row]
         result[first - rows.start : last - rows.start, column : column + side] = kept

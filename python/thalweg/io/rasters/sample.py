@@ -1,6 +1,5 @@
 """Reads a raster as a map on a terrain's grid."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from thalweg import checks
 from thalweg.checks import Doubles
 from thalweg.io import projections
+from thalweg.io.rasters import stated
 from thalweg.io.rasters.grid import Grid
 from thalweg.io.rasters.resample import METHODS, is_coarser, resample
 from thalweg.io.rasters.source import Source
@@ -15,7 +15,7 @@ from thalweg.io.rasters.source import Source
 
 def _system(source: Source, target: Grid, crs: Any) -> Any:
     """The raster's system, or None if it shares the target's coordinates."""
-    own = source.grid.crs if crs is None else projections.parse_crs(crs)
+    own = source.implied_crs() if crs is None else projections.parse_crs(crs)
     own = projections.split_vertical(own)[0]
     if own is None or (projections.on_globe(own) and target.crs is not None):
         return own
@@ -42,6 +42,28 @@ def _method(source: Source, target: Grid, method: str | None) -> str:
     return "average" if is_coarser(source, target) else "bilinear"
 
 
+def unit_factor(source: Source, units: str | None) -> tuple[float, str]:
+    """What turns the raster's values into `units`, and a warning if they stay in an odd unit."""
+    vertical = projections.split_vertical(source.grid.crs)[1]
+    own = source.units or (f"{abs(vertical):.12g} m" if vertical else "")
+    metres = stated.metres_in(own)
+    if units is None:
+        if stated.is_si(own):
+            return 1.0, ""
+        return 1.0, (
+            f"{source.path} is in units of {own!r}, which its values keep; pass units= to have "
+            f"them in {'metres' if metres else 'another unit'}, or units={own!r} if that is right"
+        )
+    if not isinstance(units, str):
+        raise TypeError(f"units must be text such as 'm' or 'mm/h', not {checks.brief(units)}")
+    wanted = stated.metres_in(units)
+    factor = metres / wanted if metres and wanted else stated.conversion(own, units)
+    if own != units and factor is None:
+        has = f"is in units of {own!r}" if own else "names no unit"
+        raise ValueError(f"{source.path} {has}, so it cannot be given in {units!r}; omit units")
+    return factor or 1.0, ""
+
+
 def sample(source: Source, target: Grid, method: str | None, crs: Any, rows: range) -> Doubles:
     """The raster's values in these rows of the target's cells, with NaN where it has none."""
     if not source.placed:
@@ -53,7 +75,7 @@ def sample(source: Source, target: Grid, method: str | None, crs: Any, rows: ran
         height, width = target.shape
         from_top = range(height - rows.stop, height - rows.start)
         return source.read(from_top, range(width))[::-1].copy()
-    source = replace(source, grid=replace(source.grid, crs=_system(source, target, crs)))
+    source, _ = source.in_units_of(_system(source, target, crs))
     method = _method(source, target, method)
     if source.grid.crs in (None, target.crs):
         cells = source.grid.cells(target.places([(0, 0), (1, 0), (0, 1), target.shape[::-1]]))

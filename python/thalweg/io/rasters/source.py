@@ -1,6 +1,8 @@
 """One band of an open raster, whatever its format."""
 
-from collections.abc import Callable
+import math
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,11 +10,27 @@ from typing import Any
 import numpy as np
 
 from thalweg.checks import Doubles
+from thalweg.io import projections
 from thalweg.io.rasters.grid import Grid
 from thalweg.machine import require_memory
 
 #: The PNG text entry that holds the heights of black and of white.
 HEIGHT_RANGE_TAG = "height_range"
+
+
+def valid_range(said: Mapping[str, Any]) -> tuple[float, float]:
+    """CF's limits on the stored numbers, beyond which they are gaps."""
+    both = numbers_in(said.get("valid_range", ""))
+    lows, highs = numbers_in(said.get("valid_min", "")), numbers_in(said.get("valid_max", ""))
+    low, high = both if len(both) == 2 else (-math.inf, math.inf)
+    return max([low, *lows]), min([high, *highs])
+
+
+def numbers_in(attribute: Any) -> list[float]:
+    """GDAL keeps netCDF's attributes as text, such as "{-500,9000}"."""
+    if isinstance(attribute, str):
+        attribute = re.findall(r"-?\d+\.?\d*(?:[eE][-+]?\d+)?", attribute)
+    return [float(each) for each in np.ravel(attribute)]
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,14 @@ class Source:
     #: The scale and offset that turn stored numbers into values, if the file has them.
     scaling: tuple[float, float] | None = None
     units: str = ""
+    #: The unit that the file as a whole gives for heights, which the band's own overrules.
+    vertical_units: str = ""
+    #: Which way the values count, if their labels say: `stated.UP`, `DOWN` or `UNSURE`.
+    direction: str | None = None
+    #: The metres in one unit of x and y, if the axes say so themselves.
+    axis_unit: float | None = None
+    #: Whether the axes are called longitude and latitude.
+    in_degrees: bool = False
     has_nodata: bool = False
     has_palette: bool = False
 
@@ -44,6 +70,25 @@ class Source:
             if abs(count - round(count)) < 0.01 and count < grid.shape[1] + 0.5
             else None
         )
+
+    def in_units_of(self, crs: Any) -> tuple["Source", float]:
+        """The same in `crs`, or in metres for None; and what its x and y were multiplied by."""
+        factor = 1.0
+        if self.axis_unit and not (crs and crs.is_geographic):
+            factor = self.axis_unit / (crs.units_factor[1] if crs else 1)
+        # "Feet" under a system in US survey feet are that system's feet.
+        factor = 1.0 if math.isclose(factor, 1, rel_tol=1e-5) else factor
+        return replace(self, grid=self.grid.scaled(factor, crs)), factor
+
+    def implied_crs(self) -> Any:
+        """Its own system, or WGS 84 for longitudes and latitudes that come without one."""
+        west, south, east, north = self.grid.bounds
+        cell = max(self.grid.spacing)
+        # GDAL calls the axes of any netCDF grid with no system longitude and latitude.
+        on_globe = max(-south, north) <= 90 + cell and max(-west, east) <= 540 and cell <= 5
+        if self.grid.crs is None and self.in_degrees and on_globe:
+            return projections.parse_crs(projections.WGS84)
+        return self.grid.crs
 
     def read(self, rows: range, columns: range) -> Doubles:
         """A window of values. On a raster that circles the globe, `columns` may pass its ends."""

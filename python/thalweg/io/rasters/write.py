@@ -83,16 +83,21 @@ def _as_shades(values: Doubles, height_range: Any) -> _Stored:
     return _Stored(bands, 0 if darkest else None, (float(low), float(high)))
 
 
-def _write_draft(draft: Path, driver: str, stored: _Stored, grid: Grid) -> None:
+def _write_draft(draft: Path, driver: str, stored: _Stored, grid: Grid, units: str) -> None:
     count, rows, columns = stored.bands.shape
     (west, _, _, north), (dx, dy) = grid.bounds, grid.spacing
     transform = Grid.from_corner(grid.shape, (west, north), (dx, -dy), None).transform
     crs = grid.crs or (projections.LOCAL_WKT if grid.looks_like_degrees else None)
+    horizontal, vertical = projections.split_vertical(crs) if grid.crs else (None, None)
+    if vertical not in (None, 1):  # it would have readers take metres upward for feet or depths
+        crs = horizontal
     dtype, nodata = stored.bands.dtype, stored.nodata
     with rasterio.open(
         "", "w+", "MEM", columns, rows, count, crs, transform, dtype, nodata
     ) as memory:
         memory.write(stored.bands)
+        if units:
+            memory.units = [units] * count
         if stored.height_range:
             low, high = stored.height_range
             memory.scales, memory.offsets = [(high - low) / _WHITE], [low]
@@ -111,7 +116,7 @@ def _gzip(draft: Path, name: str) -> None:
 
 
 def write_raster(
-    path: PathLike, values: Doubles, dtype: np.dtype[Any], grid: Grid, height_range: Any
+    path: PathLike, values: Doubles, dtype: np.dtype[Any], grid: Grid, height_range: Any, units: str
 ) -> None:
     """`values` is [band, y, x] with row 0 in the south, and was of `dtype` when it was given."""
     path = require_folder_for(path)
@@ -134,7 +139,7 @@ def write_raster(
     stale += [plain.with_suffix(suffix) for suffix in _COMPANIONS[driver] if path.exists()]
     try:
         with gdal(), TemporaryDirectory(prefix=".draft", dir=path.parent) as folder:
-            _write_draft(Path(folder, plain.name), driver, stored, grid)
+            _write_draft(Path(folder, plain.name), driver, stored, grid, units)
             if plain != path:
                 _gzip(Path(folder, plain.name), path.name)
             with uninterrupted():

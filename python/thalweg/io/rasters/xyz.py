@@ -5,12 +5,14 @@ GDAL's own driver refuses rows out of order, rounds to float32, and can fill a g
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from thalweg.checks import Doubles
+from thalweg.io.rasters import stated
 from thalweg.io.rasters.grid import Grid
 from thalweg.io.rasters.source import Source
 from thalweg.io.text_lines import text_lines
@@ -18,6 +20,9 @@ from thalweg.machine import require_memory
 
 _NUMBER = re.compile(r"[-+]?[.,]?\d[-+\d.,eE]*")
 _AXIS_NAMES = (r"x|lon\w*|lng|east\w*", r"y|lat\w*|north\w*", r"z|elev\w*|height|alt\w*")
+_DEPTH_NAMES = r"depth\w*|bathy\w*|sounding\w*"
+#: In a title or comment, these call for a unit that is not the metre.
+_ODD_UNITS = re.compile(r"(?i)\b(?:f(?:ee|oo)?t|fathoms?|(?:centi|deci|milli)met\w+)\b")
 _GAPS = {"", "na", "n/a", "#n/a", "null"}
 #: How far, in cells, rounding may have moved a point.
 _SLACK = 0.1
@@ -42,34 +47,52 @@ def _is_row(line: str) -> bool:
     return numbers >= 2 and 2 * numbers >= len(fields) and not line.startswith(("# ", "//"))
 
 
-def _axis_columns(path: Path, heading: str, separator: str | None) -> list[int]:
-    """The columns of x, y and z: by the heading's names, or else the first three."""
-    names = _fields(re.sub(r"\s*[(\[].*?[)\]]", "", heading.lower().lstrip("#/ ")), separator)
-    x, y, z = (
-        next((i for i, name in enumerate(names) if re.fullmatch(f"({axis})([_ ].*)?", name)), None)
-        for axis in _AXIS_NAMES
+@dataclass(frozen=True)
+class _Heading:
+    """The columns of x, y and z, and what the lines above the numbers say of each."""
+
+    columns: list[int]
+    names: list[str]
+    units: list[str]
+
+
+def _find(names: list[str], pattern: str) -> int | None:
+    found = (i for i, name in enumerate(names) if re.fullmatch(rf"({pattern})([_ (\[].*)?", name))
+    return next(found, None)
+
+
+def _heading(above: list[str], separator: str | None) -> _Heading:
+    """By the names in a heading, which may have a row of units under it; else the first three."""
+    # A unit in brackets belongs to the name before it, whatever is in it.
+    joined = (
+        re.sub(r"\s*[(\[].*?[)\]]", lambda unit: re.sub(r"[\s,;]", "_", unit[0].strip()), line)
+        for line in above
     )
-    if any(name.startswith("depth") for name in names) and z is None:
-        raise ValueError(
-            f"{path} has a column of depths, which may count up or down; make them heights, "
-            "negative under water, and name the column z"
-        )
-    if x is None or y is None:
-        return [0, 1, 2]
-    return [x, y, max(x, y) + 1 if z is None else z]
+    rows = [_fields(line.lower().lstrip("#/ "), separator) for line in joined]
+    columns, names, units = [0, 1, 2], ["", "", ""], ["", "", ""]
+    for row, below in zip(rows, [*rows[1:], []], strict=False):
+        x, y, z = (_find(row, pattern) for pattern in _AXIS_NAMES)
+        z = _find(row, _DEPTH_NAMES) if z is None else z
+        if x is not None and y is not None:
+            columns = [x, y, max(x, y) + 1 if z is None else z]
+        elif z is None or len(row) != 3:
+            continue
+        names = [row[k] if k < len(row) else "" for k in columns]
+        units = [stated.unit_in_name(name) for name in names]
+        if len(below) == len(row) > max(columns) and stated.metres_in(below[columns[2]]):
+            units = [below[k] for k in columns]
+    remark = next((line for line in above if _ODD_UNITS.search(line)), "")
+    if remark and not any(units):
+        units[2] = f"? {remark[:80]}"
+    return _Heading(columns, names, units)
 
 
-def _numbers(path: Path) -> Iterator[float]:
-    lines, heading = text_lines(path), ""
-    for first in islice(lines, 100):
-        if _is_row(first[1]):
-            break
-        heading = first[1] if re.search(r"\w", first[1]) else heading
-    else:
-        raise ValueError(f"{path} does not start with rows of three numbers: x, y and z")
-    separator = _separator(first[1])
-    columns, width = _axis_columns(path, heading, separator), len(_fields(first[1], separator))
-    for number, line in chain([first], lines):
+def _numbers(
+    path: Path, lines: Iterator[tuple[int, str]], first: str, columns: list[int]
+) -> Iterator[float]:
+    separator = _separator(first)
+    width = len(_fields(first, separator))
+    for number, line in lines:
         fields = _fields(line, separator)
         if line.startswith(("# ", "//")) or not any(fields):
             continue
@@ -103,7 +126,18 @@ def _axis(path: Path, name: str, coordinates: Doubles) -> tuple[Doubles, float, 
 
 
 def read_xyz(path: Path) -> Source:
-    x, y, z = np.fromiter(_numbers(path), np.float64).reshape(-1, 3).T
+    lines, above = text_lines(path), list[str]()
+    for first in islice(lines, 100):
+        if _is_row(first[1]):
+            break
+        above.append(first[1])
+    else:
+        raise ValueError(f"{path} does not start with rows of three numbers: x, y and z")
+    heading = _heading(above, _separator(first[1]))
+    numbers = _numbers(path, chain([first], lines), first[1], heading.columns)
+    x, y, z = np.fromiter(numbers, np.float64).reshape(-1, 3).T
+    across, along = map(stated.metres_in, heading.units[:2])
+    y = y * (along / across if across and along else 1)
     (columns, west, dx), (rows, south, dy) = _axis(path, "x", x), _axis(path, "y", y)
     shape = int(rows.max()) + 1, int(columns.max()) + 1
     require_memory(f"the grid in {path}, of shape {shape},", 8.0 * shape[0] * shape[1])
@@ -114,4 +148,13 @@ def read_xyz(path: Path) -> Source:
         raise ValueError(f"{path} has two values at ({x[at]:.10g}, {y[at]:.10g}); remove one")
     grid = Grid.from_corner(shape, (west - dx / 2, south - dy / 2), (dx, dy), None)
     dtype = np.dtype(np.int64 if np.array_equal(z, np.rint(z), equal_nan=True) else np.float64)
-    return Source(path, grid, lambda rows, columns: values[rows, columns].copy(), dtype)
+    return Source(
+        path,
+        grid,
+        lambda rows, columns: values[rows, columns].copy(),
+        dtype,
+        units=heading.units[2],
+        direction=stated.direction({}, heading.names[2]),
+        axis_unit=across or along,
+        in_degrees=heading.names[0].startswith(("lon", "lng")),
+    )
