@@ -10,6 +10,7 @@ from matplotlib.collections import PolyCollection
 from thalweg import checks
 from thalweg.checks import Doubles
 from thalweg.models.bodies import BodyState, Track
+from thalweg.plot.legends import draw_legend, named_artists
 from thalweg.scene.body_surfaces import surface_of
 
 _CAPTIONS = {"x": "x (m)", "y": "y (m)", "z": "elevation of the centre (m)", "speed": "speed (m/s)"}
@@ -43,8 +44,8 @@ def plot_tracks(tracks: Sequence[Track], field: str | None, ax: Axes | None) -> 
         ax.set_ylabel(_CAPTIONS[field])
         ax.margins(x=0)
         ax.grid(alpha=0.25)
-    if 1 < len(tracks) <= _MOST_LABELS:
-        ax.legend(fontsize="small", ncols=2)
+    if 1 < len(named_artists(ax)) <= _MOST_LABELS:
+        draw_legend(ax, fontsize="small", ncols=2)
     return ax
 
 

@@ -10,6 +10,7 @@ from matplotlib.colors import CenteredNorm, LinearSegmentedColormap, Normalize
 from thalweg.checks import Floats
 from thalweg.io.variables import QUANTITIES
 from thalweg.plot.maps import MapView, draw_profile, figure_size, label_axes
+from thalweg.plot.redraw import new_map
 from thalweg.scene.slopes import mean_slope
 from thalweg.scene.terrain import Terrain
 
@@ -36,8 +37,10 @@ def plot_landscape(frame: Any, view: str, ax: Axes | None) -> Axes:
             size = 1.35 * width, 0.8 * height
             before, after = plt.subplots(1, 2, figsize=size, layout="constrained")[1]
         else:
-            ax.set_axis_off()
-            before, after = (ax.inset_axes((left, 0, 0.48, 1)) for left in (0, 0.52))
+            with new_map(ax):
+                ax.set_axis_off()
+                before, after = (ax.inset_axes((left, 0, 0.48, 1)) for left in (0, 0.52))
+            ax.set_title("")
         plot_landscape(frame, "before", before)
         plot_landscape(frame, "after", after).set(ylabel="", yticks=[])
         return after  # type: ignore[no-any-return]
@@ -47,7 +50,8 @@ def plot_landscape(frame: Any, view: str, ax: Axes | None) -> Axes:
     if view == "before":
         terrain, depth = original, frame._original_depth()
     if frame.bed.ndim == 2:
-        _draw_land(ax, terrain, depth, original, frame._original_depth())
+        with new_map(ax):
+            _draw_land(ax, terrain, depth, original, frame._original_depth())
     else:
         draw_profile(ax, terrain, terrain.elevation + depth)
         if view != "before":

@@ -16,6 +16,7 @@ from thalweg.models.frame import Frame
 from thalweg.plot import erosion
 from thalweg.plot.bodies import draw_bodies
 from thalweg.plot.maps import SEA_LINE, MapView, draw_profile, figure_size, label_axes
+from thalweg.plot.redraw import new_map
 
 _WATER = LinearSegmentedColormap.from_list(
     "water", ["#bfe9f0", "#62c0e0", "#2388cf", "#15509f", "#0b2357"]
@@ -54,12 +55,14 @@ def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
         ax.plot(terrain.x, values, color=SEA_LINE)
         ax.set_ylabel(quantity(name).caption)
     elif name in erosion.COLOURS:
-        erosion.draw_ground_field(ax, terrain, name, values)
+        with new_map(ax):
+            erosion.draw_ground_field(ax, terrain, name, values)
     else:
         peak = name.startswith(("max_", "arrival")) and name not in tracers
         depth = values if name == "mean_depth" else source.max_depth if peak else frame.depth
-        _draw_map(MapView(ax, terrain), name, values, depth)
-        draw_bodies(ax, getattr(source, "bodies", ()))
+        with new_map(ax):
+            _draw_map(MapView(ax, terrain), name, values, depth)
+            draw_bodies(ax, getattr(source, "bodies", ()))
     label_axes(ax, terrain)
     ax.set_title(
         f"t = {frame._elapsed()}"

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from thalweg import checks
 from thalweg.io.variables import QUANTITIES
 from thalweg.models.gauges import Gauge
+from thalweg.plot.legends import draw_legend, draw_named_line
 
 _FIELDS = ("level", "depth", "speed", "discharge")
 
@@ -19,11 +20,11 @@ def plot_gauges(gauges: Sequence[Gauge], field: str | None, ax: Axes | None) -> 
         _, ax = plt.subplots(figsize=(8, 3.6), layout="constrained")
     for gauge in gauges:
         if hasattr(gauge, name):
-            ax.plot(gauge.time, getattr(gauge, name), label=gauge.name.replace("$", r"\$"))
+            draw_named_line(ax, gauge.time, getattr(gauge, name), gauge.name)
     start_date = gauges[0].start_date
     ax.set_xlabel(f"time (s after {start_date})" if start_date else "time (s)")
     ax.set_ylabel(QUANTITIES[name].caption)
     ax.margins(x=0)
     ax.grid(alpha=0.25)
-    ax.legend(frameon=False)
+    draw_legend(ax, frameon=False)
     return ax

@@ -10,6 +10,7 @@ from matplotlib.colors import ListedColormap
 from thalweg import checks
 from thalweg.models.voxel_frame import FULL, VoxelFrame
 from thalweg.plot.fields import _WATER
+from thalweg.plot.redraw import new_map
 
 _FIELDS = ("liquid", "fill", "flow", "solid")
 #: Air, rock, stone that was lava, water and lava.
@@ -24,15 +25,27 @@ def plot_slice(
     """`indices` has "z", "y" and "x", in that order, of which at most one is not None."""
     field = checks.choice("field", "liquid" if field is None else field, _FIELDS)
     normal, index = _choose_slice(frame, indices)
-    pick: Any = (slice(None),) * "zyx".index(normal) + (index,)
-    across, up = (axis for axis in range(3) if "xyz"[axis] != normal)
-    space = frame._space
-    left, right, bottom, top = extent = (*space.limits(across), *space.limits(up))
+    across, up = _axes_of(normal)
+    left, right, bottom, top = (*frame._space.limits(across), *frame._space.limits(up))
     if ax is None:
         height = float(np.clip(6.6 * (top - bottom) / (right - left) + 0.9, 2.6, 7))
         _, ax = plt.subplots(figsize=(8, height), layout="constrained")
-    placing: dict[str, Any] = {"origin": "lower", "extent": extent, "interpolation": "nearest"}
+    with new_map(ax):
+        _draw_slice(ax, frame, field, normal, index)
+    ax.set(xlabel=f"{'xyz'[across]} (m)", ylabel=f"{'xyz'[up]} (m)")
+    ax.set_title(f"tick {frame.time:,.0f}, slice {normal} = {index}")
+    return ax
 
+
+def _axes_of(normal: str) -> list[int]:
+    return [axis for axis in range(3) if "xyz"[axis] != normal]
+
+
+def _draw_slice(ax: Axes, frame: VoxelFrame, field: str, normal: str, index: int) -> None:
+    space, (across, up) = frame._space, _axes_of(normal)
+    pick: Any = (slice(None),) * "zyx".index(normal) + (index,)
+    extent = (*space.limits(across), *space.limits(up))
+    placing: dict[str, Any] = {"origin": "lower", "extent": extent, "interpolation": "nearest"}
     fill, kinds = frame.fill[pick], frame._rock[pick]
     if field in ("liquid", "flow"):
         kinds = _with_liquid(frame, pick, is_upright=normal != "z")
@@ -47,9 +60,6 @@ def plot_slice(
         ax.quiver(
             x, y, u[moving], v[moving], pivot="middle", scale_units="xy", scale=1.2, width=3e-3
         )
-    ax.set(xlabel=f"{'xyz'[across]} (m)", ylabel=f"{'xyz'[up]} (m)")
-    ax.set_title(f"tick {frame.time:,.0f}, slice {normal} = {index}")
-    return ax
 
 
 def _with_liquid(frame: VoxelFrame, pick: Any, *, is_upright: bool) -> Any:
