@@ -5,6 +5,7 @@ The values live in the root group as netCDF variables; /VTKHDF holds only links 
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import h5py
 import numpy as np
@@ -12,15 +13,18 @@ from h5py import h5d, h5p, h5s, h5t
 
 from thalweg.checks import Floats
 from thalweg.io.chunk_packer import PACKING, ChunkPacker
-from thalweg.io.variables import Coordinates
+from thalweg.io.variables import GLOBAL_ATTRIBUTES, Coordinates, grid_mapping
 
 _CHUNK_CELLS = 1 << 20
 _VECTORS = {"velocity": ("u", "v"), "flow": ("flow_x", "flow_y", "flow_z")}
 
 
-def label(node: h5py.HLObject, attributes: Mapping[str, str]) -> None:
-    """Sets fixed-length string attributes, which every reader accepts."""
+def label(node: h5py.HLObject, attributes: Mapping[str, Any]) -> None:
+    """Sets attributes: numbers, or fixed-length strings, which every reader accepts."""
     for key, value in attributes.items():
+        if not isinstance(value, str):
+            node.attrs[key] = np.array(value, np.float64, ndmin=1)
+            continue
         text = value.encode()
         kind = h5py.string_dtype("ascii" if value.isascii() else "utf-8", max(len(text), 1))
         node.attrs[key] = np.array(text, kind)
@@ -48,6 +52,10 @@ class FrameStore:
         self._steps = file["VTKHDF/Steps"]
         #: The arrays last seen for the steady fields, which need not be compared again.
         self._unchanged: dict[str, Floats] = {}
+
+    @property
+    def count(self) -> int:
+        return len(self._times)
 
     @property
     def last_time(self) -> float:
@@ -130,9 +138,9 @@ class FrameStore:
 
     def _create_axes(self) -> None:
         file, coordinates = self._file, self._coordinates
-        label(file, {"Conventions": "CF-1.8"})
+        label(file, GLOBAL_ATTRIBUTES)
         if coordinates.crs_wkt:
-            label(file.create_dataset("crs", data=np.int32(0)), {"crs_wkt": coordinates.crs_wkt})
+            label(file.create_dataset("crs", data=np.int32(0)), grid_mapping(coordinates.crs_wkt))
         _growing(file, "time", "f8")
         for name, centres in zip("xyz", coordinates.centres, strict=False):
             file.create_dataset(name, data=centres)

@@ -1,7 +1,9 @@
 """What a run file and an xarray data set say about their grid and their fields."""
 
+import warnings
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -62,6 +64,30 @@ def quantity(name: str) -> Quantity:
     return QUANTITIES.get(name) or Quantity(f"{name} concentration", "1")
 
 
+#: CF 1.9 is the first to allow the voxels' unsigned bytes.
+GLOBAL_ATTRIBUTES = {
+    "Conventions": "CF-1.9",
+    "title": "A thalweg run",
+    "history": "written by thalweg",
+}
+
+
+@lru_cache(maxsize=16)
+def grid_mapping(wkt: str) -> dict[str, Any]:
+    """The attributes of a CRS's variable (CF 5.6 and appendix F)."""
+    import pyproj
+
+    # pyproj warns of a parameter that CF has no name for, which the WKT still holds.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        said = pyproj.CRS.from_wkt(wkt).to_cf()
+    if said.get("grid_mapping_name") == "polar_stereographic" and "standard_parallel" in said:
+        # CF requires the pole, which pyproj leaves out.
+        said.setdefault("latitude_of_projection_origin", 90.0 * np.sign(said["standard_parallel"]))
+    if "azimuth_of_central_line" in said:  # the IOOS checker wants it under this name too
+        said["azimuth"] = said["azimuth_of_central_line"]
+    return said | {"crs_wkt": wkt, "long_name": "coordinate reference system"}
+
+
 @dataclass(frozen=True)
 class Coordinates:
     """The axes of a run. `centres` and `spacing` are in the order x, y, z."""
@@ -69,6 +95,7 @@ class Coordinates:
     centres: tuple[Doubles, ...]
     spacing: tuple[float, ...]
     crs_wkt: str | None
+    #: In UTC, which CF takes a date without a zone to be.
     start_date: datetime | None
     #: What the clock counts: "s", "ticks" or "drops".
     time_unit: str = "s"
@@ -86,12 +113,19 @@ class Coordinates:
         if name == "z":
             return {"units": "m", "axis": "Z", "long_name": "elevation", "positive": "up"}
         if name == "time" and self.time_unit != "s":
-            return {"units": "1", "axis": "T", "long_name": self.time_unit.removesuffix("s")}
+            return {"units": "1", "long_name": self.time_unit.removesuffix("s")}
         if name != "time":
             standard_name = f"projection_{name}_coordinate"
             return {"units": "m", "axis": name.upper(), "standard_name": standard_name}
-        units = f"seconds since {self.start_date}" if self.start_date else "s"
-        return {"units": units, "axis": "T", "long_name": "time"}
+        if self.start_date is None:  # CF's axis T needs a date to count from
+            return {"units": "s", "long_name": "time"}
+        return {
+            "units": f"seconds since {self.start_date}",
+            "calendar": "proleptic_gregorian",
+            "axis": "T",
+            "standard_name": "time",
+            "long_name": "time",
+        }
 
     def field_attributes(self, name: str) -> dict[str, str]:
         # As a coordinate, the crs stays with a field that xarray takes out of its data set.
@@ -106,10 +140,10 @@ def as_dataset(coordinates: Coordinates, time: float, fields: dict[str, Floats])
     for name, centres in zip("xyz", coordinates.centres, strict=False):
         axes[name] = (name, centres, coordinates.axis_attributes(name))
     if coordinates.crs_wkt:
-        axes["crs"] = ((), np.int32(0), {"crs_wkt": coordinates.crs_wkt})
+        axes["crs"] = ((), np.int32(0), dict(grid_mapping(coordinates.crs_wkt)))
     variables = {
         name: (coordinates.dimensions, values.copy(), coordinates.field_attributes(name))
         for name, values in fields.items()
     }
-    dataset = xarray.Dataset(variables, axes, {"Conventions": "CF-1.8"})
+    dataset = xarray.Dataset(variables, axes, dict(GLOBAL_ATTRIBUTES))
     return xarray.decode_cf(dataset, decode_timedelta=False)
