@@ -46,9 +46,11 @@ def run_and_report(sim: Model[Any, Any], output: Path, **options: Any) -> None:
 def save_picture(sim: ShallowWater, path: Path, field: str | None = None) -> None:
     from matplotlib.figure import Figure
 
+    from thalweg.io.drafts import replacing
     from thalweg.plot.maps import figure_size
 
     figure = Figure(figsize=figure_size(sim.terrain), layout="constrained")
     sim.plot(field, ax=figure.subplots())
-    figure.savefig(path, dpi=150, bbox_inches="tight")
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=150, bbox_inches="tight")
     print(f"Wrote {path}")

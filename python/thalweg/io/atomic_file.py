@@ -30,6 +30,11 @@ _MARK = b"thalweg journal1"
 Stamp = tuple[int, int, int, int]
 
 
+def _name(error: BaseException, path: Path) -> None:
+    if isinstance(error, OSError) and error.filename is None:
+        error.filename = str(path)
+
+
 class AtomicFile(io.RawIOBase):
     """A binary file for h5py. Writes never raise; the next `check` or `commit` does."""
 
@@ -59,9 +64,10 @@ class AtomicFile(io.RawIOBase):
             with locks.committing(file._descriptor):
                 if file._read_journal():
                     file._apply()
-        except BaseException:
+        except BaseException as error:
             file._writer = False
             file.close()
+            _name(error, path)
             raise
         return file
 
@@ -72,8 +78,9 @@ class AtomicFile(io.RawIOBase):
         try:
             locks.hold_off_commits(file._descriptor)
             file._read_journal()
-        except BaseException:
+        except BaseException as error:
             file.close()
+            _name(error, path)
             raise
         return file
 

@@ -1,27 +1,27 @@
-"""A run's bodies as a VTKHDF series of meshes, in a file beside the run file and made from it."""
+"""The file of the bodies' meshes, which lies beside a run file and is made from it."""
 
 import errno
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
 
 from thalweg.checks import Doubles
 from thalweg.io import body_store
-from thalweg.io.frame_store import label
-from thalweg.io.run_file import DAMAGE, read_run
-from thalweg.io.self_contained import read_numbers
-
-#: Points about a body's centre, and triangles.
-Surface = tuple[Doubles, NDArray[Any]]
+from thalweg.io.atomic_file import AtomicFile
+from thalweg.io.checkpoint_store import read_identity
+from thalweg.io.heap_check import HeapCheckingReader
+from thalweg.io.interrupts import uninterrupted
+from thalweg.io.mesh_series import Surface, append_meshes
+from thalweg.io.run_file import DAMAGE, HDF5_VERSIONS, read_run, times_open
+from thalweg.io.self_contained import read_numbers, require_self_contained
 
 _MARK = "thalweg_bodies"
-_TOPOLOGIES = ("Vertices", "Lines", "Polygons", "Strips")
+#: The run's checkpoint when the meshes were last brought up to date, and its number of frames.
+_SOURCE = "thalweg_source"
 
 
 def _sibling_of(run: Path) -> Path:
@@ -30,7 +30,7 @@ def _sibling_of(run: Path) -> Path:
 
 def _is_ours(path: Path) -> bool:
     if path.is_file():
-        with suppress(*DAMAGE), path.open("rb") as raw, h5py.File(raw, "r") as file:
+        with suppress(*DAMAGE), AtomicFile.for_reading(path) as raw, h5py.File(raw, "r") as file:
             return _MARK in file.attrs
     return False
 
@@ -53,79 +53,62 @@ def remove_meshes(run: Path) -> None:
         path.unlink()
 
 
-def write_meshes(run: Path, surfaces: Sequence[Surface]) -> None:
-    with read_run(run) as file:
-        times = read_numbers(file, "time")
-        states = np.full((len(times), len(surfaces), body_store.WIDTH), np.nan)
-        if body_store.STATES in file:
-            stored = file[body_store.STATES]
-            known = tuple(map(slice, np.minimum(states.shape, stored.shape)))
-            states[known] = stored[known]
+def write_meshes(run: Path, surfaces: Sequence[Surface], identity: str, kept: int) -> None:
+    """The run went on from the checkpoint `identity`, and kept that many frames.
+
+    If the meshes are of just those, the later ones are added. Otherwise all are made afresh.
+    """
     path = _sibling_of(run)
+    # A lone frame is listed twice; and HDF5 would show this process's reader a stale view.
+    if kept > 1 and path.is_file() and not path.is_symlink() and times_open(path) == 0:
+        with suppress(*DAMAGE), AtomicFile.for_writing(path) as raw:
+            if _is_made_from(raw, identity, kept):
+                _write_frames(raw, run, surfaces, kept)
+                return
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
-        with h5py.File(draft, "w") as file:
-            file.attrs[_MARK] = 1
-            # As in the run file, a lone frame is listed twice.
-            frames = np.minimum(np.arange(max(len(times), 2)), len(times) - 1)
-            _write_series(file.create_group("VTKHDF"), times[frames], states[frames], surfaces)
+        with AtomicFile.for_writing(draft, fresh=True) as raw:
+            _write_frames(raw, run, surfaces, 0)
         draft.replace(path)
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, f"{error.strerror}; the run file is whole", str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _write_series(
-    root: h5py.Group, times: Doubles, states: Doubles, surfaces: Sequence[Surface]
-) -> None:
-    label(root, {"Type": "PolyData"})
-    root.attrs["Version"] = [2, 2]
-    present = states[..., body_store.HAS_LEFT] == 0
-    # Frames with the same bodies in them share one list of triangles.
-    casts, cast_of = np.unique(present, axis=0, return_inverse=True)
-    sizes = np.array([len(points) for points, _ in surfaces])
-    _write_triangles(root, casts, cast_of.ravel(), sizes, surfaces)
-
-    counts = present @ sizes
-    starts = np.cumsum(counts) - counts
-    steps = root["Steps"]
-    steps.attrs["NSteps"] = len(times)
-    steps["Values"], steps["NumberOfParts"] = times, np.ones(len(times), np.int64)
-    for name in ("PointOffsets", "PointDataOffsets/body", "PointDataOffsets/velocity"):
-        steps[name] = starts
-    places = root.create_dataset("Points", (counts.sum(), 3), "f8")
-    numbers = root.create_dataset("PointData/body", (counts.sum(),), "i4")
-    velocities = root.create_dataset("PointData/velocity", (counts.sum(), 3), "f4")
-    owners = np.repeat(np.arange(len(surfaces)), sizes)
-    points = np.concatenate([points for points, _ in surfaces])
-    for start, count, table, here in zip(starts, counts, states, present, strict=True):
-        shown, part = here[owners], slice(start, start + count)
-        rows = table[owners[shown]]
-        arms = np.einsum("nk,nkj->nj", points[shown], rows[:, body_store.AXES].reshape(-1, 3, 3))
-        places[part], numbers[part] = rows[:, body_store.POSITION] + arms, owners[shown]
-        velocities[part] = rows[:, body_store.VELOCITY] + np.cross(rows[:, body_store.SPIN], arms)
+def _source(identity: str, frames: int) -> np.bytes_:
+    return np.bytes_(f"{identity} {frames:020}")
 
 
-def _write_triangles(
-    root: h5py.Group,
-    casts: NDArray[np.bool_],
-    cast_of: NDArray[Any],
-    sizes: NDArray[Any],
-    surfaces: Sequence[Surface],
-) -> None:
-    none = np.zeros(0, np.int64)
-    root["NumberOfPoints"] = casts @ sizes
-    lists = []
-    for cast in casts:
-        firsts = np.cumsum(cast * sizes) - sizes
-        own = [surfaces[k][1].ravel() + firsts[k] for k in np.flatnonzero(cast).tolist()]
-        lists.append(np.concatenate([none, *own]))
-    offsets = np.zeros((len(cast_of), len(_TOPOLOGIES)), np.int64)
-    for column, name in enumerate(_TOPOLOGIES):
-        corners = lists if name == "Polygons" else [none] * len(casts)
-        counts = np.array([len(each) for each in corners])
-        root[f"{name}/NumberOfConnectivityIds"], root[f"{name}/NumberOfCells"] = counts, counts // 3
-        root[f"{name}/Connectivity"] = np.concatenate(corners)
-        root[f"{name}/Offsets"] = np.concatenate([np.arange(0, n + 1, 3) for n in counts])
-        offsets[:, column] = (np.cumsum(counts) - counts)[cast_of]
-    root["Steps/PartOffsets"] = cast_of
-    root["Steps/ConnectivityIdOffsets"], root["Steps/CellOffsets"] = offsets, offsets // 3
+def _is_made_from(raw: AtomicFile, identity: str, frames: int) -> bool:
+    with uninterrupted(), h5py.File(HeapCheckingReader(raw), "r") as file:
+        require_self_contained(file)
+        return bool(file.attrs.get(_SOURCE) == _source(identity, frames))
+
+
+def _write_frames(raw: AtomicFile, run: Path, surfaces: Sequence[Surface], first: int) -> None:
+    with read_run(run) as file:
+        times = read_numbers(file, "time")
+        source = _source(read_identity(file), len(times))
+        # The frame before tells whether the same bodies are still there.
+        states = _read_states(file, range(max(first - 1, 0), len(times)), len(surfaces))
+    if len(times) == 1:  # as in the run file
+        times, states = times[[0, 0]], states[[0, 0]]
+    before, states = (states[0], states[1:]) if first else (None, states)
+    mode = "r+" if first else "w"
+    with uninterrupted(), h5py.File(raw, mode, libver=HDF5_VERSIONS, rdcc_nbytes=0) as file:
+        file.attrs.modify(_MARK, 1)
+        file.attrs.modify(_SOURCE, source)
+        root = file.require_group("VTKHDF")
+        append_meshes(root, times[first:], states, before, surfaces, raw.check)
+    raw.commit()
+
+
+def _read_states(file: h5py.File, frames: range, bodies: int) -> Doubles:
+    states = np.full((len(frames), bodies, body_store.WIDTH), np.nan)
+    if body_store.STATES in file and frames.start < len(file[body_store.STATES]):
+        stored = file[body_store.STATES][frames.start : frames.stop, :bodies, : body_store.WIDTH]
+        states[tuple(map(slice, stored.shape))] = stored
+    return states

@@ -1,10 +1,13 @@
 """A model in plain data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from thalweg.checks import Doubles
+
+#: Gives a flat array's values from an index on.
+Tail = Callable[[int], Doubles]
 
 
 @dataclass(frozen=True)
@@ -13,3 +16,5 @@ class Checkpoint:
 
     document: dict[str, Any]
     arrays: Mapping[str, Doubles]
+    #: Long records that `arrays` leaves out, as a file has most of them already.
+    tails: Mapping[str, Tail] = field(default_factory=dict)

@@ -1,7 +1,9 @@
 """Copies a run file into VTK's XML formats, which every ParaView reads."""
 
 import errno
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from xml.etree import ElementTree
 
@@ -31,17 +33,28 @@ def export_pvd(run: Path, index: Path, *, overwrite: bool) -> list[Path]:
             if path.exists() and not overwrite:
                 why = "this exists; pass --overwrite, or --output with another name"
                 raise FileExistsError(errno.EEXIST, why, str(path))
-    for each, (source, writer) in series.items():
-        _write_series(source, frames.times.tolist(), writer, each)
+    with TemporaryDirectory(".draft", ".", index.parent) as drafts:
+        for each, (source, writer) in series.items():
+            _write_series(source, frames.times.tolist(), writer, Path(drafts, each.name))
+        for each, (_, writer) in series.items():
+            _move_series(Path(drafts, each.name), each, writer.GetDefaultFileExtension())
     return list(series)
+
+
+def _move_series(draft: Path, index: Path, ending: str) -> None:
+    folder = _folder_of(index)
+    folder.mkdir(exist_ok=True)
+    # The index goes first and comes last, so that none ever lists frames of two runs.
+    for earlier in (index, *folder.glob(f"frame-[0-9]*.{ending}")):
+        earlier.unlink(missing_ok=True)
+    for frame in list(_folder_of(draft).iterdir()):
+        shutil.move(frame, folder / frame.name)
+    draft.replace(index)
 
 
 def _write_series(source: Path, times: list[float], writer: Any, index: Path) -> None:
     folder, ending = _folder_of(index), writer.GetDefaultFileExtension()
-    folder.mkdir(exist_ok=True)
-    # The index is written last, so that none ever lists frames of two runs.
-    for earlier in (index, *folder.glob(f"frame-[0-9]*.{ending}")):
-        earlier.unlink(missing_ok=True)
+    folder.mkdir()
     reader, failures = vtkHDFReader(), []
     reader.AddObserver("ErrorEvent", lambda *event: failures.append(event))
     reader.SetFileName(str(source))
@@ -56,9 +69,9 @@ def _write_series(source: Path, times: list[float], writer: Any, index: Path) ->
         writer.SetInputData(reader.GetOutputDataObject(0))
         writer.SetFileName(str(path))
         writer.SetDataModeToBinary()  # ParaView 5 on a recent Expat cannot parse appended data
-        if not writer.Write():
-            raise OSError(f"{path} could not be written; is the disk full, or read-only?")
         name = f"{folder.name}/{path.name}"
+        if not writer.Write() or writer.GetErrorCode():
+            raise OSError(f"{name} could not be written; is the disk full?")
         ElementTree.SubElement(collection, "DataSet", timestep=repr(time), file=name)
     ElementTree.indent(root)
     ElementTree.ElementTree(root).write(index, encoding="utf-8", xml_declaration=True)

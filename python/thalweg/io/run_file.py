@@ -31,7 +31,7 @@ FORMAT_VERSION = 2
 _VERSION_KEY = "thalweg_format"
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # Later superblocks have an "open for writing" flag, which would be set in every commit.
-_HDF5_VERSIONS = ("earliest", "v110")
+HDF5_VERSIONS = ("earliest", "v110")
 #: What HDF5, JSON and the code that trusts their contents raise for a file that is not as written.
 DAMAGE = (
     OSError,
@@ -92,7 +92,7 @@ def read_run(path: PathLike, vetted: set[Stamp] | None = None) -> Iterator[h5py.
             AtomicFile.for_writing(path).close()
 
 
-def _times_open(path: Path) -> int:
+def times_open(path: Path) -> int:
     """How many of this process's descriptors lead to `path`."""
     wanted, count = path.stat(), 0
     with suppress(OSError):
@@ -131,6 +131,8 @@ class RunWriter:
                 self._packer = self._resources.enter_context(closing(ChunkPacker()))
                 self._frames = FrameStore(self._file, coordinates, self._packer)
                 self._checkpoints = CheckpointStore(self._file)
+                #: The checkpoint that the file had, and how many of its frames are still there.
+                self.inherited = self._identity, self._frames.count
         except BaseException:
             self.close()
             raise
@@ -146,10 +148,10 @@ class RunWriter:
             self._raw = self._resources.enter_context(AtomicFile.for_writing(self._path))
         # HDF5 gives a second reader in one process the first one's stale view of a file, so one
         # that a notebook holds open is continued in a copy.
-        if self.is_new or _times_open(self._path) > 1:
+        if self.is_new or times_open(self._path) > 1:
             self._start_draft()
         mode = "w" if self.is_new else "r+"
-        self._file = h5py.File(self._raw, mode, libver=_HDF5_VERSIONS, rdcc_nbytes=0)
+        self._file = h5py.File(self._raw, mode, libver=HDF5_VERSIONS, rdcc_nbytes=0)
         self._resources.enter_context(self._file)
         if self.is_new:
             self._file.attrs[_VERSION_KEY] = version
@@ -184,6 +186,11 @@ class RunWriter:
         return FileExistsError(errno.EEXIST, f"{why}; {cure}", str(self._path))
 
     @property
+    def identity(self) -> str:
+        """Of the last checkpoint that is safely in the file."""
+        return self._identity
+
+    @property
     def last_frame_time(self) -> float:
         with uninterrupted():
             return self._frames.last_time
@@ -216,6 +223,8 @@ class RunWriter:
     def drop_frames_after(self, time: float) -> None:
         with self._writing():
             self._frames.drop_after(time)
+            identity, count = self.inherited
+            self.inherited = identity, min(count, self._frames.count)
 
     def commit(
         self, checkpoint: Checkpoint | None = None, maps: Mapping[str, Floats] | None = None

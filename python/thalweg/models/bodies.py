@@ -11,7 +11,8 @@ import numpy as np
 from thalweg import _core
 from thalweg.checks import Doubles, read_only
 from thalweg.io import body_store
-from thalweg.io.paths import PathLike, require_folder_for
+from thalweg.io.drafts import replacing
+from thalweg.io.paths import PathLike
 from thalweg.scene.bodies import Body, Triple
 from thalweg.scene.terrain import Terrain
 
@@ -131,9 +132,8 @@ class Tracks(tuple[Track, ...]):
             for t in self._all()
         ]
         header = "body,time (s),x (m),y (m),z (m),u (m/s),v (m/s),w (m/s)"
-        np.savetxt(
-            require_folder_for(path), np.vstack(rows), "%.17g", ",", header=header, comments=""
-        )
+        with replacing(path) as draft:
+            np.savetxt(draft, np.vstack(rows), "%.17g", ",", header=header, comments="")
 
     def _all(self) -> "Tracks":
         if not self:

@@ -3,9 +3,18 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import NamedTuple
 
 #: A multiple this close to the start or the end, as a share of the interval, is that moment.
 _SAME_MOMENT = 1e-9
+
+
+class CutShort(NamedTuple):
+    """A run to `until` that got only as far as the time `reached`."""
+
+    until: float
+    every: float | None
+    reached: float
 
 
 def frame_times(start: float, until: float, every: float | None) -> Iterator[float]:

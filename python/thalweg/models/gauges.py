@@ -5,13 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from thalweg import checks
 from thalweg.checks import Doubles, read_only
-from thalweg.io.paths import PathLike, require_folder_for
+from thalweg.io.checkpoint import Tail
+from thalweg.io.drafts import replacing
+from thalweg.io.paths import PathLike
 from thalweg.scene.regions import Line
 
 if TYPE_CHECKING:
@@ -78,6 +81,23 @@ class LineGauge(Gauge):
         return {"discharge (m3/s)": self.discharge}
 
 
+class GaugeTable:
+    """A copy of the core's table, which takes only the samples since it was last read."""
+
+    def __init__(self) -> None:
+        self._values: Doubles = np.empty(0)
+        self._size = 0
+
+    def follow(self, tail: Tail) -> Doubles:
+        added = tail(self._size)
+        size = self._size + added.size
+        if size > self._values.size:
+            known, self._values = self._values[: self._size], np.empty(size + size // 2)
+            self._values[: self._size] = known
+        self._values[self._size : size], self._size = added, size
+        return self._values[:size]
+
+
 class Gauges(Mapping[str, Any]):
     """A snapshot of every gauge's record, by name."""
 
@@ -86,36 +106,48 @@ class Gauges(Mapping[str, Any]):
     ) -> None:
         lines = sum(isinstance(place, Line) for place in places.values())
         first_line = 1 + _POINT_COLUMNS * (len(places) - lines)
-        time, *columns = read_only(table).reshape(-1, first_line + lines).T
-        at_points, at_lines = iter(columns[: first_line - 1]), iter(columns[first_line - 1 :])
+        self._table = read_only(table).reshape(-1, first_line + lines).T
+        self._first_line, self._ndim, self._start_date = first_line, ndim, start_date
+        at_points, at_lines = count(1, _POINT_COLUMNS), count(first_line)
+        self._columns = {
+            name: next(at_lines if isinstance(place, Line) else at_points)
+            for name, place in places.items()
+        }
         self._records: dict[str, Gauge] = {}
-        for name, place in places.items():
-            if isinstance(place, Line):
-                self._records[name] = LineGauge(name, time, start_date, next(at_lines))
-            else:
-                depth, u, v, level = (next(at_points) for _ in range(_POINT_COLUMNS))
-                velocity = u if ndim == 1 else read_only(np.stack([u, v]))
-                self._records[name] = PointGauge(name, time, start_date, level, depth, velocity)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle from 0.1.0 holds every record, and no table.
+        vars(self).update({"_columns": dict.fromkeys(state["_records"])} | state)
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self._records:
-            cure = checks.suggest(name, self._records) if self else "pass gauges= to the model"
+        if name not in self._columns:
+            cure = checks.suggest(name, self._columns) if self else "pass gauges= to the model"
             raise KeyError(f"there is no gauge {name!r}: {cure}")
+        if name not in self._records:
+            self._records[name] = self._read(name)
         return self._records[name]
 
+    def _read(self, name: str) -> Gauge:
+        first, time = self._columns[name], self._table[0]
+        if first >= self._first_line:
+            return LineGauge(name, time, self._start_date, self._table[first])
+        own = self._table[first : first + _POINT_COLUMNS]  # depth, u, v, level
+        velocity = own[1] if self._ndim == 1 else own[1:3]
+        return PointGauge(name, time, self._start_date, own[3], own[0], velocity)
+
     def __iter__(self) -> Iterator[str]:
-        return iter(self._records)
+        return iter(self._columns)
 
     def __len__(self) -> int:
-        return len(self._records)
+        return len(self._columns)
 
     def __repr__(self) -> str:
-        return repr(self._records)
+        return repr(dict(self))
 
     def _all(self) -> list[Gauge]:
         if not self:
             raise ValueError("this model has no gauges; pass gauges={'name': (x, y)} to it")
-        return list(self._records.values())
+        return list(self.values())
 
     def plot(self, field: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draws `field` against time for each gauge that has it, and returns the Axes.
@@ -137,17 +169,20 @@ class Gauges(Mapping[str, Any]):
         _write_table(path, gauges[0], columns)
 
 
+def _dates(start: datetime, seconds: Doubles) -> list[str]:
+    """As in ISO 8601, with the start's offset from UTC if it has one."""
+    local = start.replace(tzinfo=None)
+    offset = start.isoformat().removeprefix(local.isoformat())
+    dates = np.datetime64(local, "ms") + np.round(seconds * 1e3).astype("timedelta64[ms]")
+    return [date + offset for date in dates.astype(str).tolist()]
+
+
 def _write_table(path: PathLike, clock: Gauge, columns: dict[str, Doubles]) -> None:
     table = {"time (s)": clock.time.tolist()}
     if clock.start_date is not None:
-        elapsed = np.round(clock.time * 1e3).astype("timedelta64[ms]")
-        table["date"] = (
-            (np.datetime64(clock.start_date.replace(tzinfo=None), "ms") + elapsed)
-            .astype(str)
-            .tolist()
-        )
+        table["date"] = _dates(clock.start_date, clock.time)
     table |= {heading: values.tolist() for heading, values in columns.items()}
-    with require_folder_for(path).open("w", newline="", encoding="utf-8") as file:
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         # A spreadsheet would run a heading that starts like a formula.
         writer.writerow("'" * (heading[0] in "=+-@\t\r") + heading for heading in table)

@@ -6,7 +6,7 @@ from thalweg import checks
 from thalweg.io.paths import PathLike
 from thalweg.machine import TooLargeError
 from thalweg.models.model import Model
-from thalweg.ranks import as_ranks
+from thalweg.ranks import Ranks, as_ranks
 
 
 def load(path: PathLike, threads: int | None = None, comm: Any = None) -> Any:
@@ -15,12 +15,15 @@ def load(path: PathLike, threads: int | None = None, comm: Any = None) -> Any:
     It is safe after a crash, and while a run is writing the file. With an mpi4py `comm`, each
     rank reads its own strip, however many ranks wrote the file.
     """
+    if threads is not None:
+        checks.count("threads", threads, least=1)
+    return load_onto(path, threads, as_ranks(comm))
+
+
+def load_onto(path: PathLike, threads: int | None, ranks: Ranks) -> Any:
     from thalweg.io.checkpoint_store import read_checkpoint, read_identity
     from thalweg.io.run_file import DAMAGE, RunFileError, read_run
 
-    if threads is not None:
-        checks.count("threads", threads, least=1)
-    ranks = as_ranks(comm)
     if ranks.size > 1:
         from thalweg.models.load_strip import load_strip
 

@@ -2,21 +2,21 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from thalweg import _core, checks
 from thalweg._core import Stop
 from thalweg.checks import Doubles, Floats
-from thalweg.io.checkpoint import Checkpoint
+from thalweg.io.checkpoint import Checkpoint, Tail
 from thalweg.io.paths import PathLike
 from thalweg.io.variables import Coordinates, as_dataset
 from thalweg.models.exclusive import exclusive
 from thalweg.models.frame import Frame
-from thalweg.models.frame_times import frame_times
+from thalweg.models.frame_times import CutShort, frame_times
 from thalweg.models.progress import progress_bar
 from thalweg.ranks import ALONE, Ranks
 from thalweg.scene.data import decode, encode
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 CoreT = TypeVar("CoreT", bound=_core.Model)
 FrameT = TypeVar("FrameT", bound=Frame)
+SnapshotT = TypeVar("SnapshotT")
 
 #: The core comes back to Python this often, in seconds, for Ctrl-C and the progress bar.
 _WALL_SLICE = 0.05
@@ -74,6 +75,10 @@ class Model(ABC, Generic[CoreT, FrameT]):
         self._shown_time = 0.0
         #: Of the checkpoints that this model wrote or loaded, whose files it may continue.
         self._identities: set[str] = set()
+        #: By the last checkpoint of its file, each run that failed to write its latest frames.
+        self._cut_short: dict[str, CutShort] = {}
+        #: What has been read from the core since the last edit, each with its count of steps.
+        self._snapshots: dict[str, tuple[int, Any]] = {}
 
     @abstractmethod
     def _side_copy(self) -> CoreT:
@@ -88,6 +93,14 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     @abstractmethod
     def _state(self) -> dict[str, Doubles]: ...
+
+    def _state_for_file(self) -> tuple[dict[str, Doubles], dict[str, Tail]]:
+        """The state, with its long records apart."""
+        return self._state(), {}
+
+    def _record_editions(self, state: dict[str, Doubles]) -> dict[str, float]:
+        """The state's arrays that only grow while their edition stays the same, and is not 0."""
+        return {}
 
     @abstractmethod
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
@@ -162,7 +175,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
             if output is not None:
                 from thalweg.models.recording import recording
 
-                record = stack.enter_context(recording(self, output, interval, overwrite=overwrite))
+                opening = recording(self, output, end, interval, overwrite=overwrite)
+                record = stack.enter_context(opening)
             # Every rank must know of an error before the recording closes, which takes them all.
             stack.enter_context(self._together("the run's steps"))
             show = stack.enter_context(progress_bar(self.time, end, self._time_unit, wanted))
@@ -210,7 +224,18 @@ class Model(ABC, Generic[CoreT, FrameT]):
         """The core, once an edit has been checked."""
         with self._alone() as core:
             self._catch_up()
-            yield core
+            try:
+                yield core
+            finally:
+                self._snapshots.clear()
+
+    def _snapshot(self, name: str, read: Callable[[CoreT], SnapshotT]) -> SnapshotT:
+        """Reads something immutable once for each state, however often its parts are asked for."""
+        with self._alone() as core:
+            # The live view steps the core itself.
+            if name not in self._snapshots or self._snapshots[name][0] != core.steps:
+                self._snapshots[name] = core.steps, read(core)
+            return cast(SnapshotT, self._snapshots[name][1])
 
     def _cells(self) -> str:
         return " × ".join(map(str, self._terrain._whole.counts))
@@ -221,6 +246,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def _take_steps(self, core: CoreT, **goal: Any) -> Stop:
         self._ranks.heed_interrupt()
+        self._snapshots.clear()
         with self._together("a step"):
             return core.advance(self._threads, **goal)
 
@@ -329,14 +355,15 @@ class Model(ABC, Generic[CoreT, FrameT]):
         start = in_utc(self._start_date) if self._start_date else None
         return Coordinates(centres, lattice.spacing, wkt, start, self._time_unit)
 
-    def _checkpoint(self) -> Checkpoint:
+    def _checkpoint(self, *, for_file: bool = False) -> Checkpoint:
         with self._alone():
             arrays: dict[str, Doubles] = {}
             arguments = encode(self._arguments(), arrays)
-            state = self._state()
+            state, tails = self._state_for_file() if for_file else (self._state(), {})
+            records = self._record_editions(state)
         kind = next(c.__name__ for c in type(self).__mro__ if c in self._kinds.values())
-        document = {"model": kind, "arguments": arguments, "state": list(state)}
-        return Checkpoint(document, arrays | state)
+        document = {"model": kind, "arguments": arguments, "state": [*state, *tails]}
+        return Checkpoint(document | {"records": records}, arrays | state, tails)
 
     def _resume(self, checkpoint: Checkpoint, threads: int | None, **scene: Any) -> None:
         document, arrays = checkpoint.document, dict(checkpoint.arrays)
@@ -350,7 +377,11 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 "sim.copy() or sim.gather()"
             )
         checkpoint = self._checkpoint()
-        return vars(checkpoint) | {"threads": self._asked_threads}
+        return {
+            "document": checkpoint.document,
+            "arrays": checkpoint.arrays,
+            "threads": self._asked_threads,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._resume(Checkpoint(state["document"], state["arrays"]), state["threads"])

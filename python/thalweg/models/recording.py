@@ -1,7 +1,8 @@
 """A run on its way into a file: which frames go in, and when to checkpoint."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from itertools import takewhile
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ from thalweg.io.interrupts import uninterrupted
 from thalweg.io.paths import PathLike, as_path
 from thalweg.io.run_file import RunWriter
 from thalweg.models.frame import Frame
+from thalweg.models.frame_times import CutShort, frame_times
+from thalweg.models.load import load_onto
 from thalweg.models.strip_writer import StripWriter
 from thalweg.scene.body_surfaces import surface_of
 
@@ -26,8 +29,13 @@ _SPHERE_PARTS = 5
 
 class Recording:
     def __init__(
-        self, model: "Model[Any, Any]", writer: RunWriter | StripWriter, every: float | None = None
+        self,
+        model: "Model[Any, Any]",
+        writer: RunWriter | StripWriter,
+        every: float | None = None,
+        missing: Iterable[Frame] = (),
     ) -> None:
+        """`missing` are frames from before the model's time that a continued file lacks."""
         self._every = every
         self._model = model
         self._writer = writer
@@ -39,6 +47,8 @@ class Recording:
         else:
             writer.drop_frames_after(model.time)
             self._last_frame = writer.last_frame_time
+            for frame in missing:
+                self.add(frame)
         self.checkpoint()
 
     @contextmanager
@@ -60,7 +70,7 @@ class Recording:
     def checkpoint(self) -> None:
         began = monotonic()
         with self._writing():
-            checkpoint = self._model._checkpoint()
+            checkpoint = self._model._checkpoint(for_file=True)
             checkpoint.document["every"] = self._every
             self._writer.commit(checkpoint, self._model._stored_maps())
         interval = (monotonic() - began) / _CHECKPOINT_SHARE
@@ -95,7 +105,7 @@ def _open_file(
 
     def follow_with_meshes() -> None:
         if surfaces:
-            body_meshes.write_meshes(run, surfaces)
+            body_meshes.write_meshes(run, surfaces, *writer.inherited)
         else:
             body_meshes.remove_meshes(run)
 
@@ -116,13 +126,25 @@ def _open_file(
     follow_with_meshes()
 
 
+def _unwritten_frames(model: "Model[Any, Any]", path: PathLike, identity: str) -> Iterator[Frame]:
+    """Those that a failed write lost. The file's checkpoint steps to the same bits again."""
+    run = model._ranks.each(model._cut_short.get(identity))[0]
+    if run is None:
+        return
+    twin = load_onto(path, model._asked_threads, model._ranks)
+    for time in takewhile(lambda t: t <= run.reached, frame_times(twin.time, run.until, run.every)):
+        for _ in twin._approach(time, run.until):
+            pass
+        yield twin._frame(time)
+
+
 @contextmanager
 def recording(
-    model: "Model[Any, Any]", path: PathLike, every: float | None, *, overwrite: bool
+    model: "Model[Any, Any]", path: PathLike, until: float, every: float | None, *, overwrite: bool
 ) -> Iterator[Recording]:
     """Checkpoints at the start, and at the end however the run ends."""
     with open_writer(model, path, overwrite=overwrite, may_continue=True) as writer:
-        record = Recording(model, writer, every)
+        record = Recording(model, writer, every, _unwritten_frames(model, path, writer.identity))
         try:
             yield record
         except SimulationError:
@@ -133,4 +155,8 @@ def recording(
             if not record.failed:
                 record.checkpoint()
             raise
-        record.checkpoint()
+        else:
+            record.checkpoint()
+        finally:
+            if record.failed and writer.identity:
+                model._cut_short[writer.identity] = CutShort(until, every, model.time)

@@ -3,10 +3,18 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+import numpy as np
+
 from thalweg import checks
 from thalweg.checks import Doubles
 from thalweg.scene.action import Action
+from thalweg.scene.boundaries import Level, Wave
 from thalweg.scene.series import Series
+
+
+def _has_died_away(action: Action, series: Series) -> bool:
+    """Whether stopping cuts nothing off. A level of 0 is a level like any other."""
+    return not isinstance(action, Level | Wave) and not np.any(np.abs(series.values[-1]) > 0)
 
 
 class SeriesWatch:
@@ -31,8 +39,9 @@ class SeriesWatch:
     def _ends_passed(self, actions: Iterable[Action], until: float) -> set[str]:
         return {
             f"{type(action).__name__}'s at {times[-1]:g} s"
-            for action, _, times in self._series(actions)
+            for action, series, times in self._series(actions)
             if times[-1] < min(until, action._window(self._start_date)[1])
+            and not _has_died_away(action, series)
         }
 
     def is_first(self, topic: str) -> bool:
@@ -66,8 +75,9 @@ class SeriesWatch:
                 )
             # A run that begins a little before its record is ordinary; a day is not.
             if times[0] > max(until, 86400):
+                zone = " UTC" if series._zoned else ""
                 self._tell(
-                    f"{name}'s Series begins at {series.times[0]}, after this run; "
+                    f"{name}'s Series begins at {series.times[0]}{zone}, after this run; "
                     f"is start_date={start} right?"
                 )
 

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
+from thalweg.io.checkpoint import Tail
 from thalweg.machine import require_memory
 from thalweg.models.exclusive import exclusive
-from thalweg.models.gauges import Gauges
+from thalweg.models.gauges import Gauges, GaugeTable
 from thalweg.models.maxima import MAXIMA, MaximaFields
 from thalweg.models.model import as_terrain
 from thalweg.models.place_bodies import as_bodies, place_body, require_room
@@ -25,6 +26,7 @@ from thalweg.models.place_forcing import as_forcing
 from thalweg.models.place_gauges import as_gauges, place_gauges
 from thalweg.models.place_tracers import as_tracers, place_inputs, place_spill
 from thalweg.models.shallow_water_ranks import ShallowWaterRanks
+from thalweg.models.strip_checkpoints import with_whole_sea
 from thalweg.models.water_inputs import Settings, as_manning
 from thalweg.models.water_model import Placed
 from thalweg.ranks import as_ranks
@@ -149,6 +151,7 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
         self._arrival_depth = checks.positive("arrival_depth", arrival_depth)
         self._require_same("the gauges", (self._gauges, self._arrival_depth))
         self._core.record_gauges(place_gauges(self._gauges, self._terrain))
+        self._gauge_table = GaugeTable()
         if maxima:
             size = 6 * self.dtype.itemsize * self.bed.size
             require_memory(f"maxima=True on {self._terrain.shape} cells", size)
@@ -208,6 +211,17 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
                 "arrival_depth": self._arrival_depth,
             },
         } | {name: held for name, held in things.items() if held}
+
+    def _state_for_file(self) -> tuple[dict[str, Doubles], dict[str, Tail]]:
+        state = with_whole_sea(self._core.checkpoint_without_gauges(), self._ranks)
+        return state, {"gauges": self._core.gauge_table} if self._gauges else {}
+
+    def _record_editions(self, state: dict[str, Doubles]) -> dict[str, float]:
+        # An edit before the first step starts a record again, and thinning rewrites the tracks.
+        editions = {"gauges": 1.0} if self._gauges else {}
+        if "tracks" in state:
+            editions["tracks"] = float(state["track_stride"][0])
+        return editions if self.steps else dict.fromkeys(editions, 0)
 
     def _side_copy(self) -> _core.ShallowWater:
         return self._core.side_copy()
@@ -272,8 +286,12 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
     @property
     def gauges(self) -> Gauges:
         """What each gauge has recorded, by name. They also `plot()` and write `to_csv(path)`."""
-        with self._alone() as core:
-            return Gauges(self._gauges, core.gauge_table(), self.bed.ndim, self._start_date)
+        return self._snapshot("gauges", self._read_gauges)
+
+    def _read_gauges(self, core: _core.ShallowWater) -> Gauges:
+        # Until the first step, an edit starts the record again.
+        table = self._gauge_table.follow(core.gauge_table) if core.steps else core.gauge_table()
+        return Gauges(self._gauges, table, self.bed.ndim, self._start_date)
 
     def __repr__(self) -> str:
         return (

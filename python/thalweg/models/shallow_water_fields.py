@@ -63,10 +63,9 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
     @level.setter
     def level(self, value: ArrayLike) -> None:
         level = self._terrain._as_map("level", value)
-        if self._bodies:
-            self._catch_up()  # they move, and the depth is what they leave
         depth = level - self.bed
-        if (displaced := self._read_displaced()) is not None:
+        # Bodies move until the time of the edit, and the depth is what they leave.
+        if self._bodies and (displaced := self._frame(self._edit_time)._displaced) is not None:
             depth -= displaced
         self._settings.as_depth("the depth under this level", np.maximum(depth, 0, out=depth))
         with self._editing() as core:
@@ -149,14 +148,12 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
     @property
     def bodies(self) -> tuple[BodyState, ...]:
         """Each body's `position`, `rotation`, `velocity` and so on, as they are now."""
-        with self._alone() as core:
-            return self._read_bodies(core)
+        return self._snapshot("bodies", self._read_bodies)
 
     @property
     def tracks(self) -> Tracks:
         """Where each body has been. They `plot()`, and each writes `to_csv(path)`."""
-        with self._alone() as core:
-            return tracks_of(self, core.body_tracks())
+        return self._snapshot("tracks", lambda core: tracks_of(self, core.body_tracks()))
 
     @property
     def scheme(self) -> str:

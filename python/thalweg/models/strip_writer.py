@@ -25,6 +25,11 @@ class StripWriter:
         self._steady: dict[str, tuple[Floats, Any]] = {}
 
     @property
+    def identity(self) -> str:
+        """Only the first rank knows it."""
+        return self._writer.identity if self._writer else ""
+
+    @property
     def last_frame_time(self) -> float:
         return self._ranks.each(self._writer.last_frame_time if self._writer else 0.0)[0]
 
@@ -56,7 +61,7 @@ class StripWriter:
         arrays, joined = Gathered((), str), self._as_stored(maps or {})
         if checkpoint:
             document, arrays = whole_checkpoint(checkpoint, self._whole)
-            checkpoint = Checkpoint(document, arrays)
+            checkpoint = Checkpoint(document, arrays, checkpoint.tails)
         if self._writer:
             self._writer.commit(checkpoint, joined)
         else:
