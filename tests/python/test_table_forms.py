@@ -45,7 +45,9 @@ def test_every_form_reads_as_the_clean_file(read, form):
     assert read(FORMS[form]) == FLOW
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+)
 def test_encodings(read, encoding):
     text = "t;Débit (m³/s)\n0;-1,5\n1800;1250,25\n7200;3\n"
     assert read(text, encoding, column="débit") == FLOW

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from thalweg import checks
 from thalweg.checks import Doubles
-from thalweg.io.paths import PathLike, as_path
+from thalweg.io.paths import PathLike, as_path, require_file
 from thalweg.machine import require_memory
 from thalweg.scene.data import SceneData
 from thalweg.scene.dates import Duration, as_date, as_duration, in_utc, require_start_date
@@ -91,44 +91,47 @@ class Series(SceneData):
         time_unit: str | None = None,
         date_format: str | None = None,
         timezone: str | None = None,
+        sheet: str | None = None,
     ) -> Self:
-        """Reads a text table of times and values. What could be read in two ways is an error.
+        """Reads a table of times and values. What could be read in two ways is an error.
 
         `column` is a heading or a place from 0, or a pair of them for a vector. `interpolation`
         is by default "step" for rain and "linear" for the rest. `scale` multiplies the values.
         `totals` marks amounts in the intervals "ending" or "starting" at each time, or a
-        "cumulative" count; depths become rates per hour, and volumes per second.
+        "cumulative" count; depths become rates per hour, and volumes per second. A USGS file
+        comes in m, m³/s or mm of rain, unless `scale` or `unit` is given.
 
         The rest settle what a file leaves open, and an error names the one that it needs. `unit`
         and `time_unit` replace the header's. `gaps` is "bridge" or "zero". `missing` lists the
         numbers that stand for no value. `decimal` is "." or ",". `date_format` is a `strptime`
         pattern, "unix", "unix_ms" or "excel". `timezone` is that of dates which give none.
+        `sheet` names one of a workbook's.
         """
         from thalweg.io.tables.gaps import close_gaps
+        from thalweg.io.tables.layout import read_table
         from thalweg.io.tables.record import read_record
+        from thalweg.io.tables.stamps import as_zone
+        from thalweg.io.tables.times import Options
         from thalweg.io.tables.totals import TOTALS, as_rates
 
         factor = checks.number("scale", scale)
-        for name, value, options in (
+        for name, value, choices in (
             ("interpolation", interpolation, ("linear", "step")),
             ("totals", totals, TOTALS),
             ("gaps", gaps, ("bridge", "zero")),
+            ("decimal", decimal, (".", ",")),
         ):
             if value is not None:
-                checks.choice(name, value, options)
+                checks.choice(name, value, choices)
         if totals and interpolation == "linear":
             raise ValueError("interpolation='linear' would change the totals; leave it out")
-        record = read_record(
-            path,
-            column,
-            unit=unit,
-            missing=missing,
-            decimal=decimal,
-            time_column=time_column,
-            time_unit=time_unit,
-            date_format=date_format,
-            timezone=timezone,
-        )
+        zone = None if timezone is None else as_zone(timezone)
+        options = Options(decimal, time_unit, date_format, zone)
+        table = read_table(require_file(path), None if sheet is None else str(sheet))
+        record = read_record(table, column, time_column, unit, missing, options)
+        stated = record.unit if record.is_usgs and unit is None and factor == 1 else None
+        if stated and stated.kind in ("length", "discharge"):
+            factor = stated.size * (1000 if record.is_rain else 1)
         stepwise = interpolation == "step" if interpolation else bool(totals) or record.is_rain
         if totals:
             times, values = as_rates(record, totals, gaps)

@@ -4,11 +4,18 @@ import math
 import re
 from dataclasses import dataclass
 
-from thalweg.io.tables.units import RATE_OF, Unit, as_unit, plain
+from thalweg import checks
+from thalweg.io.tables.units import RATE_OF, Unit, as_unit, bracketed, plain
 from thalweg.scene.data import SceneData
 
 _AMOUNT_WORDS = re.compile(r"\b(depth|totals?|amount|sum|cumul\w*|accum\w*|increment\w*)\b")
 _RATE_WORDS = re.compile(r"\b(rate|intensity)\b")
+_SCALED_DEPTH = re.compile(r"\b(mm|cm|inch(es)?)\b(?! ?(/ ?\d*[a-z]|per|h))")
+#: An abbreviation or a plural, but for those that describe a series.
+_LIKE_A_UNIT = re.compile(
+    r"(?!(?i:m(ean|ax|in)|avg|sum|raw|obs|sim|peak|utc|gmt|east|west|a?msl|a?od|ahd|cd|nap|mllw)$)"
+    r"(?:[a-z]{2,4}|[A-Z]{2,4}|[a-z]+s)"
+)
 _TOTALS_CURE = (
     "pass totals='ending' to Series.read if each time ends its interval, as most gauges log "
     "them, totals='starting' if it starts it, or totals='cumulative' for a running total"
@@ -38,13 +45,28 @@ class TableOrigin(SceneData):
         wanted, stated = as_unit(units), self._unit_of_values()
         name = f"{self.heading!r} in {self.file}" if self.heading else self.file
         start = f"{title} is in {units}, but {name}"
+        if self.unit is None and self.scale == 1:
+            for word in filter(_LIKE_A_UNIT.fullmatch, bracketed(self.heading)):
+                checks.warn(
+                    f"{start} says {word!r}, which is no unit known here, and is not converted; "
+                    "pass scale= to Series.read to convert it, or say what it is with unit="
+                )
         if stated is None:
             words = plain(self.heading)
             if units == "mm/h" and _AMOUNT_WORDS.search(words) and not _RATE_WORDS.search(words):
                 raise ValueError(f"{start} names amounts; {_TOTALS_CURE}; for rates, unit='mm/h'")
             return
-        if self.unit is None:
-            if units != "mm/h":
+        is_unknown = self.unit is not None and as_unit(self.unit).kind == "unknown"
+        # A scale near 1 is more likely a scenario than a conversion.
+        if is_unknown and wanted.kind != "unknown" and 0.5 <= abs(self.scale) <= 2:
+            raise ValueError(
+                f"{start} is in {self.unit}, which is no unit known here; pass scale= to "
+                "Series.read to convert it, or say what it is with unit="
+            )
+        if is_unknown and units == "mm/h" and not self.totals and _SCALED_DEPTH.search(stated.text):
+            raise ValueError(f"{start} is in {self.unit}, an amount and not a rate; {_TOTALS_CURE}")
+        if self.unit is None or is_unknown:
+            if self.totals and units != "mm/h":
                 raise ValueError(
                     f"{start} was read as totals of mm; pass unit='m3' for volumes, or drop totals="
                 )

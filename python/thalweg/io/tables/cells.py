@@ -1,7 +1,7 @@
 """What a table's cells look like, and a column of them that knows its place in the file."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from thalweg.checks import brief
 from thalweg.io.tables.units import SECONDS_IN, name_in
@@ -25,19 +25,15 @@ STAMP = re.compile(
 )
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,' ’]\d+)*\.?|[.,]\d+)(?:[eEdD][-+]?\d+)?")
 _TIME_WORDS = {"t", "time", "date", "datetime", "timestamp", "zeit", "datum", "temps", "fecha"}
-_TIME_WORDS |= {"elapsed", "year", "yy", "uhrzeit", "heure", "hora", "tiempo"}
+_TIME_WORDS |= {"elapsed", "year", "yy", "uhrzeit", "heure", "hora", "tiempo", "yyyymmdd"}
 
 
 def is_stamp(cell: str) -> bool:
     return STAMP.fullmatch(cell) is not None
 
 
-def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
-
-
 def is_datum(cell: str) -> bool:
-    return is_number(cell) or is_stamp(cell)
+    return _NUMBER.fullmatch(cell) is not None or is_stamp(cell)
 
 
 def names_time(heading: str) -> bool:
@@ -49,13 +45,14 @@ def names_time(heading: str) -> bool:
     return spelled_out or bool(words & _TIME_WORDS)
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     file: str
     #: One for each row of the header that has something above this column.
     labels: tuple[str, ...]
     cells: list[str]
     lines: list[int]
+    #: What a note says of this column, if that gives its unit.
+    legend: str = ""
 
     @property
     def heading(self) -> str:
@@ -63,6 +60,10 @@ class Column:
 
     def place(self, row: int) -> str:
         return f"{self.file}, line {self.lines[row]}"
+
+    def take(self, rows: list[int]) -> "Column":
+        cells, lines = [self.cells[k] for k in rows], [self.lines[k] for k in rows]
+        return self._replace(cells=cells, lines=lines)
 
     def error(self, row: int, problem: str) -> ValueError:
         return ValueError(f"{self.place(row)}: {brief(self.cells[row])} {problem}")

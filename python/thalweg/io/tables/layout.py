@@ -2,40 +2,40 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from thalweg.checks import brief
 from thalweg.io.tables.cells import Column, is_datum, is_stamp, names_time
-from thalweg.io.tables.text import SPACES, Row, read_rows
-from thalweg.io.tables.units import (
-    SECONDS_IN,
-    bracketed,
-    is_about_rain,
-    is_unit,
-    name_in,
-    plain,
-    unit_in,
-)
+from thalweg.io.tables.notes import legend_of
+from thalweg.io.tables.text import SPACES, Row, by_position, read_rows
+from thalweg.io.tables.units import SECONDS_IN, bracketed, is_unit, name_in, plain
 
 _SUMMARY = re.compile(r"(?i)\W*(grand|total|sum|mean|average|avg|min|max|peak|count|gesamt)")
-_UNIT_NOTE = re.compile(r"(?i)\W*units?\b[\s:=,;\"]+([^,;\"\t]+)")
-_TIME_NOTE = re.compile(r"\b(?:times?|t)\W+(?:(?:units?|are|is|in)\W+)*(\w{2,}|h(?=[)\]]))")
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     file: str
     columns: list[Column]
     separator: str
-    #: What the lines above the header say of the values' unit, and of the times'.
-    noted_unit: str
-    noted_time_unit: str
+    #: The lines that are neither header nor data.
+    notes: list[str]
 
 
-def read_table(path: Path) -> Table:
-    file = str(path)
-    rows, separator = read_rows(path)
+def read_table(path: Path, sheet: str | None) -> Table:
+    rows, separator = read_rows(path, sheet)
+    try:
+        return _table(str(path), rows, separator)
+    except ValueError:
+        # Only fixed widths explain empty cells between spaces, or spaces inside cells.
+        start = _first_of_body(rows, _key_column(str(path), rows))
+        start = next((k for k in range(start) if sum(map(is_datum, rows[k].cells)) > 1), start)
+        if separator != SPACES or not start or not (rows := by_position(rows, start - 1)):
+            raise
+    return _table(str(path), rows, "\t")
+
+
+def _table(file: str, rows: list[Row], separator: str) -> Table:
     key = _key_column(file, rows)
     start = _first_of_body(rows, key)
     above = rows[:start]
@@ -56,33 +56,28 @@ def read_table(path: Path) -> Table:
                 "row, and put semicolons between numbers that have commas in them"
             )
     lines = [row.line for row in body]
-    columns = [
-        Column(file, _labels(header, k), [row.cell(k) for row in body], lines) for k in range(width)
-    ]
-    notes = [f"({note[1]})" for row in above if (note := _UNIT_NOTE.match(row.text))]
-    notes += [row.text for row in above if not header or is_about_rain(row.text)]
-    words = [word for row in above for word in _TIME_NOTE.findall(plain(row.text))]
-    return Table(
-        file,
-        columns,
-        separator,
-        noted_unit=next(filter(unit_in, notes), ""),
-        noted_time_unit=next((word for word in words if word in SECONDS_IN), ""),
-    )
+    others = [row for row in rows if row.is_comment or not lines[0] <= row.line <= lines[-1]]
+    notes = [row.text for row in others if _headings(row, width, separator) not in header]
+    columns = []
+    for k in range(width):
+        labels, cells = _labels(header, k), [row.cell(k) for row in body]
+        columns.append(Column(file, labels, cells, lines, legend_of(labels, notes)))
+    return Table(file, columns, separator, notes)
 
 
 def _key_column(file: str, rows: list[Row]) -> int:
-    """The column whose cells mark a row as data: the first to hold numbers or dates."""
+    """The column whose cells mark a row as data: one of dates, else the first with numbers."""
     data = (row.cells for row in rows[:: len(rows) // 200 + 1] if not row.is_comment)
-    places = [[k for k, cell in enumerate(cells) if is_datum(cell)] for cells in data]
-    firsts = Counter(found[0] for found in places if len(found) > 1)
-    if not firsts:
+    places = [{k: cell for k, cell in enumerate(cells) if is_datum(cell)} for cells in data]
+    places = [found for found in places if len(found) > 1]
+    if not places:
         shown = f" (line {rows[-1].line} is {brief(rows[-1].text)})" if rows else ""
         raise ValueError(
             f"{file} has no rows with a time and a value{shown}; they should look like '600, 1.5' "
             "or '2024-06-01 14:30, 1.5', with any unit in the header"
         )
-    return firsts.most_common(1)[0][0]
+    dated = (k for k in places[0] if all(is_stamp(found.get(k, "")) for found in places))
+    return next(dated, Counter(map(min, places)).most_common(1)[0][0])
 
 
 def _is_data(row: Row, key: int) -> bool:
@@ -124,6 +119,8 @@ def _stray(file: str, row: Row) -> ValueError:
 
 def _header(file: str, above: list[Row], key: int, width: int, separator: str) -> list[list[str]]:
     """The header's rows: names, with perhaps units beneath them and groups above."""
+    if above and re.fullmatch(r"data\Wlast\W[-\d:T]+\W*", above[-1].text):
+        return []  # the NRFA's rows of group, key and value end so
     near = [(row, _headings(row, width, separator)) for row in above]
     near = [(row, cells) for row, cells in near if len(cells) > 1]
     named = [
@@ -189,7 +186,5 @@ def _is_pattern(cell: str) -> bool:
 
 def _labels(header: list[list[str]], index: int) -> tuple[str, ...]:
     labels = [cells[index] for cells in header if index < len(cells) and cells[index]]
-    return tuple(
-        f"({label})" if k and not bracketed(label) and _is_units([label]) else label
-        for k, label in enumerate(labels)
-    )
+    bare = [x for x in labels[1:] if not bracketed(x) and ("/" in x or _is_units([x]))]
+    return tuple(f"({label})" if label in bare else label for label in labels)

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Collection
 
 import numpy as np
 
@@ -20,7 +19,10 @@ _PATTERNS = {
     )
     for mark, group in _GROUPING.items()
 }
-_NO_VALUE = re.compile(r"(?i)[-—*?./]*|#?n/?a|[-+]?nan|null|none|m|missing|no ?data|#.*[!?]")
+_NO_VALUE = re.compile(
+    r"(?i)[-—*?./]*|#?n/?a|[-+]?nan|null|none|mm?|missing|unknown|no ?data|#.*[!?]"
+    r"|ice|eqp|ssn|bkw|dis|rat|mnt|fld|dry|zfl|pr"  # the USGS's reasons
+)
 
 
 def read_numbers(table: Table, column: Column, decimal: str | None) -> Doubles:
@@ -70,13 +72,20 @@ def _decimal_mark(table: Table, column: Column) -> str:
     )
 
 
-def find_markers(values: Doubles, missing: Collection[float] | None) -> Mask:
-    """Where `values` holds one of `missing`; by default, a customary stand-in such as -9999."""
-    if missing is not None:
-        return np.isin(values, list(missing))
+def read_values(table: Table, column: Column, mark: str | None, missing: Doubles | None) -> Doubles:
+    """NaN also for `missing`, or by default for a customary stand-in such as -9999."""
+    values = read_numbers(table, column, mark)
+    values[_markers(values) if missing is None else np.isin(values, missing)] = np.nan
+    return bounded(column, values)
+
+
+def _markers(values: Doubles) -> Mask:
     sizes = np.minimum(np.abs(values), _LARGEST)
     nines = [10.0**whole - 10.0**-places for whole in range(2, 9) for places in range(5)]
     customary = np.isin(np.round(sizes, 4), np.round([*nines, 8888, 32767, 32768], 4))
     customary = (customary & (values != 99)) | (sizes >= 1e20)
-    # 999 m³/s is a discharge like any other in a river that also has 800.
-    return np.asarray(customary & (sizes > 2 * np.nanmax(sizes[~customary], initial=0)))
+    negative = (customary | np.isin(sizes, [777, 888, 7777])) & (values < 0)
+    alone = not (values[~negative] < 0).any()
+    # 999 m³/s is a discharge like any other in a river that also has 800, but -999 is not.
+    large = sizes > 2 * np.nanmax(sizes[~(customary | negative)], initial=0)
+    return np.asarray((customary & large) | (negative & (large | alone)))

@@ -1,6 +1,7 @@
 """Reads a column of dates and times of day, with one order of day and month for all of it."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -12,7 +13,10 @@ _ORDERS = ("Ymd", "dmY", "mdY", "dmy", "mdy", "ymd", "dbY", "bdY", "Ybd", "dby")
 #: Hours east of Greenwich. Names that stand for several zones (CST, IST) are left out.
 _OFFSETS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2}
 _OFFSETS |= {"EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "EDT": -4}
-_OFFSETS |= {"EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+_OFFSETS |= {"EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9}
+_OFFSETS |= {"HST": -10}
+#: A USGS file's zones are American.
+_USGS = {"CST": "-06", "CDT": "-05"}
 
 
 def as_zone(name: object) -> tzinfo:
@@ -45,7 +49,7 @@ def read_dates(column: Column, date_format: str | None, zone: tzinfo | None) -> 
     """In UTC if a zone is known, otherwise as written."""
     if date_format and (re.search("%[HI]", date_format) or not STAMP.fullmatch(column.cells[0])):
         dates = [_formatted(column, k, cell, date_format) for k, cell in enumerate(column.cells)]
-        return in_utc(column, dates, zone, [""] * len(dates))
+        return in_utc(column, dates, zone)
     parts = _parts(column, dated=True)
     days = _days(column, [part["day"] for part in parts], date_format)
     dates = []
@@ -87,8 +91,8 @@ def _formatted(column: Column, row: int, text: str, date_format: str) -> datetim
 
 def _days(column: Column, texts: list[str], date_format: str | None) -> dict[str, datetime]:
     """The day that each text stands for."""
-    rows = dict(zip(reversed(texts), reversed(range(len(texts))), strict=True))
-    distinct = sorted(rows, key=rows.__getitem__)
+    rows = {text: k for k, text in reversed([*enumerate(texts)])}
+    distinct = [*dict.fromkeys(texts)]
     if date_format:
         return {text: _formatted(column, rows[text], text, date_format) for text in distinct}
     # Where dates have points in them, the month never comes first.
@@ -127,31 +131,29 @@ def _read_days(texts: list[str], order: str) -> dict[str, datetime]:
 
 
 def in_utc(
-    column: Column, dates: list[datetime], zone: tzinfo | None, names: list[str]
+    column: Column, dates: list[datetime], zone: tzinfo | None, names: Sequence[str] = ()
 ) -> list[datetime]:
     """Each date's own zone, in `names`, wins over `zone`, and that over the heading's."""
-    stated = re.search(rf"(?<![A-Z\d])(?=[A-Z]{{3}})({ZONE})(?![A-Z\d])", _shouted(column.heading))
+    heading = re.sub(r"(?i)(utc|gmt) ?(?=[-+]|\b)", "UTC", column.heading)
+    stated = re.search(rf"(?<![A-Z\d])(?=[A-Z]{{3}})({ZONE})(?![A-Z\d])", heading)
+    names = names or [""] * len(dates)
     if zone is None and stated:
         zone = _fixed_zone(stated[1])
     if zone is None and any(names) and not all(names):
         raise column.error(names.index(""), "has no time zone, but others do; pass timezone=")
-    fixed = {name: _fixed_zone(name) for name in set(names)}
+    american = _USGS if "tz_cd" in column.labels else {}
+    fixed = {name: _fixed_zone(american.get(name, name)) for name in set(names)}
     moments: list[datetime] = []
     for k, (date, name) in enumerate(zip(dates, names, strict=True)):
         own = date.tzinfo or fixed[name] or zone
         if name and own is None:
             raise column.error(k, "has an unclear zone; pass one like timezone='America/Chicago'")
-        moment = date
-        if own is not None:
-            # The hour that clocks go back comes twice, in order.
-            both = [date.replace(tzinfo=own, fold=fold).astimezone(UTC) for fold in (0, 1)]
-            if both[1] < both[0]:
-                raise column.error(k, f"is skipped by the clocks of {own}; pass a fixed timezone=")
-            first, second = both
-            moment = second if moments and first <= moments[-1] else first
-        moments.append(moment)
+        if own is None:
+            moments.append(date)
+            continue
+        # The hour that clocks go back comes twice, in order.
+        first, second = (date.replace(tzinfo=own, fold=fold).astimezone(UTC) for fold in (0, 1))
+        if second < first:
+            raise column.error(k, f"is skipped by the clocks of {own}; pass a fixed timezone=")
+        moments.append(second if moments and first <= moments[-1] else first)
     return moments
-
-
-def _shouted(heading: str) -> str:
-    return re.sub(r"(?i)(utc|gmt) ?(?=[-+]|\b)", lambda zone: zone[1].upper(), heading)

@@ -1,31 +1,38 @@
 """Finds a table's times, in one column or spread over several, and reads them."""
 
 import re
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from thalweg.checks import Doubles
+from thalweg.checks import Doubles, choice
 from thalweg.io.tables.cells import STAMP, ZONE, Column, is_datum, is_stamp, names_time
 from thalweg.io.tables.layout import Table
 from thalweg.io.tables.numbers import bounded, read_numbers
 from thalweg.io.tables.stamps import in_utc, read_clock_times, read_dates
 from thalweg.io.tables.units import SECONDS_IN, bracketed, name_in, plain
 
+_FIELDS = ("year|yr|yy|yyyy", "month|mon|mo|mm", "day|dy|dd", "hour|hr|hh", "minute|min|mn|mm")
+#: What may follow a time in a column of its own.
+_SUFFIX = rf"[AaPp][Mm]|[-+]\d\d:\d\d|(?=[A-Z]{{3}})(?:{ZONE})"
+_TIME_NOTE = re.compile(r"\b(?:times?|t)\W+(?:(?:units?|are|is|in)\W+)*(\w{2,}|h(?=[)\]]))")
+_COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_CLOCKS_GO_BACK = ("0 01", "0 02", "0 03")  # early on a Sunday
 #: For dates saved as counts: where the count starts, and the seconds in each unit of it.
-COUNTED_DATES = {
+_COUNTED_DATES = {
     "unix": (datetime(1970, 1, 1), 1.0),
     "unix_ms": (datetime(1970, 1, 1), 1e-3),
     "excel": (datetime(1899, 12, 30), 86400.0),
 }
-_FIELDS = ("year|yr|yy|yyyy", "month|mon|mo|mm", "day|dy|dd", "hour|hr|hh", "minute|min|mn|mm")
-#: What may follow a time in a column of its own.
-_SUFFIX = rf"[AaPp][Mm]|[-+]\d\d:\d\d|(?=[A-Z]{{3}})(?:{ZONE})"
-_CALENDAR = datetime(1, 1, 2), datetime(9999, 12, 31)
-_COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+
+
+class Options(NamedTuple):
+    decimal: str | None
+    time_unit: str | None
+    date_format: str | None
+    zone: tzinfo | None
 
 
 def find_times(table: Table, chosen: int | None) -> tuple[Column, set[int]]:
@@ -33,13 +40,16 @@ def find_times(table: Table, chosen: int | None) -> tuple[Column, set[int]]:
     columns = table.columns
     fields = _date_fields(columns)
     if fields and (chosen is None or chosen in fields):
-        return _from_fields([columns[k] for k in fields]), set(fields)
+        rows = zip(*(columns[k].cells for k in fields), strict=True)
+        cells = ["{}-{}-{} {}:{:0>2}".format(*row, "0", "0") for row in rows]
+        return columns[fields[0]]._replace(cells=cells), set(fields)
     stamped = [k for k, column in enumerate(columns) if is_stamp(column.cells[0])]
     filled = [k for k, column in enumerate(columns) if is_datum(column.cells[0])]
     named = [k for k in filled if names_time(columns[k].heading)]
     days = [k for k in stamped if _has(columns[k], "day")]
     clocks = [k for k in stamped if k not in days]
     if chosen is None:
+        days = [k for k in days if "modified" not in columns[k].heading]
         rivals = [k for k in days if _has(columns[k], "hour")] or clocks or days
         if len(rivals) > 1:
             listed = " or ".join(f"time_column={columns[k].heading or k!r}" for k in rivals)
@@ -49,7 +59,9 @@ def find_times(table: Table, chosen: int | None) -> tuple[Column, set[int]]:
     if chosen in clocks and days:
         used.insert(0, max([k for k in days if k < chosen], default=days[0]))
     parts = [columns[k] for k in used]
-    if chosen in days and not _has(columns[chosen], "hour") and chosen + 1 in clocks + named:
+    is_day = chosen in days or re.fullmatch(r"(19|20)\d{6}", parts[-1].cells[0])
+    hours = [k for k in filled if columns[k].heading == "HH"]
+    if is_day and not _has(columns[chosen], "hour") and chosen + 1 in clocks + named + hours:
         used.append(chosen + 1)
         parts.append(_as_clock(columns[chosen + 1]))
     for k in range(used[-1] + 1, len(columns)):
@@ -59,7 +71,7 @@ def find_times(table: Table, chosen: int | None) -> tuple[Column, set[int]]:
         parts.append(columns[k])
     cells = [" ".join(row).strip() for row in zip(*(part.cells for part in parts), strict=True)]
     labels = tuple(label for part in parts for label in part.labels)
-    return replace(parts[0], cells=cells, labels=labels), {*used, *stamped}
+    return parts[0]._replace(cells=cells, labels=labels), {*used, *stamped}
 
 
 def _as_clock(column: Column) -> Column:
@@ -67,10 +79,10 @@ def _as_clock(column: Column) -> Column:
     if not all(cell.isdigit() for cell in column.cells):
         return column
     if max(map(len, column.cells)) > 2:
-        return replace(column, cells=[f"{cell[:-2] or 0}:{cell[-2:]:0>2}" for cell in column.cells])
+        return column._replace(cells=[f"{cell[:-2] or 0}:{cell[-2:]:0>2}" for cell in column.cells])
     if {SECONDS_IN.get(word) for word in plain(column.heading).split()} & {1.0, 60.0}:
         return column
-    return replace(column, cells=[f"{cell}:00" for cell in column.cells])
+    return column._replace(cells=[f"{cell:0>2}:00" for cell in column.cells])
 
 
 def _has(column: Column, field: str) -> bool:
@@ -93,69 +105,45 @@ def _date_fields(columns: list[Column]) -> list[int]:
     return found if len(found) >= 3 else []
 
 
-def _from_fields(fields: list[Column]) -> Column:
-    rows = zip(*(field.cells for field in fields), strict=True)
-    cells = ["{}-{}-{} {}:{:0>2}".format(*row, "0", "0") for row in rows]
-    return replace(fields[0], cells=cells)
-
-
-def read_times(
-    table: Table,
-    column: Column,
-    *,
-    time_unit: str | None,
-    date_format: str | None,
-    zone: tzinfo | None,
-    decimal: str | None,
-) -> tuple[NDArray[Any], bool]:
-    """Rising seconds or dates, and whether the dates have a known zone, and so are in UTC."""
+def read_times(table: Table, column: Column, options: Options) -> tuple[NDArray[Any], bool]:
+    """Seconds or dates, and whether the dates have a known zone, and so are in UTC."""
+    decimal, time_unit, form, zone = options
+    if time_unit not in [None, *SECONDS_IN]:
+        choice("time_unit", time_unit, ("ms", "s", "min", "h", "d"))
+    if form is not None and "%" not in str(form):
+        choice("date_format", form, ("%d/%m/%Y", *_COUNTED_DATES))
     first = column.cells[0]
-    if not date_format and not time_unit and re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d+", first):
-        date_format = _COMPACT.get(len(first))
-    times: NDArray[Any]
-    if _has(column, "day") or (date_format and date_format not in COUNTED_DATES):
-        times = np.array(read_dates(column, date_format, zone))
+    if not form and not time_unit and re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d+", first):
+        form = _COMPACT.get(len(first))
+    if _has(column, "day") or "%" in (form or ""):
+        dates = read_dates(column, form, zone)
     elif is_stamp(first):
-        times = bounded(column, np.array(read_clock_times(column)))
+        return bounded(column, np.array(read_clock_times(column))), False
     else:
         counts = bounded(column, read_numbers(table, column, decimal))
         counts[np.abs(counts) < 1e-100] = 0  # rates are divided by the intervals
         if np.isnan(counts).any():
             raise column.error(int(np.isnan(counts).argmax()), "is not a time; fill it in")
-        times = _from_counts(table, column, counts, time_unit, date_format, zone)
-    zoned = times.dtype == object and times[0].tzinfo is not None
-    if times.dtype == object:
-        times = np.array([date.replace(tzinfo=None) for date in times], "datetime64[ms]")
-    _require_rising(column, times)
-    return times, zoned
+        if form:
+            start, size = _COUNTED_DATES[form]
+        else:
+            size = SECONDS_IN[time_unit] if time_unit else _stated_unit(table, column, counts)
+            since = re.search(r"since (\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:]+)?)", column.heading)
+            if not since:
+                return counts * size, False
+            start = read_dates(column._replace(cells=[since[1]], labels=()), None, None)[0]
+        # A spreadsheet's days carry rounding errors well above a millisecond.
+        dates = _after(start, column, np.round(counts * size, 0 if form == "excel" else 3))
+        dates = in_utc(column, dates, UTC if "unix" in (form or "") else zone)
+    times = np.array([date.replace(tzinfo=None) for date in dates], "datetime64[ms]")
+    return times, dates[0].tzinfo is not None
 
 
-def _from_counts(
-    table: Table,
-    column: Column,
-    counts: Doubles,
-    time_unit: str | None,
-    date_format: str | None,
-    zone: tzinfo | None,
-) -> NDArray[Any]:
-    if date_format:
-        start, size = COUNTED_DATES[date_format]
-    else:
-        size = SECONDS_IN[time_unit] if time_unit else _stated_unit(table, column, counts)
-        since = re.search(r"since (\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:]+)?)", column.heading)
-        if not since:
-            return counts * size
-        start = read_dates(replace(column, cells=[since[1]], labels=()), None, None)[0]
-    # A day is left at each end of the calendar for time zones.
-    earliest, latest = ((end - start.replace(tzinfo=None)).total_seconds() for end in _CALENDAR)
-    beyond = (counts * size < max(earliest, -3e10)) | (counts * size > min(latest, 3e10))
-    if beyond.any():
+def _after(start: datetime, column: Column, seconds: Doubles) -> list[datetime]:
+    room = (datetime(9999, 12, 31) - start).total_seconds()
+    if (beyond := (seconds < -3e10) | (seconds > min(room, 3e10))).any():
         raise column.error(int(beyond.argmax()), "is too large for a date in this form")
-    # A spreadsheet's days carry rounding errors well above a millisecond.
-    seconds = np.round(counts * size, 0 if date_format == "excel" else 3)
-    dates = [start + timedelta(seconds=each) for each in seconds.tolist()]
-    own_zone = UTC if (date_format or "").startswith("unix") else zone
-    return np.array(in_utc(column, dates, own_zone, [""] * len(dates)))
+    return [start + timedelta(seconds=each) for each in seconds.tolist()]
 
 
 def _stated_unit(table: Table, column: Column, counts: Doubles) -> float:
@@ -178,21 +166,33 @@ def _stated_unit(table: Table, column: Column, counts: Doubles) -> float:
             f"{column.file}: the unit of the times under {column.heading!r} is unclear; pass "
             "time_unit='s', 'min', 'h' or 'd'"
         )
-    return sizes.pop() if sizes else SECONDS_IN[table.noted_time_unit or "s"]
+    noted = [word for note in table.notes for word in _TIME_NOTE.findall(plain(note))]
+    return next(iter(sizes or [SECONDS_IN[word] for word in noted if word in SECONDS_IN]), 1.0)
 
 
-def _require_rising(column: Column, times: NDArray[Any]) -> None:
-    backward = np.flatnonzero(times[1:] <= times[:-1])
-    if not backward.size:
-        return
-    row = int(backward[0]) + 1
-    before = f"{column.cells[row - 1]!r} on line {column.lines[row - 1]}"
-    if times[row] == times[row - 1]:
-        problem = f"repeats {before}; keep one row for each time"
-    else:
-        problem = f"comes before {before}; sort the rows by time, earliest first"
-    if times.dtype.kind == "M" and times[row - 1] - times[row] < np.timedelta64(1, "h"):
-        problem += ", or if the clocks went back, pass a zone like timezone='Europe/Paris'"
-    elif times.dtype.kind != "M" and is_stamp(column.cells[row]):
-        problem += ", or add the dates if they pass midnight"
-    raise column.error(row, problem)
+def rising_rows(column: Column, times: NDArray[Any], values: Doubles, sort: bool) -> list[int]:
+    """The rows in order of time. One that repeats another exactly is left out."""
+    dated = times.dtype.kind == "M"
+    order = np.argsort(times, kind="stable") if sort else np.arange(len(times))
+    if dated and not sort and times[0] > times[-1] and np.mean(times[1:] <= times[:-1]) > 0.5:
+        order = order[::-1]
+    rows, seen = [], set()
+    for row in order.tolist():
+        reading = times[row], values[row].tobytes()
+        if not rows or times[row] > times[last := rows[-1]]:
+            rows.append(row)
+            seen.add(reading)
+            continue
+        slight = dated and not sort and times[last] - times[row] < np.timedelta64(1, "h")
+        if reading in seen and not (slight and f"{times[row].item():%w %H}" in _CLOCKS_GO_BACK):
+            continue
+        before = f"{column.cells[last]!r} on line {column.lines[last]}"
+        problem = f"comes before {before}; sort the rows by time"
+        if times[row] == times[last]:
+            problem = f"repeats {before}; keep one row for each time"
+        if slight:
+            problem += ", or if the clocks went back, pass a zone like timezone='Europe/Paris'"
+        elif not dated and is_stamp(column.cells[row]):
+            problem += ", or add the dates if they pass midnight"
+        raise column.error(row, problem)
+    return rows

@@ -1,7 +1,6 @@
 """Turns amounts per interval into rates that deliver exactly those amounts."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,7 +49,7 @@ def as_rates(record: Record, totals: str, gaps: str | None) -> tuple[NDArray[Any
 
 def _amount_kind(record: Record, totals: str) -> str:
     unit = record.unit
-    if unit is None or unit.kind in ("length", "volume"):
+    if unit is None or unit.kind in ("length", "volume", "unknown"):
         return unit.kind if unit else "length"
     # "mm/15min" in a row every 15 minutes is both a rate and a total.
     if unit.period and np.isclose(intervals(record.times).min(), unit.period):
@@ -81,4 +80,4 @@ def _increments(record: Record) -> Record:
         raise record.columns[part].error(
             row, "is less than the total before it; undo the reset, or pass totals='ending'"
         )
-    return replace(record, values=increments)
+    return record._replace(values=increments)

@@ -1,65 +1,65 @@
-"""Finds the unit that a column's heading states."""
+"""Finds the unit that a heading or a note states."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple
 
-_Value = TypeVar("_Value")
 _FOOT, _GALLON = 0.3048, 3.785411784e-3
+_PERIODS = {
+    "ms|msec|millisecond": 1e-3,
+    "s|sec|second|sek|sekunden": 1.0,
+    "min|minute|minuten": 60.0,
+    "h|hr|hour|std|stunden|heure|hora": 3600.0,
+    "d|day|tage|jour": 86400.0,
+}
+_SIZES: dict[str, dict[float, str]] = {
+    "length": {
+        1e-3: "mm|millimeter|kg m2|kg m-2|l m2",
+        1e-2: "cm|centimeter",
+        0.1: "dm",
+        1: "m|meter|maod|masd|mahd|masl",
+        1e3: "km",
+        _FOOT / 12: "in|ins|inch|inches",
+        _FOOT: "ft|foot|feet",
+    },
+    "volume": {
+        1: "m3|m2|cubic meter",
+        1e-3: "l|liter",
+        1e3: "ml|megaliter|dam3",
+        _FOOT**3: "ft3|cu ft|cubic feet",
+        43560 * _FOOT**3: "acre-ft|acre ft|ac-ft|acre-feet",
+    },
+    "discharge": {
+        1: "cumec|cms",
+        1e-3: "lps",
+        _FOOT**3: "cfs|cusec",
+        1e3 * _FOOT**3: "kcfs",
+        _GALLON / 60: "gpm",
+        1e6 * _GALLON / 86400: "mgd",
+    },
+    "speed": {1: "mps", 1852 / 3600: "kn|kt|kts|knot", 0.44704: "mph", 1 / 3.6: "kph"},
+    "pressure": {1: "pa|n m2", 100: "hpa|mb|mbar|millibar", 1e3: "kpa", 1e5: "bar"}
+    | {6894.757: "psi", 3386.389: "inhg|in hg", 133.3224: "mmhg|mm hg"},
+    "angle": {1: "rad|radian", math.pi / 180: "°|deg|degree"},
+    "other": {1: "°c|°f|degc|degf|deg c|deg f|celsius|%|percent"},
+}
 
 
-def _spellings(table: dict[str, _Value]) -> dict[str, _Value]:
-    return {word: value for words, value in table.items() for word in words.split("|")}
+def _spellings(words: str) -> list[str]:
+    """With their plurals, and with "metre" for "meter"."""
+    listed = f"{words}|{words.replace('ter', 'tre')}".split("|")
+    return listed + [f"{word}s" for word in listed if re.search("[a-z]{3}$|hr", word)]
 
 
-SECONDS_IN = _spellings(
-    {
-        "ms|msec|millisecond|milliseconds": 1e-3,
-        "s|sec|secs|second|seconds|sek|sekunden": 1.0,
-        "min|mins|minute|minutes|minuten": 60.0,
-        "h|hr|hrs|hour|hours|std|stunden|heures|horas": 3600.0,
-        "d|day|days|tage|jours": 86400.0,
-    }
-)
-_AMOUNTS = _spellings(
-    {
-        "mm|millimetre|millimetres|millimeter|millimeters|kg m2|kg m-2|l m2": ("length", 1e-3),
-        "cm|centimetre|centimetres|centimeter|centimeters": ("length", 1e-2),
-        "dm": ("length", 0.1),
-        "m|metre|metres|meter|meters|maod|mahd|masl": ("length", 1.0),
-        "km": ("length", 1e3),
-        "in|ins|inch|inches": ("length", _FOOT / 12),
-        "ft|foot|feet": ("length", _FOOT),
-        "m3|m2|cubic metres|cubic meters": ("volume", 1.0),
-        "l|litre|litres|liter|liters": ("volume", 1e-3),
-        "ml|megalitres": ("volume", 1e3),
-        "ft3|cu ft|cubic feet": ("volume", _FOOT**3),
-        "acre-ft|acre ft|ac-ft": ("volume", 43560 * _FOOT**3),
-        "cumec|cumecs|cms": ("discharge", 1.0),
-        "cfs|cusec|cusecs": ("discharge", _FOOT**3),
-        "lps": ("discharge", 1e-3),
-        "gpm": ("discharge", _GALLON / 60),
-        "mgd": ("discharge", 1e6 * _GALLON / 86400),
-        "kn|kt|kts|knot|knots": ("speed", 1852 / 3600),
-        "mph": ("speed", 5280 * _FOOT / 3600),
-        "kph": ("speed", 1 / 3.6),
-        "mps": ("speed", 1.0),
-        "pa|n m2": ("pressure", 1.0),
-        "hpa|mb|mbar": ("pressure", 100.0),
-        "kpa": ("pressure", 1e3),
-        "bar": ("pressure", 1e5),
-        "psi": ("pressure", 6894.757),
-        "inhg|in hg": ("pressure", 3386.389),
-        "mmhg|mm hg": ("pressure", 133.3224),
-        "°|deg|degree|degrees": ("angle", math.pi / 180),
-        "rad|radians": ("angle", 1.0),
-        "°c|°f|degc|degf|deg c|deg f|celsius": ("temperature", 1.0),
-        "%|percent": ("percentage", 1.0),
-    }
-)
+SECONDS_IN = {word: size for words, size in _PERIODS.items() for word in _spellings(words)}
+_AMOUNTS = {
+    word: (kind, size)
+    for kind, sizes in _SIZES.items()
+    for size, words in sizes.items()
+    for word in _spellings(words)
+}
 RATE_OF = {"length": "speed", "volume": "discharge"}
 
 
@@ -73,21 +73,26 @@ _UNIT = (
 )
 _DATUM = r"(?: (?:above .*|a?msl|asl|aod|od|ahd|cd|nap|nhn|mllw|navd ?\d*|ngvd ?\d*|tot|total))?"
 _IN_BRACKETS = re.compile(rf"(?:in )?(?:x ?)?(?P<times>\d[\d.]*)? ?{_UNIT}(?:(?<!\bin)[ ,].*)?")
-_AT_THE_END = re.compile(rf"(?:^|[ ,:-]){_UNIT}{_DATUM}$")
-_ANYWHERE = re.compile(rf"\b{_UNIT}\b")
+_TIMES = r"(?:(?<![\d.])(?P<times>0\.0*1|1000+) ?|\b)"
+_AT_THE_END = re.compile(rf"(?:^|[ ,:-])x?{_TIMES}?{_UNIT}{_DATUM}$")
+_ANYWHERE = re.compile(rf"{_TIMES}{_UNIT}\b")
 _BRACKETS = re.compile(r"[(\[{]([^)\]}]*)[)\]}]")
 #: These hold no inches or millimetres.
 _ABOUT_TIME = re.compile(r"(?i)\bin (?:second|minute|hour|day)s\b|hh?:mm|mm:ss|dd.mm|mm.dd")
-_RAIN = re.compile(r"rain|precip|prcp|niederschlag|pluie|lluvia")
+RAIN = re.compile(r"(?i)(?<!d)rain|precip|prcp|niederschlag|pluie|lluvia")
+#: A factor is asked about: "mm x 10" is written both for tenths and for tens.
+_FACTOR = re.compile(
+    r"(?i)tenth|(hundred|thousand)(th|s)|(?-i:thousand)|million|\b(10(\^|\*\*)|1e-?\d|1/10|0,0*1\b)"
+    r"|[1'],?000s|[,']000|/ ?km|((?<![a-z])x|[×*]|[a-z3] ?/) ?(10+|0\.0*1)\b(?! ?[a-z])"
+)
 
 
-@dataclass(frozen=True)
-class Unit:
+class Unit(NamedTuple):
     text: str
     #: "unknown" for text that is clearly a unit, but none of those listed here.
-    kind: str
+    kind: str = "unknown"
     #: In SI units.
-    size: float
+    size: float = 1
     #: The seconds that a rate is per.
     period: float | None = None
 
@@ -108,17 +113,15 @@ def name_in(heading: str) -> str:
     return " ".join(_BRACKETS.sub(" ", plain(heading)).split())
 
 
-def is_about_rain(heading: str) -> bool:
-    return _RAIN.search(plain(heading)) is not None
-
-
 def is_unit(text: str) -> bool:
     return _IN_BRACKETS.fullmatch(plain(text)) is not None
 
 
 def unit_in(heading: str) -> Unit | None:
     """The unit of headings like "Q (m³/s)", "rain_mm_per_hour" and "level, cm"."""
-    return next(_readings(_ABOUT_TIME.sub(" ", heading)), None)
+    unit = next(_readings(_ABOUT_TIME.sub(" ", heading)), None)
+    is_scaled = (unit or bracketed(heading)) and _FACTOR.search(heading)
+    return Unit(repr(heading.strip())) if is_scaled else unit
 
 
 def _readings(heading: str) -> Iterator[Unit]:
@@ -128,33 +131,27 @@ def _readings(heading: str) -> Iterator[Unit]:
     yield from (_as_unit(match, note) for match, note in noted if not match["times"])
     last = _AT_THE_END.search(name)
     if last and not _is_part_of_the_name(last, name):
-        yield _as_unit(last, _slashed(last["unit"]))
+        yield _as_unit(last)
     yield from (_as_unit(match, note) for match, note in noted)
-    for note in notes:
-        if re.fullmatch(r"[^\W\d]\w*/\w+", note.strip()):
-            yield Unit(note.strip(), "unknown", 1.0)
     for match in _ANYWHERE.finditer(plain(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading))):
-        if match["period"] or match["amount"] in ("mm", "cm", "ft", "inches", "cfs", "hpa"):
-            yield _as_unit(match, _slashed(match["unit"]))
-
-
-def _slashed(words: str) -> str:
-    return words if re.search(" per |-", words) else words.replace(" ", "/", 1)
+        if match["period"] or re.search("^[mc]m$|f|inch|met|hpa", match["amount"]):
+            yield _as_unit(match)
+    yield from (Unit(note) for note in notes if re.fullmatch(r"\D\w*(/| per )\w+|\w+m3", note))
 
 
 def _is_part_of_the_name(match: re.Match[str], name: str) -> bool:
     """True for "flow in" and "wind at 10 m"."""
     if match["unit"] == "in":
-        return name != "in" and not is_about_rain(name)
-    return match["unit"] == "m" and re.search(r"at \d+$", name[: match.start()]) is not None
+        return name != "in" and not RAIN.search(name)
+    return re.search(r"at \d+ m$", name) is not None
 
 
-def _as_unit(match: re.Match[str], text: str) -> Unit:
+def _as_unit(match: re.Match[str], text: str = "") -> Unit:
     kind, size = _AMOUNTS[match["amount"]]
-    times = match.groupdict().get("times") or "1"
-    text = text.strip()
+    times = match["times"] or "1"
+    text = text.strip() or f"{match['times'] or ''} {match['unit']}".strip()
     if not re.fullmatch(r"0\.0*1|10*", times):
-        return Unit(text, "unknown", 1.0)
+        return Unit(text)
     size *= float(times)
     if not match["period"] or kind not in RATE_OF:
         return Unit(text, kind, size)
@@ -164,9 +161,6 @@ def _as_unit(match: re.Match[str], text: str) -> Unit:
     return Unit(text, RATE_OF[kind], size / period, period)
 
 
-def as_unit(text: object) -> Unit:
+def as_unit(text: str) -> Unit:
     """A unit given by itself."""
-    unit = unit_in(f"({text})") if isinstance(text, str) else None
-    if unit is None:
-        raise ValueError(f"unknown unit {text!r}: write it like 'mm', 'mm/h', 'm3/s' or 'ft'")
-    return unit
+    return (not text.startswith(("'", '"')) and unit_in(f"({text})")) or Unit(text)
