@@ -7,6 +7,7 @@ import gzip
 import re
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import rasterio.shutil
@@ -261,6 +262,42 @@ def test_a_truncated_netcdf_is_refused(engine):
     Path("a.nc").write_bytes(Path("a.nc").read_bytes()[:-100])
     with pytest.raises(ValueError, match="truncated"):
         tw.Terrain.read("a.nc")
+
+
+def test_odd_attributes_and_times_spoil_nothing():
+    def dated(data):
+        time = "time", [0.0], {"units": "months since 0000-00-00"}
+        data = data.assign(z=data.z.expand_dims("time")).assign_coords(time=time)
+        return data.assign_attrs(crs="the harbour's own grid")
+
+    path = netcdf(crs=None, edit=dated)
+    with h5py.File(path, "r+") as file:
+        file["z"].attrs.update(missing_value="22", scale_factor="2")
+    terrain = tw.Terrain.read(path)
+    assert terrain.elevation == approx(np.where(GROUND == 22, np.nan, 2 * GROUND), nan_ok=True)
+    assert terrain.origin == (500000, 5400000) and terrain.crs is None
+
+
+@pytest.mark.parametrize(("said", "crs"), [(32633, "EPSG:32633"), ("EPSG:4326", None)])
+def test_a_global_attribute_may_name_the_system(said, crs):
+    path = netcdf(crs=None, edit=lambda data: data.assign_attrs(crs=said))
+    assert tw.Terrain.read(path) == tw.Terrain(GROUND, 10, (500000, 5400000), crs)
+
+
+def test_coordinates_that_only_count_cells_are_not_metres():
+    path = netcdf(
+        x=np.arange(6), y=np.arange(5), units=("", ""), crs=None, edit=lambda d: d.transpose()
+    )
+    with pytest.raises(ValueError, match="cell_size="):
+        tw.Terrain.read(path)
+    assert tw.Terrain.read(path, cell_size=10) == tw.Terrain(GROUND, 10)
+
+
+def test_commas_within_quotes_are_decimal_or_refused():
+    rows = [f'{x},{y},"{x},5"' for x in (1, 2) for y in (1, 2)]
+    assert tw.Terrain.read(text(*rows, name="a.csv")).elevation[0] == approx([1.5, 2.5])
+    with pytest.raises(ValueError, match="line 4.*1,250"):
+        tw.Terrain.read(text(*rows[:3], '2,2,"1,250"', name="a.csv"))
 
 
 def test_uneven_coordinates_are_refused():

@@ -1,6 +1,7 @@
 """Places an xarray DataArray by its coordinates and its CF grid mapping."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,8 @@ class Placement:
     #: The metres in one unit of x and y, if they say.
     axis_unit: float | None = None
     in_degrees: bool = False
+    #: Whether its coordinates just number the rows and columns.
+    counts_cells: bool = False
 
 
 def _is(patterns: tuple[str, str], axis: int, variable: Any) -> bool:
@@ -149,29 +152,39 @@ def _mapping(array: Any) -> dict[str, Any]:
     return next((dict(array.coords[name].attrs) for name in names if name in array.coords), {})
 
 
+def _remarked_crs(array: Any, axis_unit: float | None) -> Any:
+    """One among the attributes, which are free text and may speak of its longitudes alone."""
+    for key in CRS_KEYS:
+        text = str(array.attrs.get(key, ""))
+        with suppress(ValueError):
+            crs = text and projections.parse_crs(f"EPSG:{text}" if text.isdigit() else text)
+            if crs and not (axis_unit and crs.is_geographic):
+                return crs
+    return None
+
+
 def _crs(what: str, array: Any, axis_unit: float | None, given: Any) -> Any:
     mapping = _mapping(array)
-    texts = [said[key] for said in (mapping, array.attrs) for key in CRS_KEYS if said.get(key)]
+    text = next((mapping[key] for key in CRS_KEYS if mapping.get(key)), None)
     try:
-        if texts and (mapping.keys() & CRS_KEYS or "grid_mapping_name" not in mapping):
-            return projections.parse_crs(texts[0])
-        return projections.from_cf(mapping, axis_unit or 1)
+        own = projections.parse_crs(text) if text else projections.from_cf(mapping, axis_unit or 1)
     except (ValueError, TypeError) as error:
-        if given is None:
+        own = None
+        if given is None and not _remarked_crs(array, axis_unit):
             raise ValueError(
                 f"{what} has a coordinate system that cannot be read; pass crs= ({error})"
             ) from error
-        return None
+    return own or _remarked_crs(array, axis_unit)
 
 
-def _axis_unit(what: str, axis: Any) -> float | None:
+def _axis_unit(what: str, axis: Any, given: Any) -> float | None:
     unit = stated.unit(axis.attrs, axis.name)
     if not unit or unit.lower().startswith(("deg", "decimal", "arc_deg")):
         return None
-    if (metres := stated.metres_in(unit)) is None:
+    if (metres := stated.metres_in(unit)) is None and given is None:
         raise ValueError(
             f"in {what}, {axis.name!r} is in units of {unit!r}, which is neither degrees nor a "
-            "known length; correct its units attribute"
+            "known length; pass the crs= that it is in, or crs='local' for metres"
         )
     return metres
 
@@ -194,7 +207,7 @@ def _turned(upright: Any, noted: Any) -> Any:
 def place(what: str, array: Any, given: Any) -> Placement | None:
     """None if it has nothing to place it by. `given` is the caller's crs, if any."""
     axes, noted = _axes(array), _geotransform(array)
-    units = [_axis_unit(what, axis) for axis in axes]
+    units = [_axis_unit(what, axis, given) for axis in axes]
     unit = next(filter(None, units), None)
     crs = _crs(what, array, unit, given)
     if not axes:
@@ -216,4 +229,6 @@ def place(what: str, array: Any, given: Any) -> Placement | None:
     ]
     shape = (1, *(axis.size for axis in reversed(axes)))[-2:]
     grid = Grid(shape, _turned(Affine(dx, 0, x, 0, dy, y), noted), crs)
-    return Placement(tuple(axis.dims[0] for axis in reversed(axes)), grid, unit, degrees)
+    labelled = any(axis.attrs.keys() & {"axis", "standard_name", "actual_range"} for axis in axes)
+    counts = len(axes) == 2 and all(map(_only_counts, axes)) and not (labelled or crs or degrees)
+    return Placement(tuple(axis.dims[0] for axis in reversed(axes)), grid, unit, degrees, counts)

@@ -151,6 +151,8 @@ def _netcdf_version(path: Path) -> int | None:
             start = file.read(4)
     except (EOFError, zlib.error, gzip.BadGzipFile):
         return None
+    if start == b"CDF\5":
+        raise ValueError(f"{path} is netCDF's CDF-5 format; convert it, as with nccopy -k nc4")
     if start == b"\x89HDF" and (_NETCDF_4.search(path.name) or _has_dimensions(path)):
         return 4
     return 3 if start in (b"CDF\1", b"CDF\2") else None

@@ -15,7 +15,7 @@ import xarray
 from thalweg.io.rasters import coordinates, stated
 from thalweg.io.rasters.grid import Grid
 from thalweg.io.rasters.source import Source
-from thalweg.io.rasters.variable import as_source
+from thalweg.io.rasters.variable import PLAIN, as_source
 
 #: GMT's first format, and that of GEBCO's "1-D" files: one list of values, from the north-west.
 _GMT_3 = {"x_range", "y_range", "spacing", "dimension", "z"}
@@ -29,7 +29,9 @@ def _groups(path: Path, classic: bool, resources: ExitStack) -> dict[str, Any]:
             with gzip.open(path) as packed, plain.open("wb") as copy:
                 shutil.copyfileobj(packed, copy)
         # Each variable is decoded when it is read, so that one odd variable spoils no other.
-        raw: dict[str, Any] = {"decode_cf": False, "cache": False}
+        # open_groups() passes over decode_cf=False, so each step is turned off by name.
+        raw: dict[str, Any] = dict.fromkeys(("mask_and_scale", "concat_characters", "cache"), False)
+        raw |= PLAIN
         if classic:
             opened = {"/": xarray.open_dataset(plain, engine="scipy", **raw)}
         else:
@@ -78,8 +80,7 @@ def _with_coordinates(dataset: Any) -> Any:
             named.add(name)
     edges = [each.attrs.get("bounds") for each in dataset.variables.values()]
     dataset = dataset.set_coords(named & set(dataset.variables)).drop_vars(edges, errors="ignore")
-    plain = {"decode_times": False, "decode_timedelta": False, "decode_coords": False}
-    return dataset.assign_coords(xarray.decode_cf(dataset.coords.to_dataset(), **plain).coords)
+    return dataset.assign_coords(xarray.decode_cf(dataset.coords.to_dataset(), **PLAIN).coords)
 
 
 def _rank(array: Any) -> tuple[bool, ...]:
@@ -149,7 +150,10 @@ def open_netcdf(
     array = _choose(path, _with_coordinates(dataset), variable, ground)
     systems = {key: dataset.attrs[key] for key in coordinates.CRS_KEYS if key in dataset.attrs}
     array = array.assign_attrs(systems | array.attrs)
-    source = as_source(path, array, coordinates.place(str(path), array, crs), band, nodata)
+    placement = coordinates.place(str(path), array, crs)
+    if placement and placement.counts_cells:
+        array, placement = array.transpose(..., *placement.dims), None
+    source = as_source(path, array, placement, band, nodata)
     if source.direction == stated.UNSURE:
         way = stated.direction({"positive": dataset.attrs.get("geospatial_vertical_positive")})
         source = replace(source, direction=stated.DOWN if way == stated.DOWN else stated.UNSURE)

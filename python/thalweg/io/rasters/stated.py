@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 US_FOOT = 1200 / 3937
-_NO_UNIT = re.compile(r"|unknown|unspecified|none|no|n/a|[-1xyz]|user_[xyz]_unit")
+_NO_UNIT = re.compile(r"|unknown|unspecified|none|no|n/a|index|pixels?|[-1xyz]|user_[xyz]_unit")
 _US_FEET = re.compile(r"\b(?:u ?s|survey) ?(?:ft|foot|feet)\b|\b(?:ft|foot|feet) ?(?:us|survey)\b")
 #: A length may go on to name its datum, but not to become a rate.
 _LENGTH = re.compile(

@@ -15,8 +15,10 @@ from thalweg.checks import Doubles
 from thalweg.io.rasters import stated
 from thalweg.io.rasters.coordinates import Placement
 from thalweg.io.rasters.grid import Grid
-from thalweg.io.rasters.source import Source, valid_range
+from thalweg.io.rasters.source import Source, numbers_in, valid_range
 
+#: The parts of CF's decoding that a map has no use for.
+PLAIN: dict[str, Any] = {"decode_times": False, "decode_timedelta": False, "decode_coords": False}
 #: What netCDF leaves in cells that were never written, where there is no _FillValue.
 _DEFAULT_FILLS = {
     "i2": -32767,
@@ -33,10 +35,13 @@ def decoded(array: Any) -> Any:
     variable = array.variable.copy(deep=False)
     for key in variable.attrs.keys() & variable.encoding.keys():
         del variable.encoding[key]
+    for key in ("missing_value", "_FillValue", "scale_factor", "add_offset"):
+        text = variable.attrs.get(key)
+        if isinstance(text, str) and (numbers := numbers_in(variable.attrs.pop(key))):
+            variable.attrs[key] = numbers[0]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", xarray.SerializationWarning)  # on several fill values
-        plain = {"decode_times": False, "decode_timedelta": False, "decode_coords": False}
-        return xarray.decode_cf(xarray.Dataset({"values": variable}), **plain).variables["values"]
+        return xarray.decode_cf(xarray.Dataset({"values": variable}), **PLAIN).variables["values"]
 
 
 def _gap_finder(variable: Any, nodata: float | None) -> Callable[[Doubles], Doubles]:
@@ -45,7 +50,7 @@ def _gap_finder(variable: Any, nodata: float | None) -> Callable[[Doubles], Doub
     scale, offset = float(encoding.get("scale_factor", 1)), float(encoding.get("add_offset", 0))
     stored = np.dtype(encoding.get("dtype", variable.dtype))
     packed = stored.kind in "iu" and (scale, offset) != (1, 0)
-    marks = [mark for mark in (nodata, said.get("nodata")) if checks.is_number(mark)]
+    marks: list[Any] = [mark for mark in (nodata, said.get("nodata")) if checks.is_number(mark)]
     if "dtype" in encoding and encoding.get("_FillValue") is None:
         marks.append(_DEFAULT_FILLS.get(stored.str[1:], math.nan))
     low, high = valid_range(said)
@@ -117,7 +122,9 @@ def as_source(
         try:
             values = (window or of_map)(variable, rows, columns)
         except OSError as error:
-            raise ValueError(f"{what} is truncated or damaged: {error}") from error
+            raise ValueError(
+                f"{what} is truncated, damaged or unusually compressed: {error}"
+            ) from error
         return blank(checks.array(str(what), values))
 
     encoding = variable.encoding

@@ -3,6 +3,8 @@
 GDAL's own driver refuses rows out of order, rounds to float32, and can fill a gap with 0.
 """
 
+import csv
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,13 +25,17 @@ _AXIS_NAMES = (r"x|lon\w*|lng|east\w*", r"y|lat\w*|north\w*", r"z|elev\w*|height
 _DEPTH_NAMES = r"depth\w*|bathy\w*|sounding\w*"
 #: In a title or comment, these call for a unit that is not the metre.
 _ODD_UNITS = re.compile(r"(?i)\b(?:f(?:ee|oo)?t|fathoms?|(?:centi|deci|milli)met\w+)\b")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _GAPS = {"", "na", "n/a", "#n/a", "null"}
 #: How far, in cells, rounding may have moved a point.
 _SLACK = 0.1
 
 
 def _fields(line: str, separator: str | None) -> list[str]:
-    return [field.strip("\"' \t\xa0") for field in line.replace("−", "-").split(separator)]
+    line = line.replace("−", "-")
+    quoted = separator == "," and '"' in line
+    fields = next(csv.reader([line], skipinitialspace=True)) if quoted else line.split(separator)
+    return [field.strip("\"' \t\xa0") for field in fields]
 
 
 def _separator(line: str) -> str | None:
@@ -100,6 +106,10 @@ def _numbers(
             if any(fields[width:]) or (separator is None and len(fields) < width):
                 raise ValueError
             x, y, z = (fields[column].replace(",", ".") for column in columns)
+            # Among commas that part fields, a quoted "1,250" may well mean 1250.
+            grouped = separator == "," and any(_THOUSANDS.fullmatch(fields[k]) for k in columns)
+            if grouped or not math.isfinite(float(x) + float(y)):
+                raise ValueError
             yield from (float(x), float(y), np.nan if z.lower() in _GAPS else float(z))
         except (ValueError, IndexError):
             raise ValueError(
@@ -110,8 +120,8 @@ def _numbers(
 def _axis(path: Path, name: str, coordinates: Doubles) -> tuple[Doubles, float, float]:
     """Each point's index along an axis, the first centre, and the spacing."""
     known = np.unique(coordinates)
-    if len(known) < 2 or not np.isfinite(known).all():
-        raise ValueError(f"{path} needs two or more different values of {name}, all finite")
+    if len(known) < 2:
+        raise ValueError(f"{path} needs two or more different values of {name}")
     gaps = np.diff(known)
     gaps = gaps[gaps > 1e-4 * gaps.max()]
     steps = np.rint(gaps / gaps[gaps < 1.5 * gaps.min()].mean()).sum()
