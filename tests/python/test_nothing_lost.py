@@ -12,6 +12,7 @@ import pytest
 import xarray as xr
 
 import thalweg as tw
+from support import ranks
 from support.disks import full_at
 from support.full_scenes import SCENES, shallow_water, shown_by
 from thalweg.cli.report import save_picture
@@ -66,6 +67,25 @@ def test_frames_lost_to_a_full_disk_are_from_before_a_later_edit(path):
     stored = frames_in(path)
     assert stored["time"].tolist() == list(range(int(edited) + 3))
     assert ((stored["depth"].mean(axis=(1, 2)) > 4) == (stored["time"] > edited)).all()
+
+
+def test_ranks_that_go_on_after_a_full_disk_keep_every_frame(tmp_path, path):
+    script = """
+        import os, pytest
+        from support.disks import full_at
+        for name in ("run.vtkhdf", "straight.vtkhdf"):
+            terrain = tw.Terrain(np.zeros((40, 40)))
+            sim = tw.ShallowWater(terrain, depth=1 + np.eye(40), gauges={"a": (3, 30)}, comm=comm)
+            sim.run(2, name, 1)
+            if name == "run.vtkhdf":
+                with full_at(os.path.getsize(name) + 200_000), pytest.raises(OSError):
+                    sim.run(40, name, 1)
+            sim.run(40, name, 1)
+    """
+    ranks.run(2, *ranks.script(script), cwd=tmp_path)
+    straight = tmp_path / "straight.vtkhdf"
+    np.testing.assert_equal(frames_in(path), frames_in(straight))
+    np.testing.assert_equal(shown_by(tw.load(path)), shown_by(tw.load(straight)))
 
 
 WRITERS = {
