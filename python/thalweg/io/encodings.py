@@ -14,7 +14,8 @@ def decoded(data: bytes, path: Path) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
     # A table of numbers is unlike prose, so no reading is ruled out for its looks.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    if not matches:
         raise ValueError(f"{path} is not text; unpack it, or save it as UTF-8")
-    return match
+    # Nor are looks a guide where UTF-8 fits: a lone "−" looks better as Windows-1252.
+    return min(matches, key=lambda match: match.encoding != "utf_8" or b"\0" in data)
