@@ -117,6 +117,10 @@ STATED = [
     (("# flow: daily mean, in cfs", "date,flow", *ROWS), CFS),
     (("# Unit of measure:   l/s", "# Altitude (m ASL):  53.3", "date,value", *ROWS), 0.001),
     (("Sable Creek discharge in cfs", "date,value", *ROWS), CFS),
+    (("# Abfluss in l/s", "date,Q", *ROWS), 0.001),
+    (("Flow in cfs, 300 ft below the weir, 2021", "date,value", *ROWS), CFS),
+    (("# units_of_measure: cfs", "date,value", *ROWS), CFS),
+    (("date,flow,parameter code", *(f"{row},00060" for row in ROWS)), CFS),
     (("date,value", *ROWS, "All values are in cfs"), CFS),
     (("dataType,units,l/s", "dataType,period,day", "data,last,2021-03-05", *ROWS), 0.001),
 ]
@@ -165,6 +169,8 @@ def test_an_unclear_unit_is_never_taken_for_si(read, above):
         "date,flow (mean)",
         "Flow 300 ft below the weir\ndate,flow",
         "Gauge height (ft): 12\ndate,flow",
+        "Flow at Mill Foot, from the flow meter\ndate,flow",
+        "Data source (USGS/NWIS)\nUnits: SI\ndate,flow",
         "Scale factor: 1.0\ndate,flow",
         "Station 1000\ndate,gauge 1000 flow (m3/s)",
         "Time unit: days\ndate,flow",
@@ -174,7 +180,7 @@ def test_what_is_said_of_the_site_is_no_unit(read, above):
     assert tw.Discharge(read(above, *ROWS)).m3_per_s.values.tolist() == [12, 30]
 
 
-@pytest.mark.parametrize("word", ["TCM", "buckets"])
+@pytest.mark.parametrize("word", ["MCM", "buckets"])
 def test_a_word_that_may_be_a_unit_is_pointed_out(read, word):
     with pytest.warns(UserWarning, match=f"{word}.*scale=.*unit="):
         tw.Discharge(read(f"date,flow ({word})", *ROWS))
@@ -184,6 +190,31 @@ def test_a_column_of_units_must_agree(read):
     assert tw.Level(read("t,h,units", "0,2,m", "60,3,metres")).value.values.tolist() == [2, 3]
     with pytest.raises(ValueError, match="line 3.*'cfs' is not m"):
         read("t,h,units", "0,2,m", "60,250,cfs")
+
+
+def test_a_column_of_units_must_agree_with_the_heading(read):
+    with pytest.raises(ValueError, match="line 2.*'cfs' is not m3/s.*unit="):
+        read("t,Q (m3/s),unit", "0,2,cfs", "60,3,cfs")
+
+
+def test_an_unlisted_unit_may_be_named_with_its_scale(read):
+    flow = read("t,Q", "0,2", "60,3", unit="gal/min", scale=6.309e-5)
+    assert tw.Discharge(flow).m3_per_s.values[0] == approx(2 * 6.309e-5)
+
+
+def test_a_zone_is_found_in_any_column(read):
+    flow = read("tz_cd,date,Q", "EST,2021-03-04 01:00,1", "EST,2021-03-04 02:00,2")
+    assert flow == tw.Series(["2021-03-04 06:00", "2021-03-04 07:00"], [1, 2])
+
+
+def test_a_usgs_field_width_is_no_unit_of_time(read):
+    with pytest.raises(ValueError, match="date_format='excel'"):
+        read("datetime\t70001_00060", "20d\t14n", "44269.25\t350", "44269.5\t420")
+
+
+def test_one_character_of_utf_8_is_enough(read):
+    lines = "date,stage (cm)", "2024-06-13 22:00,112.5", "2024-06-13 23:00,−12.5"
+    assert read(*lines).values.tolist() == [112.5, -12.5]
 
 
 def test_a_unit_inside_the_cells_is_refused(read):

@@ -186,12 +186,13 @@ class Series(SceneData):
 
     def _with_last_row_ended(self, origin: TableOrigin) -> "Series":
         """In an even table of rates each row stands for an interval, the last one too."""
-        from thalweg.io.tables.gaps import are_even, intervals
+        from thalweg.io.tables.gaps import intervals
 
         times, values = self.times, self.values
         if not values[-1].any() or (values == values[0]).all():
             return self
-        if len(times) > 2 and are_even(intervals(times[-4:])):
+        steps = intervals(times[-4:])
+        if len(steps) > 1 and steps.min() >= 0.9 * steps.max():  # a logger's clock jitters
             times = np.append(times, times[-1] + (times[-1] - times[-2]))
             values = np.concatenate([values, np.zeros_like(values[:1])])
         elif (values[-1] != values[-2]).any():

@@ -1,6 +1,7 @@
 """What a table's cells look like, and a column of them that knows its place in the file."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from thalweg.checks import brief
@@ -67,3 +68,8 @@ class Column(NamedTuple):
 
     def error(self, row: int, problem: str) -> ValueError:
         return ValueError(f"{self.place(row)}: {brief(self.cells[row])} {problem}")
+
+    def refuse(self, faults: Iterable[object], problem: str) -> None:
+        """Raises for the first row whose entry in `faults` is true."""
+        if rows := [row for row, fault in enumerate(faults) if fault]:
+            raise self.error(rows[0], problem)

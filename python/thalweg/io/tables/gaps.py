@@ -20,10 +20,6 @@ def intervals(times: NDArray[Any]) -> Doubles:
     return np.asarray(steps / np.timedelta64(1, "s") if times.dtype.kind == "M" else steps)
 
 
-def are_even(steps: Doubles) -> bool:
-    return bool(steps.max() - steps.min() <= _JITTER * steps.max())
-
-
 def close_gaps(
     record: Record, gaps: str | None, *, stepwise: bool, totals: bool
 ) -> tuple[NDArray[Any], Doubles]:
@@ -50,13 +46,9 @@ def close_gaps(
     return times, values
 
 
-def _usual(steps: Doubles) -> float:
-    return float(np.sort(steps)[(len(steps) - 1) // 2])
-
-
 def _refuse_missing_rows(record: Record, *, stepwise: bool, totals: bool) -> None:
     steps, values = intervals(record.times), record.values
-    usual = _usual(steps)
+    usual = np.quantile(steps, 0.5, method="lower")
     regular, long = np.abs(steps - usual) <= _JITTER * usual, steps > 1.5 * usual
     logged = record.times.dtype.kind == "M"
     # Uneven steps are normal in a typed hydrograph, and suspect in a gauge's totals.
@@ -72,8 +64,6 @@ def _refuse_missing_rows(record: Record, *, stepwise: bool, totals: bool) -> Non
         long &= inner | (logged and (~regular).sum() == 1)
     level = (values[1:] == values[:-1]).all(axis=1)
     harmless = level & ~values[1:].any(axis=1) if stepwise else level
-    if not long.any():
-        return
     harmful = long & ~harmless
     k = int((harmful if harmful.any() else long).argmax())
     problem = record.time_column.error(
@@ -83,13 +73,14 @@ def _refuse_missing_rows(record: Record, *, stepwise: bool, totals: bool) -> Non
     )
     if harmful.any():
         raise problem
-    checks.warn(f"{problem}. The value is the same on both sides, so it is kept across the gap")
+    if long.any():
+        checks.warn(f"{problem}. The value is the same on both sides, so it is kept across the gap")
 
 
 def _zeros_between(times: NDArray[Any], values: Doubles) -> tuple[NDArray[Any], Doubles]:
     """Adds a row of zeros at each end of every run of missing rows."""
     steps = intervals(times)
-    usual = _usual(steps)
+    usual = np.quantile(steps, 0.5, method="lower")
     if np.mean(np.abs(steps - usual) <= _JITTER * usual) <= 0.5:
         usual = steps.min()  # most rows are left out, as when a gauge logs only while it rains
     step = np.diff(times)[np.argmax(steps == usual)]

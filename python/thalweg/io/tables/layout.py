@@ -28,8 +28,7 @@ def read_table(path: Path, sheet: str | None) -> Table:
         return _table(str(path), rows, separator)
     except ValueError:
         # Only fixed widths explain empty cells between spaces, or spaces inside cells.
-        start = _first_of_body(rows, _key_column(str(path), rows))
-        start = next((k for k in range(start) if sum(map(is_datum, rows[k].cells)) > 1), start)
+        start = next((k for k, row in enumerate(rows) if sum(map(is_datum, row.cells)) > 1), 0)
         if separator != SPACES or not start or not (rows := by_position(rows, start - 1)):
             raise
     return _table(str(path), rows, "\t")
@@ -43,10 +42,8 @@ def _table(file: str, rows: list[Row], separator: str) -> Table:
     widths = Counter(len(row.cells) for row in body if len(row.cells) > 1)
     width = widths.most_common(1)[0][0]
     header = _header(file, above, key, width, separator)
-    if header and separator != SPACES:
-        width = max(map(len, header))
-    elif separator != SPACES:
-        width = max(widths)
+    if separator != SPACES:
+        width = max(map(len, header), default=max(widths))
     for row in body:
         # Between spaces, nothing shows which cell of a short row is the missing one.
         if len(row.cells) > width or (separator == SPACES and 1 < len(row.cells) < width):
@@ -58,10 +55,10 @@ def _table(file: str, rows: list[Row], separator: str) -> Table:
     lines = [row.line for row in body]
     others = [row for row in rows if row.is_comment or not lines[0] <= row.line <= lines[-1]]
     notes = [row.text for row in others if _headings(row, width, separator) not in header]
-    columns = []
-    for k in range(width):
-        labels, cells = _labels(header, k), [row.cell(k) for row in body]
-        columns.append(Column(file, labels, cells, lines, legend_of(labels, notes)))
+    columns = [
+        Column(file, labels, [row.cell(k) for row in body], lines, legend_of(labels, notes))
+        for k, labels in enumerate(_labels(header, k) for k in range(width))
+    ]
     return Table(file, columns, separator, notes)
 
 
@@ -97,17 +94,15 @@ def _first_of_body(rows: list[Row], key: int) -> int:
 def _body(file: str, rows: list[Row], key: int, above: list[Row]) -> list[Row]:
     repeats = {tuple(row.cells) for row in above}
     rows = [row for row in rows if not row.is_comment and tuple(row.cells) not in repeats]
-    while not _is_data(rows[-1], key) and _is_footer(rows[-1]):
+    while not _is_data(last := rows[-1], key):
+        has_digits = re.match(r"\W*\d", last.text) or any(map(is_datum, last.cells))
+        if has_digits and not _SUMMARY.match(last.text):
+            break
         rows.pop()
     for row in rows:
         if not _is_data(row, key):
             raise _stray(file, row)
     return rows
-
-
-def _is_footer(row: Row) -> bool:
-    has_digits = re.match(r"\W*\d", row.text) or any(map(is_datum, row.cells))
-    return not has_digits or _SUMMARY.match(row.text) is not None
 
 
 def _stray(file: str, row: Row) -> ValueError:
@@ -137,9 +132,8 @@ def _header(file: str, above: list[Row], key: int, width: int, separator: str) -
         fitting = [k for k, (_, cells) in enumerate(near) if len(cells) >= width]
         if not fitting:
             return []
-        top = fitting[-1]
-        if top - 1 in fitting and _is_units(near[top][1]):
-            top -= 1
+        last = fitting[-1]
+        top = last - 1 if last - 1 in fitting and _is_units(near[last][1]) else last
     for row, cells in near[top + bool(named) :]:
         if not row.is_comment and any(map(is_datum, cells[key + 1 :])) and row is above[-1]:
             raise _stray(file, row)

@@ -6,15 +6,17 @@ from thalweg.io.tables.cells import Column
 from thalweg.io.tables.units import RAIN, Unit, as_unit, name_in, unit_in
 
 #: A USGS heading: the series, the parameter and perhaps the statistic.
-USGS_CODE = re.compile(r"(?:X|\d+)_(\d{5})(?:_\d{5})?")
+USGS_CODE = re.compile(r"(?:(?:X|\d+)[_ ]|(?=0006[05]))(\d{5})(?:[_ ](?:\d{5}|Mean|Inst))?")
 _PARAMETERS = {"00060": "Discharge, cfs", "00065": "Gage height, ft", "00045": "Rain, in"}
-_UNITS = re.compile(r"(?i)(?<!time.)\b(?:units?|uom|einheit|unité)\b(?: of measure\w*| name)?")
+_UNITS = re.compile(r"(?i)(?<!time.)(?<![a-z])(units?|uom|einheit|unité)(.of.measure\w*|.name)?\b")
+_SETTING = re.compile(r'\s*[:=,;\t][\s",;]*+(?!SI\b|[Mm]etric|[-\d]+\W*$)([^,;"\t]+)')
 _QUANTITY = re.compile(r"(?i)\b(discharge|\w*flow|level|stage|height|depth|tide|wind|value|data\b)")
-#: "Height (ft): 12" and "300 ft below the weir" tell of the site.
+#: "Height (ft): 12", "300 ft below the weir" and "flow meter" tell of the site.
 _MEASURE = re.compile(
-    r"(?i)^.*[:=,;\t] *(?!(19|20)\d\d)-?[\d.]+\W*$|(?<![\d.,/^])(?!0\.0*1 |10+ )\d[\d.]* ?[fckm]\w*"
+    r"(?i)^.*[:=,;\t] *(?!(19|20)\d\d)-?[\d.]+\W*$|flow meter|(?-i:Foot)"
+    r"|(?<![\d.,/^])(?!0\.0*1 |10+ )\d[\d.]* ?[fckm]\w*"
 )
-_SCALING = re.compile(r"(?i)(scale.factor|multipl[yi]|divide)\D*(?!1(\.0*)?\W*$)\d|values\W+x ?\d")
+_SCALING = re.compile(r"(?i)(scale.factor|multipl[iy]|divid.* by|values\W+x)\D*(?!1(\.0*)?\W*$)\d")
 
 
 def legend_of(labels: tuple[str, ...], notes: list[str]) -> str:
@@ -35,14 +37,18 @@ def stated_unit(columns: list[Column], place: int, notes: list[str]) -> Unit | N
         return Unit(repr(scaling.strip()))
     unit = unit_in(column.legend or column.heading)
     # Of several columns of units, each follows its values.
-    for other in [] if unit else columns[place + 1 :] + columns[:place]:
-        name, texts = name_in(other.heading), [*dict.fromkeys(filter(None, other.cells))]
-        is_open = name in ("", "measure", "parameter", "variable")
-        if texts and (_UNITS.search(name) or (is_open and len(texts[0]) > 1 and unit_in(texts[0]))):
-            for text in texts:
-                if as_unit(text)[1:] != as_unit(texts[0])[1:]:
-                    raise other.error(other.cells.index(text), f"is not {texts[0]}; use one unit")
-            return as_unit(texts[0])
+    for other in columns[place + 1 : place + 2] if unit else columns[place + 1 :] + columns[:place]:
+        owner, is_keyed = _UNITS.subn("", name_in(other.heading))
+        is_own = is_keyed and owner.strip() in name_in(column.heading)
+        is_open = re.fullmatch("(measure|parameter|variable|)( code| cd)?", owner)
+        if not (is_own or (is_open and unit_in(_PARAMETERS.get(other.cells[0], other.cells[0])))):
+            continue
+        read = {text: as_unit(_PARAMETERS.get(text, text)) for text in {*other.cells} if text}
+        if read and (is_own or all(t[1:] and u.kind != "unknown" for t, u in read.items())):
+            unit = unit or read[next(filter(read.get, other.cells))]
+            odd = (read.get(text, unit)[1:3] != unit[1:3] for text in other.cells)
+            other.refuse(odd, f"is not {unit.text}; keep to one unit, or pass unit=")
+            break
     return unit or _noted(notes, bool(column.labels))
 
 
@@ -50,10 +56,12 @@ def _noted(notes: list[str], has_heading: bool) -> Unit | None:
     units = []
     for note in notes:
         key = _UNITS.search(note)
-        if key and (said := re.match(r'\s*[:=,;\t][\s",;]*([^,;"\t]+)', note[key.end() :])):
+        if key and (said := _SETTING.match(note, key.end())):
             return as_unit(said[1].strip())
-        if not has_heading or key or _QUANTITY.search(note) or RAIN.search(note):
-            units += filter(None, [unit_in(_MEASURE.sub("", note))])
+        unit = unit_in(_MEASURE.sub("", note))
+        is_relevant = not has_heading or key or _QUANTITY.search(note) or RAIN.search(note)
+        if unit and (is_relevant or unit.kind == "discharge"):
+            units += [] if re.fullmatch(r"[A-Z]{3,}/[A-Z]{3,}", unit.text) else [unit]
     if len({unit[1:] for unit in units}) > 1:
         return Unit(repr(" or ".join(unit.text for unit in units)))
     return units[0] if units else None

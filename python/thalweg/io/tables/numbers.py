@@ -1,7 +1,6 @@
 """Reads a column's numbers, with one decimal mark for the whole of it."""
 
 import re
-import sys
 
 import numpy as np
 
@@ -27,20 +26,16 @@ _NO_VALUE = re.compile(
 
 def read_numbers(table: Table, column: Column, decimal: str | None) -> Doubles:
     """NaN where a cell is empty, or says that it has no value."""
-    rows = [k for k, cell in enumerate(column.cells) if not _NO_VALUE.fullmatch(cell)]
     mark = decimal or _decimal_mark(table, column)
+    cells = ["" if _NO_VALUE.fullmatch(cell) else cell for cell in column.cells]
+    odd = (cell and not _PATTERNS[mark].fullmatch(cell) for cell in cells)
+    column.refuse(odd, f"is not a number like 1{mark}5; correct it, or leave it empty")
     plain = str.maketrans(f"{mark}dD", ".ee", f"{_GROUPING[mark]}' ’")
-    values = np.full(len(column.cells), np.nan)
-    for k in rows:
-        if not _PATTERNS[mark].fullmatch(column.cells[k]):
-            raise column.error(k, f"is not a number like 1{mark}5; correct it, or leave it empty")
-        values[k] = float(column.cells[k].translate(plain))
-    return bounded(column, values, sys.float_info.max)
+    return np.array([float(cell.translate(plain) or "nan") for cell in cells])
 
 
-def bounded(column: Column, values: Doubles, most: float = _LARGEST) -> Doubles:
-    if (beyond := np.abs(values) > most).any():
-        raise column.error(int(beyond.argmax()), "is too large; correct it")
+def bounded(column: Column, values: Doubles) -> Doubles:
+    column.refuse(np.abs(values) > _LARGEST, "is too large; correct it")
     return values
 
 

@@ -13,8 +13,9 @@ from thalweg.io.tables.layout import Table
 from thalweg.io.tables.notes import USGS_CODE, stated_unit
 from thalweg.io.tables.numbers import read_values
 from thalweg.io.tables.times import Options, find_times, read_times, rising_rows
-from thalweg.io.tables.units import RAIN, Unit, as_unit, name_in, plain, unit_in
+from thalweg.io.tables.units import RAIN, Unit, name_in, plain, unit_in
 
+_NUMERIC = re.compile(r"\W{0,2}\d")
 _BOOKKEEPING = re.compile(r"\b(id|index|station|site|flag|quality|code|status|record|no|number)$")
 
 
@@ -40,8 +41,8 @@ class Record(NamedTuple):
 def read_record(
     table: Table, column: object, time: object, unit: object, missing: object, options: Options
 ) -> Record:
-    given = None if unit is None else as_unit(str(unit))
-    if given and given.kind == "unknown":
+    given = None if unit is None else unit_in(f"({unit})")
+    if unit is not None and not given:
         raise ValueError(f"unknown unit {unit!r}: write it like 'mm', 'mm/h', 'm3/s' or 'ft'")
     markers = None if missing is None else checks.array("missing", missing)
     clock, used = find_times(table, None if time is None else _find(table, "time_column", time))
@@ -61,28 +62,19 @@ def read_record(
 
 
 def _value_columns(table: Table, wanted: object, times: set[int]) -> list[int]:
-    if wanted is None:
-        return [_only_values(table, times)]
-    keys = list(wanted) if isinstance(wanted, tuple | list) and len(wanted) == 2 else [wanted]
-    places = [_find(table, "column", key) for key in keys]
-    if times & {*places}:
-        raise ValueError(f"column={wanted!r} holds the times of {table.file}; {_offer(table)}")
-    return places
-
-
-def _only_values(table: Table, times: set[int]) -> int:
-    numeric = [k for k, c in enumerate(table.columns) if k not in times and _may_hold_values(c)]
+    if wanted is not None:
+        keys = list(wanted) if isinstance(wanted, tuple | list) and len(wanted) == 2 else [wanted]
+        if times & {*(places := [_find(table, "column", key) for key in keys])}:
+            raise ValueError(f"column={wanted!r} holds the times of {table.file}; {_offer(table)}")
+        return places
+    others = [(k, c) for k, c in enumerate(table.columns) if k not in times]
+    numeric = [k for k, c in others if any(map(_NUMERIC.match, c.cells)) or unit_in(c.heading)]
     found = [k for k in numeric if not _is_bookkeeping(table.columns[k], k < min(times))] or numeric
-    if len(found) != 1:
-        amount = "several columns" if found else "no column"
-        cure = _offer(table, found) if found else "add one beside the times"
-        raise ValueError(f"{table.file} has {amount} of values; {cure}")
-    return found[0]
-
-
-def _may_hold_values(column: Column) -> bool:
-    has_numbers = any(re.match(r"\W{0,2}\d", cell) for cell in column.cells)
-    return has_numbers or unit_in(column.heading) is not None
+    if not found:
+        raise ValueError(f"{table.file} has no column of values; add one beside the times")
+    if len(found) > 1:
+        raise ValueError(f"{table.file} has several columns of values; {_offer(table, found)}")
+    return found
 
 
 def _is_bookkeeping(column: Column, before_times: bool) -> bool:
@@ -93,19 +85,14 @@ def _is_bookkeeping(column: Column, before_times: bool) -> bool:
 
 
 def _find(table: Table, name: str, key: object) -> int:
-    if not isinstance(key, str):
-        if isinstance(key, bool) or not isinstance(key, int | np.integer):
-            raise TypeError(f"{name} must be a heading or a place from 0, not {checks.brief(key)}")
-        if not 0 <= key < len(table.columns):
-            raise ValueError(f"{name}={key} is not in {table.file}; {_offer(table, name=name)}")
+    if isinstance(key, bool) or not isinstance(key, str | int | np.integer):
+        raise TypeError(f"{name} must be a heading or a place from 0, not {checks.brief(key)}")
+    if not isinstance(key, str) and 0 <= key < len(table.columns):
         return int(key)
-    for spelled in (str.strip, plain, name_in, _without_unit):
-        wanted = key.strip() if spelled is str.strip else plain(key)
-        found = [
-            k
-            for k, column in enumerate(table.columns)
-            if wanted and wanted in map(spelled, (column.heading, column.legend, *column.labels))
-        ]
+    names = [(c.heading, c.legend, *c.labels) for c in table.columns]
+    for spelled in (str.strip, plain, name_in, _without_unit) if isinstance(key, str) else ():
+        wanted = str(key).strip() if spelled is str.strip else plain(str(key))
+        found = [k for k, each in enumerate(names) if wanted and wanted in map(spelled, each)]
         if len(found) == 1:
             return found[0]
         if found:

@@ -15,17 +15,14 @@ _OFFSETS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2
 _OFFSETS |= {"EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "EDT": -4}
 _OFFSETS |= {"EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9}
 _OFFSETS |= {"HST": -10}
-#: A USGS file's zones are American.
-_USGS = {"CST": "-06", "CDT": "-05"}
 
 
 def as_zone(name: object) -> tzinfo:
     try:
         return (_fixed_zone(name) or ZoneInfo(name)) if isinstance(name, str) else ZoneInfo("")
     except (KeyError, ValueError, OSError):
-        raise ValueError(
-            f"unknown timezone {brief(name)}: write it like 'Europe/Paris' or '+01:00'"
-        ) from None
+        cure = "write it like 'Europe/Paris' or '+01:00'"
+        raise ValueError(f"unknown timezone {brief(name)}: {cure}") from None
 
 
 def _fixed_zone(name: str) -> tzinfo | None:
@@ -52,25 +49,19 @@ def read_dates(column: Column, date_format: str | None, zone: tzinfo | None) -> 
         return in_utc(column, dates, zone)
     parts = _parts(column, dated=True)
     days = _days(column, [part["day"] for part in parts], date_format)
-    dates = []
-    for k, part in enumerate(parts):
-        seconds = _seconds(column, k, part)
-        if seconds > 86400:
-            raise column.error(k, "is past 24:00; correct it")
-        if days[part["day"]].date() == datetime.max.date():
-            raise column.error(k, "stands for no date; correct it, or remove the row")
-        dates.append(days[part["day"]] + timedelta(seconds=seconds))
+    seconds = [_seconds(column, k, part) for k, part in enumerate(parts)]
+    column.refuse((each > 86400 for each in seconds), "is past 24:00; correct it")
+    endless = (day.date() == datetime.max.date() for day in days)
+    column.refuse(endless, "stands for no date; correct it, or remove the row")
+    dates = [day + timedelta(seconds=each) for day, each in zip(days, seconds, strict=True)]
     return in_utc(column, dates, zone, [(part["zone"] or "").strip() for part in parts])
 
 
 def _parts(column: Column, *, dated: bool) -> list[re.Match[str]]:
-    parts = []
-    for k, cell in enumerate(column.cells):
-        part = STAMP.fullmatch(cell)
-        if part is None or bool(part["day"]) != dated:
-            raise column.error(k, "is not written like the first time; write all of them alike")
-        parts.append(part)
-    return parts
+    parts = [STAMP.fullmatch(cell) for cell in column.cells]
+    unlike = (not part or bool(part["day"]) != dated for part in parts)
+    column.refuse(unlike, "is not written like the first time; write all of them alike")
+    return [part for part in parts if part]
 
 
 def _seconds(column: Column, row: int, part: re.Match[str]) -> float:
@@ -89,29 +80,24 @@ def _formatted(column: Column, row: int, text: str, date_format: str) -> datetim
         raise column.error(row, f"does not fit date_format={date_format!r}") from None
 
 
-def _days(column: Column, texts: list[str], date_format: str | None) -> dict[str, datetime]:
-    """The day that each text stands for."""
-    rows = {text: k for k, text in reversed([*enumerate(texts)])}
-    distinct = [*dict.fromkeys(texts)]
+def _days(column: Column, texts: list[str], date_format: str | None) -> list[datetime]:
     if date_format:
-        return {text: _formatted(column, rows[text], text, date_format) for text in distinct}
+        return [_formatted(column, k, text, date_format) for k, text in enumerate(texts)]
+    distinct = [*dict.fromkeys(texts)]
     # Where dates have points in them, the month never comes first.
     barred = ("mdY", "mdy", "ymd") if "." in texts[0] else ()
     readings = {order: _read_days(distinct, order) for order in _ORDERS if order not in barred}
     whole = [order for order, days in readings.items() if len(days) == len(distinct)]
     if not whole:
-        stuck = distinct[max(map(len, readings.values()))]
-        raise column.error(rows[stuck], "is no date, or is in another order than those above it")
+        stuck = texts.index(distinct[max(map(len, readings.values()))])
+        raise column.error(stuck, "is no date, or is in another order than those above it")
     for text in distinct:
         if len({readings[order][text] for order in whole}) > 1:
             joint = next(mark for mark in "/-" if mark in text)
-            cures = [
-                f"date_format={joint.join('%' + code for code in order)!r} if it is "
-                f"{readings[order][text]:%d %B %Y}"
-                for order in whole
-            ]
-            raise column.error(rows[text], "is ambiguous; pass " + ", or ".join(cures))
-    return readings[whole[0]]
+            form = {order: joint.join("%" + code for code in order) for order in whole}
+            cures = [f"date_format={form[o]!r} for {readings[o][text]:%d %B %Y}" for o in whole]
+            raise column.error(texts.index(text), "is ambiguous; pass " + ", or ".join(cures))
+    return [readings[whole[0]][text] for text in texts]
 
 
 def _read_days(texts: list[str], order: str) -> dict[str, datetime]:
@@ -139,18 +125,17 @@ def in_utc(
     names = names or [""] * len(dates)
     if zone is None and stated:
         zone = _fixed_zone(stated[1])
-    if zone is None and any(names) and not all(names):
-        raise column.error(names.index(""), "has no time zone, but others do; pass timezone=")
-    american = _USGS if "tz_cd" in column.labels else {}
+    if zone is None and not any(names) and not dates[0].tzinfo:
+        return dates
+    if zone is None and any(names):
+        column.refuse((not n for n in names), "has no time zone, but others do; pass timezone=")
+    american = {"CST": "-06", "CDT": "-05"} if "tz_cd" in column.labels else {}  # the USGS's
     fixed = {name: _fixed_zone(american.get(name, name)) for name in set(names)}
     moments: list[datetime] = []
     for k, (date, name) in enumerate(zip(dates, names, strict=True)):
         own = date.tzinfo or fixed[name] or zone
-        if name and own is None:
-            raise column.error(k, "has an unclear zone; pass one like timezone='America/Chicago'")
         if own is None:
-            moments.append(date)
-            continue
+            raise column.error(k, "has an unclear zone; pass one like timezone='America/Chicago'")
         # The hour that clocks go back comes twice, in order.
         first, second = (date.replace(tzinfo=own, fold=fold).astimezone(UTC) for fold in (0, 1))
         if second < first:

@@ -67,9 +67,9 @@ def _sheet_as_csv(path: Path, name: str | None) -> str:
         raise ValueError(f"{path} is not text or a workbook ({error}); unpack it") from None
     tables = {n: [[*map(_as_text, row)] for row in rows] for n, rows in sheets.items()}
     full = [n for n in tables if any(sum(map(is_datum, row)) > 1 for row in tables[n])]
-    if name not in tables and (name or len(full) != 1):
+    if name not in tables and (name or len(full) > 1):
         raise ValueError(f"{path}: pass sheet= with one of {', '.join(map(repr, tables))}")
-    csv.writer(text := io.StringIO()).writerows(tables[name or full[0]])
+    csv.writer(text := io.StringIO()).writerows(tables[name or (full or [*tables])[0]])
     return text.getvalue()
 
 
@@ -90,12 +90,11 @@ def _read_lines(path: Path, sheet: str | None) -> list[str]:
     text = re.sub("10(?=[⁻²³⁴-⁹])", "10^", text)  # or 10³ would become 103
     text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
     lines = re.split(r"\r{0,3}\n|\r", text)
-    for number, line in enumerate(lines, 1):
-        if len(line) > _LONGEST_LINE:
-            raise ValueError(
-                f"{path}, line {number} has {len(line):,} characters, and a line may have "
-                f"{_LONGEST_LINE:,}; a table has one row for each time"
-            )
+    if len(longest := max(lines, key=len)) > _LONGEST_LINE:
+        raise ValueError(
+            f"{path}, line {lines.index(longest) + 1} has {len(longest):,} characters, and a line "
+            f"may have {_LONGEST_LINE:,}; a table has one row for each time"
+        )
     return lines
 
 

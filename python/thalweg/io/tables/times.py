@@ -64,11 +64,12 @@ def find_times(table: Table, chosen: int | None) -> tuple[Column, set[int]]:
     if is_day and not _has(columns[chosen], "hour") and chosen + 1 in clocks + named + hours:
         used.append(chosen + 1)
         parts.append(_as_clock(columns[chosen + 1]))
-    for k in range(used[-1] + 1, len(columns)):
-        if chosen not in stamped or not re.fullmatch(_SUFFIX, columns[k].cells[0]):
-            break
-        used.append(k)
-        parts.append(columns[k])
+    zones = [k for k, c in enumerate(columns) if re.match("tz|time ?zone", plain(c.heading))]
+    for k in [*range(used[-1] + 1, len(columns)), *zones] if chosen in stamped else []:
+        is_next = k not in used and (k - 1 in used or k in zones)
+        if is_next and re.fullmatch(_SUFFIX, columns[k].cells[0]):
+            used.append(k)
+            parts.append(columns[k])
     cells = [" ".join(row).strip() for row in zip(*(part.cells for part in parts), strict=True)]
     labels = tuple(label for part in parts for label in part.labels)
     return parts[0]._replace(cells=cells, labels=labels), {*used, *stamped}
@@ -122,8 +123,7 @@ def read_times(table: Table, column: Column, options: Options) -> tuple[NDArray[
     else:
         counts = bounded(column, read_numbers(table, column, decimal))
         counts[np.abs(counts) < 1e-100] = 0  # rates are divided by the intervals
-        if np.isnan(counts).any():
-            raise column.error(int(np.isnan(counts).argmax()), "is not a time; fill it in")
+        column.refuse(np.isnan(counts), "is not a time; fill it in")
         if form:
             start, size = _COUNTED_DATES[form]
         else:
@@ -133,32 +133,26 @@ def read_times(table: Table, column: Column, options: Options) -> tuple[NDArray[
                 return counts * size, False
             start = read_dates(column._replace(cells=[since[1]], labels=()), None, None)[0]
         # A spreadsheet's days carry rounding errors well above a millisecond.
-        dates = _after(start, column, np.round(counts * size, 0 if form == "excel" else 3))
+        seconds = np.round(counts * size, 0 if form == "excel" else 3)
+        room = min((datetime(9999, 12, 31) - start).total_seconds(), 3e10)
+        column.refuse((seconds < -3e10) | (seconds > room), "is too large for a date in this form")
+        dates = [start + timedelta(seconds=each) for each in seconds.tolist()]
         dates = in_utc(column, dates, UTC if "unix" in (form or "") else zone)
     times = np.array([date.replace(tzinfo=None) for date in dates], "datetime64[ms]")
     return times, dates[0].tzinfo is not None
 
 
-def _after(start: datetime, column: Column, seconds: Doubles) -> list[datetime]:
-    room = (datetime(9999, 12, 31) - start).total_seconds()
-    if (beyond := (seconds < -3e10) | (seconds > min(room, 3e10))).any():
-        raise column.error(int(beyond.argmax()), "is too large for a date in this form")
-    return [start + timedelta(seconds=each) for each in seconds.tolist()]
-
-
 def _stated_unit(table: Table, column: Column, counts: Doubles) -> float:
     """The seconds in each unit of a column of numbers; 1 if the file does not say."""
-    words = re.findall(r"[^\W\d]+", plain(column.heading))
+    words = re.findall(r"[^\W\d]+", re.sub(r" \d+d$", "", plain(column.heading)))  # RDB's "20d"
     sizes = {SECONDS_IN[word] for word in words if word in SECONDS_IN}
     is_serial = 2e4 < counts[0] < 8e4 and counts[-1] - counts[0] <= len(counts)
     if counts[0] > 1e8 or (not sizes and (is_serial or ("date" in words and counts[0] > 1e4))):
         form = "excel" if counts[0] < 1e8 else "unix" if counts[0] < 1e11 else "unix_ms"
-        raise column.error(
-            0, f"looks like a date; pass date_format={form!r}, or time_unit='s' if it is seconds"
-        )
-    padded = [k for k, cell in enumerate(column.cells) if re.fullmatch(r"0\d[0-5]\d", cell)]
-    if padded and not sizes:
-        raise column.error(padded[0], "looks like hhmm; write it as hh:mm, or pass time_unit='s'")
+        cure = f"pass date_format={form!r}, or time_unit='s' if it is seconds"
+        raise column.error(0, f"looks like a date; {cure}")
+    padded = [not sizes and re.fullmatch(r"0\d[0-5]\d", cell) for cell in column.cells]
+    column.refuse(padded, "looks like hhmm; write it as hh:mm, or pass time_unit='s'")
     notes = [note for note in bracketed(column.heading) if note.strip(" -")]
     unclear = {"year", "years", "yr", "month", "months", "week", "weeks", "hhmm", "date"}
     if len(sizes) > 1 or (not sizes and (notes or unclear & {*words})):
@@ -176,7 +170,8 @@ def rising_rows(column: Column, times: NDArray[Any], values: Doubles, sort: bool
     order = np.argsort(times, kind="stable") if sort else np.arange(len(times))
     if dated and not sort and times[0] > times[-1] and np.mean(times[1:] <= times[:-1]) > 0.5:
         order = order[::-1]
-    rows, seen = [], set()
+    rows: list[int] = []
+    seen = set()
     for row in order.tolist():
         reading = times[row], values[row].tobytes()
         if not rows or times[row] > times[last := rows[-1]]:

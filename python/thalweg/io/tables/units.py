@@ -27,7 +27,7 @@ _SIZES: dict[str, dict[float, str]] = {
     "volume": {
         1: "m3|m2|cubic meter",
         1e-3: "l|liter",
-        1e3: "ml|megaliter|dam3",
+        1e3: "ml|megaliter|dam3|tcm",
         _FOOT**3: "ft3|cu ft|cubic feet",
         43560 * _FOOT**3: "acre-ft|acre ft|ac-ft|acre-feet",
     },
@@ -76,14 +76,16 @@ _IN_BRACKETS = re.compile(rf"(?:in )?(?:x ?)?(?P<times>\d[\d.]*)? ?{_UNIT}(?:(?<
 _TIMES = r"(?:(?<![\d.])(?P<times>0\.0*1|1000+) ?|\b)"
 _AT_THE_END = re.compile(rf"(?:^|[ ,:-])x?{_TIMES}?{_UNIT}{_DATUM}$")
 _ANYWHERE = re.compile(rf"{_TIMES}{_UNIT}\b")
+_RATIO = re.compile(r"(U. )?\D\w*(/| per )\w+|\w+m3")
 _BRACKETS = re.compile(r"[(\[{]([^)\]}]*)[)\]}]")
 #: These hold no inches or millimetres.
 _ABOUT_TIME = re.compile(r"(?i)\bin (?:second|minute|hour|day)s\b|hh?:mm|mm:ss|dd.mm|mm.dd")
 RAIN = re.compile(r"(?i)(?<!d)rain|precip|prcp|niederschlag|pluie|lluvia")
 #: A factor is asked about: "mm x 10" is written both for tenths and for tens.
 _FACTOR = re.compile(
-    r"(?i)tenth|(hundred|thousand)(th|s)|(?-i:thousand)|million|\b(10(\^|\*\*)|1e-?\d|1/10|0,0*1\b)"
-    r"|[1'],?000s|[,']000|/ ?km|((?<![a-z])x|[×*]|[a-z3] ?/) ?(10+|0\.0*1)\b(?! ?[a-z])"
+    r"(?i)tenth|(hundred|thousand)(th|s)|(?-i:thousand)|million"
+    r"|\b(10(\^|\*\*)|1e-?\d|1/10+\b(?!/)|0,0*1\b)"
+    r"|[1'],?000s|[,']000|/ ?km|((?<![a-z])x|[×*]|[a-z]3? ?/) ?(10+|0\.0*1)\b(?! ?[a-z])"
 )
 
 
@@ -130,26 +132,22 @@ def _readings(heading: str) -> Iterator[Unit]:
     noted = [(match, note) for note in notes if (match := _IN_BRACKETS.fullmatch(plain(note)))]
     yield from (_as_unit(match, note) for match, note in noted if not match["times"])
     last = _AT_THE_END.search(name)
-    if last and not _is_part_of_the_name(last, name):
+    # "flow in" and "wind at 10 m" end in no unit.
+    is_inches = name == "in" or RAIN.search(name)
+    if last and (is_inches if last["unit"] == "in" else not re.search(r"at \d+ m$", name)):
         yield _as_unit(last)
     yield from (_as_unit(match, note) for match, note in noted)
     for match in _ANYWHERE.finditer(plain(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading))):
-        if match["period"] or re.search("^[mc]m$|f|inch|met|hpa", match["amount"]):
+        if match["period"] or re.search("^[mc]m$|ft|feet|cfs|inches|met..s|hpa", match["amount"]):
             yield _as_unit(match)
-    yield from (Unit(note) for note in notes if re.fullmatch(r"\D\w*(/| per )\w+|\w+m3", note))
-
-
-def _is_part_of_the_name(match: re.Match[str], name: str) -> bool:
-    """True for "flow in" and "wind at 10 m"."""
-    if match["unit"] == "in":
-        return name != "in" and not RAIN.search(name)
-    return re.search(r"at \d+ m$", name) is not None
+    yield from (Unit(note) for note in notes if _RATIO.fullmatch(note))
 
 
 def _as_unit(match: re.Match[str], text: str = "") -> Unit:
     kind, size = _AMOUNTS[match["amount"]]
     times = match["times"] or "1"
-    text = text.strip() or f"{match['times'] or ''} {match['unit']}".strip()
+    slashed = re.sub(r"(?<! per) (?=\w+$)", "/", match["unit"]) if match["period"] else None
+    text = (text or f"{match['times'] or ''} {slashed or match['unit']}").strip()
     if not re.fullmatch(r"0\.0*1|10*", times):
         return Unit(text)
     size *= float(times)
