@@ -79,7 +79,7 @@ PATCH_MAP = hills((12, 37)).mask(PATCH)
 def hashed(name, sim):
     return {
         f"{name}: {key}": hashlib.sha256(values.tobytes()).hexdigest()[:16]
-        for key, values in sim._core.checkpoint().items()
+        for key, values in sim._checkpoint().arrays.items()
     }
 
 
