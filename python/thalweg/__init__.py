@@ -3,16 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from thalweg import exact, examples
+from thalweg import _moved, exact, examples  # noqa: F401
 from thalweg._core import SimulationError
 from thalweg.models.budget import Budget
-from thalweg.models.droplet_erosion import DropletErosion
-from thalweg.models.erode import erode
-from thalweg.models.erosion import SoilBudget
+from thalweg.models.erosion.base import SoilBudget
+from thalweg.models.erosion.droplets import DropletErosion
+from thalweg.models.erosion.erode import erode
+from thalweg.models.erosion.pipes import PipeErosion
 from thalweg.models.load import load
-from thalweg.models.pipe_erosion import PipeErosion
 from thalweg.models.shallow_water import ShallowWater
-from thalweg.models.voxel_water import VoxelWater
+from thalweg.models.voxels.model import VoxelWater
 from thalweg.scene.bodies import Box, Sphere
 from thalweg.scene.boundaries import Absorbing, Discharge, Level, Outflow, Periodic, Wall, Wave
 from thalweg.scene.clouds import Clouds

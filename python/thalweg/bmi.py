@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from thalweg import checks
 from thalweg.checks import Doubles
-from thalweg.cli.scene_file import Scene, read_scene
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.scene.forcing import Rain
+from thalweg.scene_file.reader import Scene, read_scene
 
 if TYPE_CHECKING:
     from bmipy import Bmi

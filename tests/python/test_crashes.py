@@ -38,8 +38,8 @@ def assert_whole_and_resumable(path, until=None):
 
 def test_a_kill_during_any_write(path, tmp_path, monkeypatch):
     """Copies the file as a kill would leave it, before and half-way through each write."""
-    monkeypatch.setattr("thalweg.models.recording._SHORTEST_INTERVAL", 0)
-    monkeypatch.setattr("thalweg.models.recording._LONGEST_INTERVAL", 0)
+    monkeypatch.setattr("thalweg.models.recording.recorder._SHORTEST_INTERVAL", 0)
+    monkeypatch.setattr("thalweg.models.recording.recorder._LONGEST_INTERVAL", 0)
     states, pwrite, ftruncate = {}, os.pwrite, os.ftruncate
 
     def remember():
@@ -67,9 +67,9 @@ def start_endless_run(path):
     child = processes.start(
         f"""
         import warnings
-        from thalweg.models import recording
+        from thalweg.models.recording import recorder
         warnings.simplefilter("ignore")
-        recording._SHORTEST_INTERVAL = recording._LONGEST_INTERVAL = 0
+        recorder._SHORTEST_INTERVAL = recorder._LONGEST_INTERVAL = 0
         sim = tw.load(sys.argv[1])
         print("loaded", flush=True)
         sim.run(1e9, sys.argv[1], every={EVERY})

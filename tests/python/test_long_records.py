@@ -8,7 +8,7 @@ import thalweg as tw
 from support.body_scenes import jumble
 from support.disks import IO_COUNTS, bytes_written
 from support.full_scenes import shallow_water, shown_by
-from thalweg.render.sources import ModelSource
+from thalweg.render.sources.base import ModelSource
 
 counts_bytes = pytest.mark.skipif(not IO_COUNTS.exists(), reason="needs Linux's count of bytes")
 

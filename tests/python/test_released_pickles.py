@@ -10,6 +10,7 @@ import pytest
 
 from support.full_scenes import HELD_TO, shown_by
 from support.pickled import MODELS, read_pickles, readings, stored_names
+from thalweg._moved import MOVED
 
 FOLDER = Path(__file__).with_name("released") / "0.1.0"
 PICKLES = read_pickles(FOLDER)
@@ -58,3 +59,10 @@ def test_classes_and_arguments_are_stored_under_the_releases_names():
 def test_a_module_still_has_its_public_and_pickled_names(module):
     found = import_module(module)
     assert [name for name in NAMES["modules"][module].split() if not hasattr(found, name)] == []
+
+
+@pytest.mark.parametrize(("old", "new"), MOVED.items())
+def test_a_moved_module_is_the_same_under_its_old_path(old, new):
+    moved = import_module(f"thalweg.{old}")
+    assert moved is import_module(f"thalweg.{new}")
+    assert moved.__spec__.name == f"thalweg.{new}"

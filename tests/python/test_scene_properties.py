@@ -12,7 +12,7 @@ import pytest
 import thalweg as tw
 from support.properties import for_all, mangled, replaced_within
 from support.random_scenes import one_of
-from thalweg.cli.scene_file import read_scene
+from thalweg.scene_file.reader import read_scene
 
 SCENE = """
 # Dye and logs in a côte's channel.

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from support.view_scenes import SIZE, pool
-from thalweg.render import gpu
-from thalweg.render.film import write_film
+from thalweg.render.gl import gpu
+from thalweg.render.ui.film import write_film
 
 SHADERS = sorted(path.name[:-5] for path in (files("thalweg.render") / "shaders").iterdir())
 

@@ -16,7 +16,7 @@ from support.view_scenes import (
     pixel_of,
     pool,
 )
-from thalweg.render.file_source import FileSource
+from thalweg.render.sources.file_source import FileSource
 from thalweg.render.water_view import WaterView
 
 WEST = np.tile(np.arange(50) < 20, (50, 1))

@@ -16,9 +16,9 @@ import thalweg as tw
 from support.view_scenes import SIZE, bare_view, box, changed, is_red, pool
 from thalweg.cli import main
 from thalweg.io.run_frames import RunFrames
-from thalweg.render import canvas
-from thalweg.render.file_source import FileSource
-from thalweg.render.gpu import Shape
+from thalweg.render.gl import canvas
+from thalweg.render.gl.gpu import Shape
+from thalweg.render.sources.file_source import FileSource
 from thalweg.render.water_view import WaterView
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 import thalweg as tw
 from support.voxel_worlds import bits, drawn
 from thalweg.cli import main
-from thalweg.render.film import SAMPLE_RATE
+from thalweg.render.ui.film import SAMPLE_RATE
 from thalweg.render.voxels.sound import SplashSound
 
 SIZE = (160, 120)

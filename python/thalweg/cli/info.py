@@ -6,7 +6,7 @@ from typing import Any
 
 from thalweg.cli.report import print_budgets
 from thalweg.models.load import load
-from thalweg.models.voxel_water import VoxelWater
+from thalweg.models.voxels.model import VoxelWater
 
 
 def register(commands: Any) -> None:

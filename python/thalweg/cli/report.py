@@ -8,7 +8,7 @@ from typing import Any
 
 from thalweg.models.model import Model
 from thalweg.models.shallow_water import ShallowWater
-from thalweg.models.voxel_water import VoxelWater
+from thalweg.models.voxels.model import VoxelWater
 
 
 def add_threads_option(parser: argparse.ArgumentParser) -> None:

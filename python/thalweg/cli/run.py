@@ -6,7 +6,7 @@ from typing import Any
 
 from thalweg.cli.launch import on_all_ranks
 from thalweg.cli.report import add_threads_option, run_and_report, save_picture
-from thalweg.cli.scene_file import read_scene
+from thalweg.scene_file.reader import read_scene
 
 
 def register(commands: Any) -> None:

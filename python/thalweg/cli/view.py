@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from thalweg.render.file_source import FileSource
+    from thalweg.render.sources.file_source import FileSource
     from thalweg.render.voxels.sources import VoxelFileSource
     from thalweg.render.water_view import WaterView
 
@@ -29,7 +29,7 @@ def _slices(text: str) -> tuple[slice, ...]:
 
 def _open(path: Path) -> "Replay":
     from thalweg.io.run_frames import RunFrames
-    from thalweg.render.file_source import FileSource
+    from thalweg.render.sources.file_source import FileSource
     from thalweg.render.voxels.sources import VoxelFileSource
 
     file = RunFrames(path)
@@ -107,7 +107,7 @@ def save_views(run_file: Path) -> None:
     """Writes a picture of the run's end, and a film of all of it, beside the run file."""
     from importlib.util import find_spec
 
-    from thalweg.render.file_source import FileSource
+    from thalweg.render.sources.file_source import FileSource
 
     picture = run_file.with_name(f"{run_file.stem}-view.png")
     film = picture.with_suffix(".mp4" if find_spec("av") else ".gif")

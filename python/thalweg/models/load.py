@@ -25,7 +25,7 @@ def load_onto(path: PathLike, threads: int | None, ranks: Ranks) -> Any:
     from thalweg.io.run_file import DAMAGE, RunFileError, read_run
 
     if ranks.size > 1:
-        from thalweg.models.load_strip import load_strip
+        from thalweg.models.shallow_water.load_strip import load_strip
 
         return load_strip(path, threads, ranks)
     with read_run(path) as file:

@@ -173,7 +173,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
             self._warn_about_running_to(end)
             record = None
             if output is not None:
-                from thalweg.models.recording import recording
+                from thalweg.models.recording.recorder import recording
 
                 opening = recording(self, output, end, interval, overwrite=overwrite)
                 record = stack.enter_context(opening)
@@ -287,7 +287,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Writes a run file with one frame, which `tw.load` brings back."""
-        from thalweg.models.recording import Recording, open_writer
+        from thalweg.models.recording.recorder import Recording, open_writer
 
         checks.flag("overwrite", overwrite)
         with (
@@ -332,7 +332,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 "the live view cannot be split across MPI ranks; watch the run file with "
                 "`thalweg view`, or view the whole model that sim.gather() gives rank 0"
             )
-        from thalweg.render.sources import ModelSource
+        from thalweg.render.sources.base import ModelSource
         from thalweg.render.water_view import WaterView
 
         return WaterView(ModelSource(self), size, style, mode, detail)

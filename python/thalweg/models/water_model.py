@@ -10,16 +10,16 @@ from thalweg.checks import Doubles
 from thalweg.models.budget import Budget
 from thalweg.models.exclusive import exclusive
 from thalweg.models.model import FrameT, Model
-from thalweg.models.place_boundaries import (
+from thalweg.models.placing.boundaries import (
     CheckedBoundaries,
     as_boundaries,
     place_boundaries,
     require_friction,
     rules_of,
 )
-from thalweg.models.place_clouds import place_clouds
-from thalweg.models.place_forcing import as_forcing, place_forcing
-from thalweg.models.placement import Placement
+from thalweg.models.placing.clouds import place_clouds
+from thalweg.models.placing.forcing import as_forcing, place_forcing
+from thalweg.models.placing.placement import Placement
 from thalweg.models.series_watch import SeriesWatch
 from thalweg.scene.action import Action
 from thalweg.scene.boundaries import Boundaries, Wall

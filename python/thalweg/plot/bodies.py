@@ -9,7 +9,7 @@ from matplotlib.collections import PolyCollection
 
 from thalweg import checks
 from thalweg.checks import Doubles
-from thalweg.models.bodies import BodyState, Track
+from thalweg.models.shallow_water.bodies import BodyState, Track
 from thalweg.plot.legends import draw_legend, named_artists
 from thalweg.scene.body_surfaces import surface_of
 

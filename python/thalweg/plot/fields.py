@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter
 from thalweg import checks
 from thalweg.checks import Floats
 from thalweg.io.variables import QUANTITIES, quantity
-from thalweg.models.erosion_frames import ErosionFrame
+from thalweg.models.erosion.frames import ErosionFrame
 from thalweg.models.frame import Frame
 from thalweg.plot import erosion
 from thalweg.plot.bodies import draw_bodies

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from thalweg import checks
 from thalweg.io.variables import QUANTITIES
-from thalweg.models.gauges import Gauge
+from thalweg.models.shallow_water.gauges import Gauge
 from thalweg.plot.legends import draw_legend, draw_named_line
 
 _FIELDS = ("level", "depth", "speed", "discharge")

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
 from thalweg import checks
-from thalweg.models.voxel_frame import FULL, VoxelFrame
+from thalweg.models.voxels.frame import FULL, VoxelFrame
 from thalweg.plot.fields import _WATER
 from thalweg.plot.redraw import new_map
 

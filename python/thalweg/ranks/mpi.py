@@ -15,7 +15,7 @@ from mpi4py import MPI
 from thalweg import _core
 from thalweg.checks import Doubles
 from thalweg.machine import allowed_cores, core_quota, default_threads, require_memory
-from thalweg.ranks import HALO, ArrayT, Ranks, T
+from thalweg.ranks.base import HALO, ArrayT, Ranks, T
 from thalweg.ranks.roll_call import RollCall, free_abandoned, wait
 
 _SOUTHWARD, _NORTHWARD, _GATHERED = range(3)

@@ -12,10 +12,10 @@ from thalweg import checks
 from thalweg.io.paths import PathLike, require_folder_for
 from thalweg.render.arguments import LARGEST_PICTURE, picture_size
 from thalweg.render.camera import Camera
-from thalweg.render.canvas import Canvas, Painter, Picture
-from thalweg.render.context import require_opengl
-from thalweg.render.controls import Controls
-from thalweg.render.gpu import Gpu, Size
+from thalweg.render.gl.canvas import Canvas, Painter, Picture
+from thalweg.render.gl.context import require_opengl
+from thalweg.render.gl.gpu import Gpu, Size
+from thalweg.render.ui.controls import Controls
 
 
 class View(ABC):
@@ -71,7 +71,7 @@ class View(ABC):
         if _is_in_notebook():
             self._display(play)
             return
-        from thalweg.render.window import run_window
+        from thalweg.render.ui.window import run_window
 
         require_opengl(on_screen=True)
         self._drop_canvas()
@@ -113,7 +113,7 @@ class View(ABC):
 
     def _display(self, play: bool) -> None:
         checks.optional_module("anywidget", "jupyter")
-        from thalweg.render.widget import ViewWidget
+        from thalweg.render.ui.widget import ViewWidget
 
         if self._widget is not None:
             self._widget.close()

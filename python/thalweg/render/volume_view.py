@@ -10,13 +10,13 @@ from thalweg.checks import Doubles
 from thalweg.render import arguments
 from thalweg.render.arguments import Triple
 from thalweg.render.camera import Camera, Lens
-from thalweg.render.canvas import Painter
-from thalweg.render.context import require_opengl
-from thalweg.render.gpu import SCREEN_TRIANGLE, Gpu, Shape, Size, Target
-from thalweg.render.patterns import as_bytes
+from thalweg.render.gl.canvas import Painter
+from thalweg.render.gl.context import require_opengl
+from thalweg.render.gl.gpu import SCREEN_TRIANGLE, Gpu, Shape, Size, Target
+from thalweg.render.painters.patterns import as_bytes
+from thalweg.render.painters.volume import METHODS, RayCaster, Slices, Voxels
 from thalweg.render.space import Space
 from thalweg.render.view import View
-from thalweg.render.volume import METHODS, RayCaster, Slices, Voxels
 
 #: The longest side of a 3-D texture that every OpenGL in use can hold.
 _MOST_VOXELS = 2048

@@ -10,18 +10,18 @@ from thalweg.io.paths import PathLike
 from thalweg.models.progress import progress_bar
 from thalweg.render.arguments import LARGEST_PICTURE, Triple, between
 from thalweg.render.camera import Camera
-from thalweg.render.canvas import Painter
-from thalweg.render.context import require_opengl
-from thalweg.render.controls import WaterControls
-from thalweg.render.film import Sound, film_path, write_film
-from thalweg.render.gpu import Gpu, Size
-from thalweg.render.meshes import Mesh
-from thalweg.render.scenery import Scenery
-from thalweg.render.sources import Source
+from thalweg.render.gl.canvas import Painter
+from thalweg.render.gl.context import require_opengl
+from thalweg.render.gl.gpu import Gpu, Size
+from thalweg.render.painters.meshes import Mesh
+from thalweg.render.painters.scenery import Scenery
+from thalweg.render.painters.water import SurfacePainter
+from thalweg.render.painters.water_body import BodyPainter
+from thalweg.render.sources.base import Source
 from thalweg.render.style import WaterStyle, as_style
+from thalweg.render.ui.controls import WaterControls
+from thalweg.render.ui.film import Sound, film_path, write_film
 from thalweg.render.view import View
-from thalweg.render.water import SurfacePainter
-from thalweg.render.water_body import BodyPainter
 from thalweg.scene.dates import Duration, Moment, as_duration
 
 MODES = ("surface", "volume")

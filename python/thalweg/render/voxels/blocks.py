@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import numpy_to_vtk
 
-from thalweg.render import patterns
 from thalweg.render.camera import Lens
-from thalweg.render.gpu import Gpu, Shape, Target, Texture, Uniforms
-from thalweg.render.ground import Ground
-from thalweg.render.sources import Singles
+from thalweg.render.gl.gpu import Gpu, Shape, Target, Texture, Uniforms
+from thalweg.render.painters import patterns
+from thalweg.render.painters.ground import Ground
+from thalweg.render.sources.base import Singles
 from thalweg.render.voxels.scenery import VoxelScenery
 
 #: The columns of each attribute in the mesher's tables, after the three of the point.

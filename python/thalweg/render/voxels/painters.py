@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from thalweg.models.voxel_frame import HIDDEN_BIT, LAVA_BIT
+from thalweg.models.voxels.frame import HIDDEN_BIT, LAVA_BIT
 from thalweg.render.camera import Lens
-from thalweg.render.gpu import BLEND, DEPTH_TEST, POINT_SIZE, Gpu
-from thalweg.render.patterns import RIPPLES_A_TILE
-from thalweg.render.volume import Slices, Voxels
+from thalweg.render.gl.gpu import BLEND, DEPTH_TEST, POINT_SIZE, Gpu
+from thalweg.render.painters.patterns import RIPPLES_A_TILE
+from thalweg.render.painters.volume import Slices, Voxels
+from thalweg.render.painters.water import SurfacePainter
 from thalweg.render.voxels.blocks import Blocks, Faces
 from thalweg.render.voxels.scenery import VoxelScenery
-from thalweg.render.water import SurfacePainter
 
 _DROPS_A_SPLASH = 14
 #: In voxels: the length of the broader ripples, and the depth that a thin stream seems to have.

@@ -6,11 +6,11 @@ import numpy as np
 
 from thalweg import _core
 from thalweg.checks import Floats
-from thalweg.models.voxel_frame import FULL, HIDDEN_BIT, LAVA_BIT, SOLID_BIT
+from thalweg.models.voxels.frame import FULL, HIDDEN_BIT, LAVA_BIT, SOLID_BIT
 from thalweg.render.camera import Lens
-from thalweg.render.meshes import Mesh
-from thalweg.render.scenery import Scenery
-from thalweg.render.sources import Singles, Snapshot
+from thalweg.render.painters.meshes import Mesh
+from thalweg.render.painters.scenery import Scenery
+from thalweg.render.sources.base import Singles, Snapshot
 from thalweg.render.style import WaterStyle
 from thalweg.render.voxels.sources import VoxelSnapshot, VoxelSource
 

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from thalweg.checks import Doubles
-from thalweg.models.voxel_frame import FULL, Splashes
-from thalweg.render.film import SAMPLE_RATE
+from thalweg.models.voxels.frame import FULL, Splashes
+from thalweg.render.ui.film import SAMPLE_RATE
 from thalweg.scene.voxels import LAVA
 
 _PITCHES = 8

@@ -11,7 +11,7 @@ from thalweg import checks
 from thalweg.checks import Floats, Mask
 from thalweg.io.run_frames import RunFrames
 from thalweg.models.frame_times import frame_times
-from thalweg.models.voxel_frame import (
+from thalweg.models.voxels.frame import (
     FULL,
     HIDDEN_BIT,
     LAVA_BIT,
@@ -22,10 +22,10 @@ from thalweg.models.voxel_frame import (
     VoxelFrame,
     rock_tops,
 )
-from thalweg.models.voxel_inputs import as_ticks
-from thalweg.models.voxel_space import VoxelSpace
-from thalweg.models.voxel_water import VoxelWater
-from thalweg.render.sources import Snapshot, Source
+from thalweg.models.voxels.inputs import as_ticks
+from thalweg.models.voxels.model import VoxelWater
+from thalweg.models.voxels.space import VoxelSpace
+from thalweg.render.sources.base import Snapshot, Source
 from thalweg.scene.dates import Duration, Moment, as_duration
 from thalweg.scene.lattice import Lattice
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from thalweg.render.canvas import Painter
-from thalweg.render.controls import WaterControls
-from thalweg.render.film import Sound
-from thalweg.render.gpu import Gpu, Size
+from thalweg.render.gl.canvas import Painter
+from thalweg.render.gl.gpu import Gpu, Size
 from thalweg.render.style import WaterStyle
+from thalweg.render.ui.controls import WaterControls
+from thalweg.render.ui.film import Sound
 from thalweg.render.voxels.painters import FillPainter, VoxelPainter
 from thalweg.render.voxels.scenery import VoxelScenery
 from thalweg.render.voxels.sound import SplashSound

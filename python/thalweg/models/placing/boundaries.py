@@ -1,0 +1,165 @@
+"""A model's `boundaries=`, checked and handed to the core."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from thalweg import _core, checks
+from thalweg.checks import Doubles
+from thalweg.models.placing.placement import Placement
+from thalweg.scene.boundaries import (
+    Absorbing,
+    Boundary,
+    Discharge,
+    Level,
+    Outflow,
+    Periodic,
+    Wall,
+    Wave,
+)
+from thalweg.scene.lattice import Lattice
+
+_Entry = Boundary | tuple[Boundary, ...]
+#: `Boundaries` once checked: tuples for lists, and a dict of the model's own.
+CheckedBoundaries = _Entry | dict[str, _Entry]
+
+_EDGE_CELLS: dict[str, Any] = {
+    "west": np.s_[..., 0],
+    "east": np.s_[..., -1],
+    "south": np.s_[0],
+    "north": np.s_[-1],
+}
+
+
+def _sides(ndim: int) -> tuple[str, ...]:
+    return (*list(_EDGE_CELLS)[: 2 * ndim], "nodata")
+
+
+def as_boundaries(boundaries: Any, ndim: int) -> CheckedBoundaries:
+    if not isinstance(boundaries, Mapping):
+        return _as_entry(boundaries)
+    return {
+        checks.choice(f"side of a {ndim}-D terrain", side, _sides(ndim)): _as_entry(entry)
+        for side, entry in boundaries.items()
+    }
+
+
+def _as_entry(entry: Any) -> _Entry:
+    items = tuple(entry) if isinstance(entry, list | tuple) else (entry,)
+    for item in items:
+        if isinstance(item, type) and issubclass(item, Boundary):
+            raise TypeError(f"boundaries holds the class {item.__name__}; write {item.__name__}()")
+        if not isinstance(item, Boundary):
+            raise TypeError(
+                "boundaries must be a kind such as tw.Wall() or tw.Outflow(), or a dict of them by "
+                f"side, not {checks.brief(item)}"
+            )
+        if isinstance(item, Periodic) and len(items) > 1:
+            raise ValueError("Periodic cannot share an edge with another kind of boundary")
+    return items[0] if len(items) == 1 else items
+
+
+def rules_of(boundaries: CheckedBoundaries, ndim: int) -> list[tuple[Boundary, tuple[str, ...]]]:
+    """Each boundary with the sides that it covers, later ones winning."""
+    entries: list[tuple[_Entry, tuple[str, ...]]]
+    if isinstance(boundaries, dict):
+        entries = [(entry, (side,)) for side, entry in boundaries.items()]
+    else:
+        entries = [(boundaries, _sides(ndim))]
+    return [
+        (boundary, sides)
+        for entry, sides in entries
+        for boundary in (entry if isinstance(entry, tuple) else (entry,))
+    ]
+
+
+def placed_rules(boundaries: CheckedBoundaries, ndim: int) -> list[Boundary]:
+    """Those that the core has, in its order."""
+    return [rule for rule, _ in rules_of(boundaries, ndim) if not isinstance(rule, Periodic)]
+
+
+def require_friction(
+    boundaries: CheckedBoundaries, manning: float | Doubles, whole: Lattice
+) -> None:
+    for boundary, _ in rules_of(boundaries, 2):
+        if isinstance(boundary, Outflow) and boundary.slope and not whole.highest(manning):
+            raise ValueError(f"{boundary!r} holds normal depth, which needs manning above 0")
+
+
+def place_boundaries(boundaries: CheckedBoundaries, placement: Placement) -> _core.Boundaries:
+    rules = rules_of(boundaries, len(placement.terrain.shape))
+    periodic = [sides for boundary, sides in rules if isinstance(boundary, Periodic)]
+    if ("nodata",) in periodic:
+        raise ValueError("Periodic joins opposite edges, so it cannot be the 'nodata' boundary")
+    wrapped = {side for sides in periodic for side in sides}
+    for low, high in (("west", "east"), ("south", "north")):
+        if (low in wrapped) != (high in wrapped):
+            raise ValueError(f"Periodic joins opposite edges: give it to both {low!r} and {high!r}")
+    if all(
+        isinstance(boundary, Wall | Periodic) and boundary.where is None for boundary, _ in rules
+    ):
+        rules = []
+    placed = [
+        _place(boundary, sides, placement)
+        for boundary, sides in rules
+        if not isinstance(boundary, Periodic)
+    ]
+    return _core.Boundaries(placed, "west" in wrapped, "south" in wrapped)
+
+
+def _place(boundary: Boundary, sides: tuple[str, ...], placement: Placement) -> _core.BoundaryRule:
+    kinds = _core.BoundaryKind
+    weights = placement.weights(boundary)
+    if weights is not None or not isinstance(boundary, Wall):
+        _require_contact(boundary, sides, weights, placement)
+    strength, values = None, np.zeros((1, 1, 1))
+    match boundary:
+        case Wall():
+            kind = kinds.wall
+        case Absorbing():
+            kind = kinds.absorbing
+        case Outflow(slope=slope):
+            kind, values = kinds.outflow, values + (slope or 0)
+        case Level(value=strength):
+            kind, values = kinds.level, placement.values(boundary, "value")[:, 0]
+        case Wave(level=strength):
+            kind, values = kinds.wave, placement.values(boundary, "level")[:, 0]
+        case Discharge(m3_per_s=strength):
+            kind, values = kinds.discharge, placement.values(boundary, "m3_per_s")[:, 0]
+            if values[0].size > 1:
+                raise ValueError(
+                    "Discharge is a total, not a map; to share it, pass a map as where="
+                )
+        case _:
+            raise TypeError(f"this model cannot apply {boundary!r}")
+    schedule = placement.schedule(boundary, strength, holds=kind != kinds.discharge)
+    chosen = [getattr(_core.Side, side) for side in sides]
+    return _core.BoundaryRule(kind, chosen, schedule, values, placement.pattern(weights))
+
+
+def _require_contact(
+    boundary: Boundary, sides: tuple[str, ...], weights: Doubles | None, placement: Placement
+) -> None:
+    terrain, ranks = placement.terrain, placement.ranks
+    covered = terrain._inside if weights is None else weights > 0
+    held = {
+        "west": True,
+        "east": True,
+        "south": ranks.is_first,
+        "north": ranks.rank == ranks.size - 1,
+    }
+    if ranks.any(any(covered[_EDGE_CELLS[side]].any() for side in sides if held.get(side))):
+        return
+    if "nodata" in sides:
+        rim = _core.cells_beside_exterior(placement.grid, terrain.elevation, ranks.for_core)
+        if ranks.any(covered.ravel()[rim].any()):
+            return
+    place = f"the {sides[0]!r} side" if len(sides) == 1 else "any side"
+    if weights is not None:
+        cure = "its where= must cover cells along that side"
+    elif sides == ("nodata",):
+        cure = "this terrain has no NaN area that touches its frame"
+    else:
+        cure = "that edge is all NaN, so use the 'nodata' side, with where= for a stretch of it"
+    raise ValueError(f"{boundary!r} touches no valid cell on {place}: {cure}")

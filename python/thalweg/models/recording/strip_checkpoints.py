@@ -1,0 +1,129 @@
+"""A shallow-water checkpoint in strips. In a file it is whole, so any ranks can resume it."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from thalweg.checks import Doubles
+from thalweg.io.checkpoint import Checkpoint
+from thalweg.machine import require_memory
+from thalweg.ranks import Ranks
+from thalweg.ranks.gathered import Gathered
+from thalweg.scene.data import decode, encode
+from thalweg.scene.lattice import Lattice
+from thalweg.scene.terrain import Terrain, TerrainStrip
+
+if TYPE_CHECKING:
+    import h5py
+
+#: The entries of the core's state that every rank has whole. The rest have a value for each cell.
+_COMMON = re.compile(r"clock|budget|gauges|outside|tracer_\d+_(budget|decay)|clouds_\d+(_clock)?")
+#: "outside" has a row for each open face: its row, column, axis and direction, then the sea there.
+_OUTSIDE_WIDTH = 7
+
+
+def with_whole_sea(state: dict[str, Doubles], ranks: Ranks) -> dict[str, Doubles]:
+    """A rank saves only its own open faces, but needs its neighbours' to resume."""
+    faces = np.concatenate(ranks.each(state["outside"])).reshape(-1, _OUTSIDE_WIDTH)
+    return state | {"outside": faces[np.argsort(faces[:, 2], kind="stable")].ravel()}
+
+
+def _maps_in(data: Any, least: int = 2) -> Iterator[dict[str, Any]]:
+    """The arrays of an encoded scene whose last two axes are the grid's."""
+    if isinstance(data, list):
+        for item in data:
+            yield from _maps_in(item, least)
+    elif isinstance(data, dict) and "array" in data:
+        if len(data["shape"]) >= least:
+            yield data
+    elif isinstance(data, dict) and data.get("kind") not in ("Line", "Polygon"):
+        yield from _maps_in(list(data.values()), least + (data.get("kind") == "Series"))
+
+
+def fingerprint(scene: Any) -> bytes:
+    """Of everything in a part of a scene but its maps."""
+    arrays: dict[str, Doubles] = {}
+    data = encode(scene, arrays)
+    for entry in _maps_in(data):
+        entry["shape"] = entry["shape"][:-2]
+        arrays.pop(entry["array"], None)
+    digest = hashlib.sha256(repr(data).encode())
+    for values in arrays.values():
+        digest.update(values.tobytes())
+    return digest.digest()
+
+
+def _terrain_in(document: dict[str, Any]) -> dict[str, Any]:
+    terrain: dict[str, Any] = dict(document["arguments"]["items"])["terrain"]
+    return terrain
+
+
+def whole_checkpoint(
+    strip: Checkpoint, whole: Lattice, *, everywhere: bool = False
+) -> tuple[dict[str, Any], Gathered]:
+    """The document that a single rank would have saved, and on the first rank its arrays."""
+    ranks, document = whole.ranks, deepcopy(strip.document)
+    terrain = _terrain_in(document)
+    terrain["kind"] = "Terrain"
+    dict(terrain["arguments"]["items"])["origin"][:] = whole.corner
+    shapes = {name: (-1, whole.shape[1]) for name in document["state"] if _is_map(name)}
+    for entry in _maps_in(document["arguments"]):
+        shapes[entry["array"]] = entry["shape"]
+        entry["shape"] = (*entry["shape"][:-2], *whole.shape)
+    ranks.require_same("the list of the scene's maps", list(shapes))
+
+    def gather(name: str) -> Doubles | None:
+        values = strip.arrays[name]
+        if name not in shapes:
+            return values
+        own = ranks.own(values.reshape(shapes[name]), whole.shape)
+        return ranks.gather(own, everywhere=everywhere)
+
+    return document, Gathered(strip.arrays, gather)
+
+
+def _is_map(name: str) -> bool:
+    return not _COMMON.fullmatch(name)
+
+
+def whole_lattice(document: dict[str, Any], ranks: Ranks) -> Lattice:
+    """That of a stored terrain, without its elevations."""
+    terrain = deepcopy(_terrain_in(document))
+    elevation = dict(terrain["arguments"]["items"])["elevation"]
+    shape, elevation["shape"] = tuple(elevation["shape"]), [1] * len(elevation["shape"])
+    one_cell: Terrain = decode(terrain, {elevation["array"]: np.zeros(1)})
+    return replace(one_cell._lattice, shape=shape, ranks=ranks)
+
+
+def read_strip(
+    file: "h5py.File", document: dict[str, Any], whole: Lattice
+) -> tuple[Checkpoint, Terrain]:
+    """This rank's rows of a run file's checkpoint, and apart from them its terrain."""
+    document, rows, (height, width) = deepcopy(document), whole.own_rows, whole.shape
+    layers = {name: 1 for name in document["state"] if _is_map(name)}
+    for entry in _maps_in(document["arguments"]):
+        layers[entry["array"]] = math.prod(entry["shape"][:-2])
+        entry["shape"][-2] = len(rows)
+
+    def read(name: str, stored: "h5py.Dataset") -> Doubles:
+        if name in layers and stored.shape != (layers[name] * height * width,):
+            raise ValueError(f"the checkpoint's {name} does not fit its grid")
+        size = layers[name] * len(rows) * width if name in layers else stored.size
+        require_memory(f"the checkpoint's {name}", 16 * size)
+        if name not in layers:
+            return np.asarray(stored[...], np.float64)
+        starts = (np.arange(layers[name]) * height + rows.start) * width
+        parts = [stored[start : start + len(rows) * width] for start in starts]
+        return np.concatenate(parts, dtype=np.float64)
+
+    arrays = {name: read(name, stored) for name, stored in file["restart/arrays"].items()}
+    elevation = decode(dict(_terrain_in(document)["arguments"]["items"])["elevation"], arrays)
+    items = document["arguments"]["items"]
+    document["arguments"]["items"] = [item for item in items if item[0] != "terrain"]
+    return Checkpoint(document, arrays), TerrainStrip(elevation, whole)

@@ -1,0 +1,1 @@
+"""Water and lava in voxels."""

@@ -1,0 +1,1 @@
+"""OpenGL through VTK: contexts, windows, textures and programs."""

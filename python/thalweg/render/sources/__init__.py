@@ -1,0 +1,1 @@
+"""Snapshots to draw, from a running model or a run file."""

@@ -1,0 +1,154 @@
+"""What the pointer and the keys do, in a window and in a notebook alike."""
+
+import math
+from collections.abc import Callable
+from time import perf_counter
+
+import numpy as np
+
+from thalweg.checks import Doubles
+from thalweg.render.arguments import triple
+from thalweg.render.camera import Camera, Lens
+from thalweg.render.painters.scenery import Scenery
+
+#: A place in the picture: (0, 0) is its lower left corner and (1, 1) its upper right.
+Place = tuple[float, float]
+
+_DEGREES_ACROSS = (240, 140)
+_ZOOM_A_NOTCH = 1.15
+_PUSH_RADIUS, _DROP_RADIUS = 0.04, 0.015
+#: After a stall, the view goes on by no more than this many seconds of viewing.
+_LONGEST_FRAME = 0.25
+#: The solver gets at least this many seconds of each frame, and at most the second.
+_SOLVER_SECONDS = (0.02, 0.08)
+
+
+class Controls:
+    """Moves the camera of a view in which nothing else moves."""
+
+    can_play = can_push = can_drop = False
+    #: The first and last times that a slider may pick, if there is one.
+    span: tuple[float, float] | None = None
+
+    def __init__(self, camera: Camera) -> None:
+        self.camera = camera
+        self.is_playing = False
+
+    @property
+    def time(self) -> float | None:
+        return None
+
+    @property
+    def caption(self) -> str:
+        return "" if self.time is None else f"t = {self.time:,.{1 if self.time >= 100 else 2}f} s"
+
+    def set_playing(self, play: bool) -> None:
+        self.is_playing = play and self.can_play
+
+    def advance(self) -> None:
+        """Brings the scene up to the next frame."""
+
+    def seek(self, time: float) -> None:
+        """Goes to a time within `span`."""
+
+    def click(self, place: Place, lens: Lens) -> None:
+        """A press and a release with no drag between."""
+
+    def drag(self, tool: str, start: Place, end: Place, lens: Lens) -> None:
+        """`tool` is "orbit", "pan" or "push"."""
+        camera, moved = self.camera, np.subtract(end, start)
+        if tool == "orbit":
+            camera.azimuth += _DEGREES_ACROSS[0] * moved[0]
+            lowest = min(camera.elevation, 1) if self.can_play else -90
+            camera.elevation = np.clip(camera.elevation - _DEGREES_ACROSS[1] * moved[1], lowest, 90)
+        elif tool == "pan":
+            shift = 2 * lens.distance * (moved * lens.half_view) @ lens.axes[:2]
+            camera.target = triple("target", camera._space.to_metres(lens.target - shift))
+
+    def zoom(self, notches: float) -> None:
+        extent = self.camera._space.extent
+        distance = self.camera.distance / _ZOOM_A_NOTCH ** np.clip(notches, -20, 20)
+        self.camera.distance = np.clip(distance, extent / 200, extent * 20)
+
+
+class WaterControls(Controls):
+    """Also runs the model, or replays the file, and pushes the water."""
+
+    can_play = True
+
+    def __init__(self, camera: Camera, scenery: Callable[[], Scenery]) -> None:
+        super().__init__(camera)
+        self._scenery = scenery
+        self.can_push, self.span = scenery().source.can_push, scenery().source.span
+        self.can_drop = scenery().source.can_drop
+        self._last_frame = self._solver_stopped = perf_counter()
+
+    @property
+    def time(self) -> float:
+        return self._scenery().snapshot.time
+
+    def set_playing(self, play: bool) -> None:
+        super().set_playing(play)
+        self._last_frame = self._solver_stopped = perf_counter()
+        if play and self.span and self.time >= self.span[1]:
+            self.seek(self.span[0])
+
+    def advance(self) -> None:
+        scenery, now = self._scenery(), perf_counter()
+        if not self.is_playing:
+            scenery.update(scenery.source.snapshot())
+            return
+        seconds = min(now - self._last_frame, _LONGEST_FRAME) * scenery.pace
+        # A model that cannot keep up shares the time evenly with the drawing.
+        wall_seconds = float(np.clip(now - self._solver_stopped, *_SOLVER_SECONDS))
+        self._last_frame, self.is_playing = now, False  # an error leaves the view paused
+        snapshot = scenery.source.play(seconds, wall_seconds)
+        self._solver_stopped = perf_counter()
+        scenery.update(snapshot)
+        self.is_playing = not (self.span and snapshot.time >= self.span[1])
+
+    def seek(self, time: float) -> None:
+        scenery = self._scenery()
+        scenery.source.seek(time)
+        scenery.update(scenery.source.snapshot())
+
+    def drag(self, tool: str, start: Place, end: Place, lens: Lens) -> None:
+        if tool != "push":
+            super().drag(tool, start, end, lens)
+        elif self.can_push:
+            self._push(start, end, lens)
+
+    def click(self, place: Place, lens: Lens) -> None:
+        scenery = self._scenery()
+        for hit in scenery.water_seen(lens, [place]) if self.can_drop else ():
+            x, y, _ = scenery.space.to_metres(hit)
+            scenery.source.drop((x, y), self._radius(_DROP_RADIUS, lens) * scenery.space.extent)
+            scenery.update(scenery.source.snapshot())
+
+    def _radius(self, share: float, lens: Lens) -> float:
+        """Of a tool, in scene units: smaller when the camera is close, but never under a cell."""
+        scenery = self._scenery()
+        cell = max(scenery.spacing[: scenery.source.lattice.ndim])
+        return max(share * min(lens.distance, 1), 1.5 * cell)
+
+    def _push(self, start: Place, end: Place, lens: Lens) -> None:
+        scenery = self._scenery()
+        hits = scenery.water_seen(lens, [start, end])
+        if not len(hits):
+            return
+        # Both ends go on one level, so that a wave under the pointer does not turn the stroke.
+        rays = lens.rays([start, end])
+        reach = (hits[-1, 2] - lens.eye[2]) / np.minimum(rays[:, 2:], -1e-3)
+        ends: Doubles = lens.eye + reach * rays
+        stroke = (ends[1] - ends[0])[:2]
+        length = math.hypot(*stroke)
+        if length == 0:
+            return
+        radius = self._radius(_PUSH_RADIUS, lens)
+        east, north = 0.5 * stroke / max(length, radius)
+        x, y, _ = scenery.space.to_metres(hits[-1])
+        scenery.source.push((x, y), radius * scenery.space.extent, (east, north))
+        if scenery.style.trails:
+            scenery.trails.stamp(
+                ends[1] - [*stroke * min(3 * radius / length, 1), 0], ends[1], radius / 2
+            )

@@ -1,0 +1,1 @@
+"""Scene files: a model and its run in TOML."""

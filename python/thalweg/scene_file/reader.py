@@ -1,0 +1,161 @@
+"""A scene file: a model and its run in TOML. docs/scenes.md gives the keys."""
+
+import inspect
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import thalweg
+from thalweg import checks
+from thalweg.models.shallow_water import ShallowWater
+from thalweg.models.shallow_water.maxima import MAXIMA
+from thalweg.ranks import as_ranks
+from thalweg.scene.action import Action
+from thalweg.scene.boundaries import Boundary
+from thalweg.scene.dates import as_duration
+from thalweg.scene.forcing import Forcing
+from thalweg.scene.terrain import Terrain, strip_of
+from thalweg.scene_file.document import read_toml
+from thalweg.scene_file.things import read_arguments, read_bodies, read_tracers
+from thalweg.scene_file.values import Values, beside, call, check_keys, under
+
+_SECTIONS = (
+    "terrain",
+    "model",
+    "boundaries",
+    "forcing",
+    "gauges",
+    "tracers",
+    "bodies",
+    "run",
+    "export",
+)
+_RASTER_ENDINGS = (".tif", ".tiff", ".asc", ".asc.gz", ".png")
+_EXPORTS = dict.fromkeys(("depth", "level", "speed", *MAXIMA), _RASTER_ENDINGS) | {
+    "gauges": (".csv", ".txt"),
+    "tracks": (".csv", ".txt"),
+    "picture": (".png", ".jpg", ".pdf", ".svg"),
+}
+
+
+@dataclass(frozen=True)
+class Scene:
+    model: ShallowWater
+    until: float
+    every: float | None
+    output: Path
+    #: What to write at the end, and under which names.
+    exports: dict[str, Path]
+    #: Every file that the scene reads, itself included.
+    inputs: set[Path]
+
+
+def read_scene(path: Path, threads: int | None, comm: Any = None) -> Scene:
+    """Checks all that can be checked before the run."""
+    try:
+        return _build(read_toml(path), path, threads, comm)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path}: {error}") from error
+
+
+def _build(document: dict[str, Any], path: Path, threads: int | None, comm: Any) -> Scene:
+    check_keys(document, _SECTIONS, required=("terrain", "run"))
+    run = document["run"]
+    with under("run"):
+        check_keys(run, ("until", "every", "output"), required=("until",))
+    with under("terrain"):
+        values = Values(path.parent, _terrain(document["terrain"], path.parent, comm))
+    model = _model(document, values, threads)
+    with under("run"):
+        until = model._check_until(run["until"])
+        every = as_duration("every", run["every"]) if "every" in run else None
+        output = beside(Path(), run.get("output", f"{path.stem}.vtkhdf"))
+    with under("export"):
+        exports = _exports(document.get("export", {}), model)
+    texts = _texts([item for key, item in document.items() if key not in ("run", "export")])
+    inputs = {path.resolve(), *(beside(path.parent, text).resolve() for text in texts)}
+    return Scene(model, until, every, output, exports, inputs)
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [text for item in items for text in _texts(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _keys_of(function: Any) -> list[str]:
+    return [key for key in inspect.signature(function).parameters if key != "comm"]
+
+
+def _terrain(table: Any, folder: Path, comm: Any) -> Any:
+    if isinstance(table, dict) and "elevation" in table:
+        return strip_of(call(Terrain, table), as_ranks(comm))
+    check_keys(table, ("file", *_keys_of(Terrain.read)[1:]), ("file",))
+    keys: dict[str, Any] = {
+        key: tuple(item) if isinstance(item, list) else item for key, item in table.items()
+    }
+    return Terrain.read(beside(folder, keys.pop("file")), **keys, comm=comm)
+
+
+def _model(document: dict[str, Any], values: Values, threads: int | None) -> ShallowWater:
+    keys: dict[str, Any] = {"threads": threads} if threads is not None else {}
+    settings = document.get("model", {})
+    with under("model"):
+        known = [key for key in _keys_of(ShallowWater) if key not in _SECTIONS]
+        check_keys(settings, known)
+        keys = values.read_all(settings) | keys
+    if "boundaries" in document:
+        keys["boundaries"] = _boundaries(document["boundaries"], values)
+    if "forcing" in document:
+        keys["forcing"] = _actions("forcing", document["forcing"], Forcing, values)
+    with under("gauges"):
+        gauges = document.get("gauges", {})
+        check_keys(gauges, gauges)
+        keys["gauges"] = values.read_all(gauges)
+    keys["tracers"] = read_tracers(document.get("tracers", {}), values)
+    keys["bodies"] = read_bodies(document.get("bodies", []), values)
+    return ShallowWater(values.terrain, **keys)
+
+
+def _boundaries(table: Any, values: Values) -> Any:
+    if not isinstance(table, dict) or "kind" in table:
+        return _actions("boundaries", table, Boundary, values)
+    with under("boundaries"):
+        return {side: _actions(side, entry, Boundary, values) for side, entry in table.items()}
+
+
+def _actions(key: str, entries: Any, base: type[Action], values: Values) -> list[Any]:
+    """Forcings or boundaries: each a table with a `kind`, or the kind's name alone."""
+    kinds = {
+        name: kind
+        for name, kind in Action._kinds.items()
+        if issubclass(kind, base) and name in thalweg.__all__
+    }
+    several, actions = isinstance(entries, list), []
+    for number, entry in enumerate(entries if several else [entries], 1):
+        with under(f"{key}[{number}]" if several else key):
+            table = {"kind": entry} if isinstance(entry, str) else entry
+            check_keys(table, table, required=("kind",))
+            arguments = {name: item for name, item in table.items() if name != "kind"}
+            kind = kinds[checks.choice("kind", table["kind"], kinds)]
+            actions.append(call(kind, read_arguments(arguments, values)))
+    return actions
+
+
+def _exports(table: Any, model: ShallowWater) -> dict[str, Path]:
+    endings = dict.fromkeys(model.tracers, _RASTER_ENDINGS) | _EXPORTS
+    check_keys(table, endings)
+    exports = {what: beside(Path(), name) for what, name in table.items()}
+    for what, path in exports.items():
+        if not path.name.lower().endswith(endings[what]):
+            raise ValueError(f"{what} = '{path}' must end in one of {', '.join(endings[what])}")
+        if what in MAXIMA and not hasattr(model, what):
+            raise ValueError(f"{what} needs maxima = true under [model]")
+        if what == "gauges" and not model.gauges:
+            raise ValueError("there are no [gauges] to export")
+        if what == "tracks" and not model.bodies:
+            raise ValueError("there are no [[bodies]] whose tracks to export")
+        if endings[what] is _RASTER_ENDINGS and model.bed.ndim == 1:
+            raise ValueError(f"{what} is written as a raster, which needs a 2-D terrain")
+    return exports
