@@ -225,7 +225,7 @@ class ShallowWaterBmi(Bmi):
         if every := self._ready.every:
             return every
         self._take_edits()
-        with self.model._alone() as core:
+        with self.model._locked() as core:
             return core.next_step()
 
     def _axes(self, grid: int) -> list[Doubles]:

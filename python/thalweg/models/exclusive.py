@@ -12,7 +12,7 @@ def exclusive(method: Method) -> Method:
 
     @functools.wraps(method)
     def held(model: Any, /, *arguments: Any, **options: Any) -> Any:
-        with model._alone():
+        with model._locked():
             return method(model, *arguments, **options)
 
     return cast(Method, held)

@@ -140,7 +140,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def step(self, n: int = 1) -> None:
         """Takes `n` steps, each as long as is stable."""
-        with self._together("sim.step"), self._alone() as core:
+        with self._collective("sim.step"), self._locked() as core:
             last = core.steps + min(checks.count("n", n, least=0), 2**62)
             while core.steps < last:
                 self._take_steps(core, steps=last - core.steps, wall_seconds=_WALL_SLICE)
@@ -161,7 +161,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         checkpoint; any other file is replaced only with `overwrite`. `progress` shows a bar; by
         default, if someone is watching a long run. Ctrl-C stops between steps and checkpoints.
         """
-        with self._together("sim.run"), self._alone(), ExitStack() as stack:
+        with self._collective("sim.run"), self._locked(), ExitStack() as stack:
             end = self._check_until(until)
             self._shown_time = 0.0
             interval = None if every is None else as_duration("every", every)
@@ -178,7 +178,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 opening = recording(self, output, end, interval, overwrite=overwrite)
                 record = stack.enter_context(opening)
             # Every rank must know of an error before the recording closes, which takes them all.
-            stack.enter_context(self._together("the run's steps"))
+            stack.enter_context(self._collective("the run's steps"))
             show = stack.enter_context(progress_bar(self.time, end, self._time_unit, wanted))
             times = frame_times(self.time, end, interval) if record else iter(())
             for frame in self._advance(end, times):
@@ -203,7 +203,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def _shown(self, frames: Iterator[FrameT]) -> Iterator[FrameT]:
         while True:
-            with self._alone():
+            with self._locked():
                 if (frame := next(frames, None)) is None:
                     return
                 self._shown_time = frame.time
@@ -212,7 +212,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def _catch_up(self) -> None:
         """Before an edit, so that it does not land before a frame that the user has seen."""
         if self._shown_time > self.time:
-            with self._alone() as core:
+            with self._locked() as core:
                 self._take_steps(core, until=self._shown_time)
 
     @property
@@ -222,7 +222,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
     @contextmanager
     def _editing(self) -> Iterator[CoreT]:
         """The core, once an edit has been checked."""
-        with self._alone() as core:
+        with self._locked() as core:
             self._catch_up()
             try:
                 yield core
@@ -231,7 +231,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def _snapshot(self, name: str, read: Callable[[CoreT], SnapshotT]) -> SnapshotT:
         """Reads something immutable once for each state, however often its parts are asked for."""
-        with self._alone() as core:
+        with self._locked() as core:
             # The live view steps the core itself.
             if name not in self._snapshots or self._snapshots[name][0] != core.steps:
                 self._snapshots[name] = core.steps, read(core)
@@ -240,14 +240,14 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def _cells(self) -> str:
         return " × ".join(map(str, self._terrain._whole.counts))
 
-    def _together(self, call: str) -> AbstractContextManager[None]:
+    def _collective(self, call: str) -> AbstractContextManager[None]:
         """What every rank must do at once."""
         return self._ranks.together(call)
 
     def _take_steps(self, core: CoreT, **goal: Any) -> Stop:
         self._ranks.heed_interrupt()
         self._snapshots.clear()
-        with self._together("a step"):
+        with self._collective("a step"):
             return core.advance(self._threads, **goal)
 
     def _advance(self, until: float, times: Iterator[float]) -> Iterator[FrameT | None]:
@@ -262,7 +262,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         """Takes every step of a run to `until` that ends by `time`."""
         stop = None
         while self.time < time and stop != Stop.paused:
-            with self._alone() as core:
+            with self._locked() as core:
                 stop = self._take_steps(core, until=until, pause_at=time, wall_seconds=_WALL_SLICE)
             # A frame that is due comes first, so that no checkpoint is ahead of its frames.
             if self.time < time:
@@ -270,7 +270,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def _frame(self, time: float | None = None) -> FrameT:
         """The present state, or that at a `time` within the next step."""
-        with self._alone() as core:
+        with self._locked() as core:
             if time is not None and time > core.time:
                 core = self._side_copy()
                 self._take_steps(core, until=time)
@@ -291,8 +291,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
         checks.flag("overwrite", overwrite)
         with (
-            self._together("sim.save"),
-            self._alone(),
+            self._collective("sim.save"),
+            self._locked(),
             open_writer(self, path, overwrite=overwrite, may_continue=False) as file,
         ):
             Recording(self, file)
@@ -356,7 +356,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         return Coordinates(centres, lattice.spacing, wkt, start, self._time_unit)
 
     def _checkpoint(self, *, for_file: bool = False) -> Checkpoint:
-        with self._alone():
+        with self._locked():
             arrays: dict[str, Doubles] = {}
             arguments = encode(self._arguments(), arrays)
             state, tails = self._state_for_file() if for_file else (self._state(), {})
@@ -387,7 +387,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         self._resume(Checkpoint(state["document"], state["arrays"]), state["threads"])
 
     @contextmanager
-    def _alone(self) -> Iterator[CoreT]:
+    def _locked(self) -> Iterator[CoreT]:
         """The core, which steps without the GIL and so must not be shared."""
         if not self._lock.acquire(blocking=False):
             raise RuntimeError(
@@ -407,5 +407,5 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 f"{type(self).__name__} has no assignable {name!r}: "
                 + checks.suggest(name, self._assignable)
             )
-        with self._together(f"assigning sim.{name}"), self._alone():
+        with self._collective(f"assigning sim.{name}"), self._locked():
             super().__setattr__(name, value)

@@ -129,7 +129,7 @@ class WaterModel(Model[WaterCoreT, FrameT]):
     @property
     def budget(self) -> Budget:
         """Where the water came from and went, in m³."""
-        with self._together("sim.budget"), self._alone() as core:
+        with self._collective("sim.budget"), self._locked() as core:
             return Budget._from_core(core.budget())
 
     @property

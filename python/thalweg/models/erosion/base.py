@@ -96,7 +96,7 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
     _eroded_terrain: tuple[int, Terrain] | None = None
 
     def _read(self, field: _core.ErosionField, core: ErosionCoreT | None = None) -> Doubles:
-        with self._alone() as own:
+        with self._locked() as own:
             return read_only((core or own).read(field, self._terrain.shape))
 
     def _restore_core(self, state: dict[str, Doubles]) -> None:
@@ -118,7 +118,7 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
         return terrain
 
     def _soil(self) -> ErosionFrame:
-        with self._alone() as core:
+        with self._locked() as core:
             return ErosionFrame(core.time, self._terrain_of(core), self._terrain)
 
     def _state(self) -> dict[str, Doubles]:
@@ -163,7 +163,7 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
     def soil_budget(self) -> SoilBudget:
         """Where the soil came from and went, in m³."""
         area = math.prod(self._terrain._lattice.spacing)
-        with self._alone() as core:
+        with self._locked() as core:
             eroded, deposited = (
                 float(np.nansum(depths)) for depths in (self.eroded, self.deposited)
             )

@@ -196,7 +196,7 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
                 f"start={start} is in no valid cell; the terrain has {terrain._lattice.describe()}"
             )
         x, y = (*terrain._lattice.point("start", start), 0.5)[:2]
-        with self._alone() as core:
+        with self._locked() as core:
             return DropPath(*read_only(np.array(core.trace(x, y)).T))
 
     @exclusive

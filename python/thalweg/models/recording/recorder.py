@@ -55,7 +55,7 @@ class Recording:
     def _writing(self) -> Iterator[None]:
         with uninterrupted():
             self.failed = True
-            with self._model._together("writing the run file"):
+            with self._model._collective("writing the run file"):
                 yield
             self.failed = False
 

@@ -26,7 +26,7 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
     _bodies: tuple[Body, ...]
 
     def _read(self, field: _core.Field, core: _core.ShallowWater | None = None) -> Floats:
-        with self._alone() as own:
+        with self._locked() as own:
             values = (core or own).read(field, self._terrain.shape)
         return read_only(values.astype(self._settings.dtype, copy=False))
 
@@ -117,7 +117,7 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
     @property
     def tracers(self) -> Mapping[str, Floats]:
         """Each concentration, by name. Assigning a dict sets those that it names, as edits."""
-        with self._alone() as core:
+        with self._locked() as core:
             return self._read_tracers(core)
 
     @tracers.setter
@@ -136,7 +136,7 @@ class ShallowWaterFields(WaterModel[_core.ShallowWater, LadenFrame]):
 
         Spills and rain count among the `sources`, and decay among the `losses`.
         """
-        with self._together("sim.tracer_budgets"), self._alone() as core:
+        with self._collective("sim.tracer_budgets"), self._locked() as core:
             return {
                 name: TracerBudget._from_core(core.tracer_budget(index))
                 for index, name in enumerate(self._tracers)

@@ -125,11 +125,11 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
             self.velocity = velocity
             for index, concentration in enumerate(starts.values()):
                 self._core.set_concentration(index, concentration)
-            self._launch(as_bodies(bodies))
+            self._add_bodies(as_bodies(bodies))
             self._core.open_budget()
             self._record({} if gauges is None else gauges, maxima, arrival_depth)
 
-    def _launch(self, bodies: tuple[Body, ...], *, resumed: bool = False) -> None:
+    def _add_bodies(self, bodies: tuple[Body, ...], *, resumed: bool = False) -> None:
         if not bodies:
             return
         self._ranks.require_one("bodies")
@@ -190,7 +190,7 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
         super().__init__(*map(arguments.pop, ("terrain", "threads", "start_date")))
         records, bodies = arguments.pop("records"), arguments.pop("bodies", ())
         self._build(settings=Settings.checked(**arguments.pop("settings")), **arguments)
-        self._launch(as_bodies(bodies), resumed=True)
+        self._add_bodies(as_bodies(bodies), resumed=True)
         self._record(**records)
         self._core.restore(state)
         self._series_watch.pass_silently(self._actions(), self.time)
@@ -245,13 +245,13 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
     @exclusive
     def add(self, forcing: Forcing | Body) -> None:
         """Adds a forcing, which starts now unless it has a `start`; or puts a body in the water."""
-        with self._together("sim.add"):
+        with self._collective("sim.add"):
             self._add_any(forcing)
 
     def _add_any(self, forcing: Forcing | Body) -> None:
         given = forcing if isinstance(forcing, list | tuple) else [forcing]
         if any(isinstance(item, Body) for item in given):
-            self._launch(as_bodies(given))
+            self._add_bodies(as_bodies(given))
             return
         items, now = as_forcing(forcing), self._edit_time
         self._require_same("what is added", items)

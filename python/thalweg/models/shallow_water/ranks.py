@@ -26,7 +26,7 @@ class ShallowWaterRanks(ShallowWaterFields):
 
         Every rank must call it. Rank 0 gets the result and the others None, unless `everywhere`.
         """
-        with self._together(f"sim.gather({name!r})"):
+        with self._collective(f"sim.gather({name!r})"):
             checks.flag("everywhere", everywhere)
             if name is None:
                 return self._whole_copy(everywhere)
@@ -53,7 +53,7 @@ class ShallowWaterRanks(ShallowWaterFields):
         if self._ranks.size == 1:
             return super().copy()
         twin = object.__new__(type(self))
-        with self._together("sim.copy"), self._alone():
+        with self._collective("sim.copy"), self._locked():
             twin._restore(self._arguments() | {"threads": self._asked_threads}, self._state())
         return twin
 

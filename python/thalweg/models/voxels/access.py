@@ -20,7 +20,7 @@ class VoxelAccess(ABC):
     _space: VoxelSpace
 
     @abstractmethod
-    def _alone(self) -> AbstractContextManager[_core.VoxelWater]: ...
+    def _locked(self) -> AbstractContextManager[_core.VoxelWater]: ...
 
     def pour(self, where: Any, amount: int = FULL, liquid: Liquid = WATER) -> None:
         """Adds `amount` units, or what fits, to each open voxel of a mask or `np.s_[z, y, x]`.
@@ -28,12 +28,12 @@ class VoxelAccess(ABC):
         A voxel that holds the other liquid becomes stone.
         """
         units, kind = as_amount("amount", amount), as_liquid(liquid)
-        with self._alone() as core:
+        with self._locked() as core:
             core.pour(voxels_of("where", where, self.shape), units, kind)
 
     def dig(self, where: Any) -> None:
         """Takes the rock out of the voxels of a mask or `np.s_[z, y, x]`."""
-        with self._alone() as core:
+        with self._locked() as core:
             core.dig(voxels_of("where", where, self.shape))
 
     def build(self, where: Any) -> None:
@@ -41,11 +41,11 @@ class VoxelAccess(ABC):
 
         Their liquid moves to the voxels beside them; what does not fit is booked as `buried`.
         """
-        with self._alone() as core:
+        with self._locked() as core:
             core.build(voxels_of("where", where, self.shape))
 
     def _read(self) -> tuple[Bytes, Bytes]:
-        with self._alone() as core:
+        with self._locked() as core:
             return core.read()
 
     @property
@@ -74,19 +74,19 @@ class VoxelAccess(ABC):
 
         Each has `x`, `y` and `z`, the indices of the voxel that it reached; `liquid`; and `amount`.
         """
-        with self._alone() as core:
+        with self._locked() as core:
             return voxel_frame.as_splashes(core.splashes().T)
 
     @property
     def budget(self) -> VoxelBudget:
         """Where the liquid came from and went, in whole units."""
-        with self._alone() as core:
+        with self._locked() as core:
             return VoxelBudget._from_sums(core.stored(), core.accounts())
 
     @property
     def awake_chunks(self) -> int:
         """How many chunks of 16³ voxels the next tick will visit; 0 once all has settled."""
-        with self._alone() as core:
+        with self._locked() as core:
             return core.awake_chunks()
 
     @property

@@ -150,13 +150,13 @@ class ModelSource(Source):
         self._shown = (math.nan, math.nan)
 
     def snapshot(self) -> Snapshot:
-        with self._model._alone() as core:
+        with self._model._locked() as core:
             return self._of_core(core)
 
     def play(self, seconds: float, wall_seconds: float) -> Snapshot:
         # Steps are never cut short, so a run that is watched has the bits of one that is not.
         model = self._model
-        with model._alone() as core:
+        with model._locked() as core:
             goal = (self._shown[1] if self._shown[0] == core.time else core.time) + seconds
             steps = core.steps
             stop = core.advance(model.threads, pause_at=goal, wall_seconds=wall_seconds)

@@ -97,7 +97,7 @@ class VoxelModelSource(VoxelSource):
 
     def play(self, seconds: float, wall_seconds: float) -> VoxelSnapshot:
         self._owed, ticks = math.modf(self._owed + seconds)
-        with self._model._alone() as core:
+        with self._model._locked() as core:
             core.advance(self._model.threads, steps=int(ticks), wall_seconds=wall_seconds)
             self._model._warn_about_running_to(core.time)
         return self.snapshot()
