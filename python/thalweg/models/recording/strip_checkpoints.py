@@ -46,6 +46,12 @@ def _maps_in(data: Any, least: int = 2) -> Iterator[dict[str, Any]]:
         yield from _maps_in(list(data.values()), least + (data.get("kind") == "Series"))
 
 
+def require_same_scene(ranks: Ranks, name: str, scene: Any) -> None:
+    """Ranks that were given different scenes would run on, to a wrong answer."""
+    if ranks.size > 1 and len(set(ranks.each(fingerprint(scene)))) > 1:
+        raise ValueError(f"{name} must be the same on every rank, but for the strips of maps")
+
+
 def fingerprint(scene: Any) -> bytes:
     """Of everything in a part of a scene but its maps."""
     arrays: dict[str, Doubles] = {}

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeGuard
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
-from thalweg.io.checkpoint import Tail
+from thalweg.io.checkpoint import Checkpoint, Tail
 from thalweg.machine import require_memory
+from thalweg.models.budget import Budget
 from thalweg.models.exclusive import exclusive
 from thalweg.models.model import as_terrain
 from thalweg.models.placing.bodies import as_bodies, place_body, require_room
@@ -22,13 +23,26 @@ from thalweg.models.placing.boundaries import (
 )
 from thalweg.models.placing.forcing import as_forcing
 from thalweg.models.placing.gauges import as_gauges, place_gauges
-from thalweg.models.placing.tracers import as_tracers, place_inputs, place_spill
-from thalweg.models.recording.strip_checkpoints import with_whole_sea
+from thalweg.models.placing.tracers import (
+    as_concentration,
+    as_named,
+    as_tracers,
+    index_of,
+    place_inputs,
+    place_spill,
+)
+from thalweg.models.recording.strip_checkpoints import (
+    require_same_scene,
+    whole_checkpoint,
+    with_whole_sea,
+)
+from thalweg.models.shallow_water.bodies import BodyState, Tracks, body_states, tracks_of
+from thalweg.models.shallow_water.frame import LadenFrame, surface_level
 from thalweg.models.shallow_water.gauges import Gauges, GaugeTable
-from thalweg.models.shallow_water.maxima import MAXIMA, MaximaFields
-from thalweg.models.shallow_water.ranks import ShallowWaterRanks
+from thalweg.models.shallow_water.maxima import MAXIMA, NotRecordedError
+from thalweg.models.shallow_water.tracers import TracerBudget, Tracers
 from thalweg.models.water_inputs import Settings, as_manning
-from thalweg.models.water_model import Placed
+from thalweg.models.water_model import Placed, WaterModel
 from thalweg.ranks import as_ranks
 from thalweg.scene.bodies import Body
 from thalweg.scene.boundaries import Boundaries, Wall
@@ -38,9 +52,10 @@ from thalweg.scene.terrain import Terrain, strip_of
 from thalweg.scene.tracers import Spill, Tracer
 
 _WALLS = Wall()
+_FIELDS = ("depth", "level", "velocity", "speed", "bed", *MAXIMA)
 
 
-class ShallowWater(ShallowWaterRanks, MaximaFields):
+class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
     """Water on a 1-D or 2-D terrain, by the shallow-water equations.
 
     Args:
@@ -73,6 +88,7 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
     `level`, `velocity`, `bed`, `manning`, `boundaries`, `forcing` and `tracers`.
     """
 
+    _spans_ranks = True
     _assignable = (
         "depth",
         "level",
@@ -148,7 +164,7 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
         self._gauges = as_gauges(gauges, self._terrain)
         self._maxima = checks.flag("maxima", maxima)
         self._arrival_depth = checks.positive("arrival_depth", arrival_depth)
-        self._require_same("the gauges", (self._gauges, self._arrival_depth))
+        require_same_scene(self._ranks, "the gauges", (self._gauges, self._arrival_depth))
         self._core.record_gauges(place_gauges(self._gauges, self._terrain))
         self._gauge_table = GaugeTable()
         if maxima:
@@ -168,10 +184,12 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
         terrain, self._settings, self._tracers = self._terrain, settings, tracers or {}
         if tracers:
             settings.require_conservation("tracers")
-        self._require_same(
-            "the settings and the tracers", (vars(settings), self._tracers, self._start_date)
+        require_same_scene(
+            self._ranks,
+            "the settings and the tracers",
+            (vars(settings), self._tracers, self._start_date),
         )
-        self._bodies = ()
+        self._bodies: tuple[Body, ...] = ()
         # The state, the bed, the tracers, and room for one float64 map on its way in or out.
         per_cell = (5 + 2 * len(self._tracers)) * np.dtype(settings.dtype).itemsize + 8
         require_memory(f"a model of shape {terrain.shape}", per_cell * terrain.elevation.size)
@@ -185,6 +203,8 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
         self.manning = manning
         self.boundaries = boundaries
         self._set_forcing(as_forcing(forcing))
+
+    # Checkpoints.
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
         super().__init__(*map(arguments.pop, ("terrain", "threads", "start_date")))
@@ -211,6 +231,9 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
             },
         } | {name: held for name, held in things.items() if held}
 
+    def _state(self) -> dict[str, Doubles]:
+        return with_whole_sea(self._core.checkpoint(), self._ranks)
+
     def _state_for_file(self) -> tuple[dict[str, Doubles], dict[str, Tail]]:
         state = with_whole_sea(self._core.checkpoint_without_gauges(), self._ranks)
         return state, {"gauges": self._core.gauge_table} if self._gauges else {}
@@ -228,6 +251,138 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
     def _stored_maps(self) -> dict[str, Floats]:
         return {name: getattr(self, name) for name in MAXIMA if self._maxima}
 
+    # What one reads, and may assign.
+
+    def _read(self, field: _core.Field, core: _core.ShallowWater | None = None) -> Floats:
+        with self._locked() as own:
+            values = (core or own).read(field, self._terrain.shape)
+        return read_only(values.astype(self._settings.dtype, copy=False))
+
+    def _read_velocity(self, core: _core.ShallowWater | None = None) -> Floats:
+        u = self._read(_core.Field.u, core)
+        return u if u.ndim == 1 else read_only(np.stack([u, self._read(_core.Field.v, core)]))
+
+    def _frame_of(self, core: _core.ShallowWater) -> LadenFrame:
+        depth = self._read(_core.Field.depth, core)
+        velocity = self._read_velocity(core)
+        things = self._read_tracers(core), self._read_bodies(core), self._read_displaced(core)
+        return LadenFrame(core.time, self._terrain, depth, velocity, *things)
+
+    def _read_displaced(self, core: _core.ShallowWater | None = None) -> Floats | None:
+        return self._read(_core.Field.displaced, core) if self._bodies else None
+
+    @property
+    def depth(self) -> Floats:
+        """In metres. Assigning it keeps the velocity, and the budget books it as an edit."""
+        return self._read(_core.Field.depth)
+
+    @depth.setter
+    def depth(self, value: ArrayLike) -> None:
+        depth = self._settings.as_depth("depth", self._terrain._as_map("depth", value, least=0))
+        with self._editing() as core:
+            core.set_depth(depth)
+
+    @property
+    @exclusive
+    def level(self) -> Doubles:
+        """The surface's elevation, in metres, through any body; the bed's where it is dry."""
+        return surface_level(self.bed, self.depth, self._read_displaced())
+
+    @level.setter
+    def level(self, value: ArrayLike) -> None:
+        level = self._terrain._as_map("level", value)
+        depth = level - self.bed
+        # Bodies move until the time of the edit, and the depth is what they leave.
+        if self._bodies and (displaced := self._frame(self._edit_time)._displaced) is not None:
+            depth -= displaced
+        self._settings.as_depth("the depth under this level", np.maximum(depth, 0, out=depth))
+        with self._editing() as core:
+            core.set_depth(depth)
+            if level.ndim == 0:
+                core.level_open_sea()
+
+    @property
+    @exclusive
+    def velocity(self) -> Floats:
+        """In m/s: `u, v = sim.velocity`, or one array in 1-D. It is 0 where it is dry."""
+        return self._read_velocity()
+
+    @velocity.setter
+    def velocity(self, value: Any) -> None:
+        u, v = self._settings.as_velocity(value, self._terrain)
+        with self._editing() as core:
+            core.set_velocity(u, v)
+
+    @property
+    def speed(self) -> Floats:
+        """The velocity's magnitude, in m/s."""
+        return self._frame().speed
+
+    @property
+    def bed(self) -> Doubles:
+        """The bed's elevation, in metres. Assigning it keeps the depth."""
+        return self._terrain.elevation
+
+    @bed.setter
+    def bed(self, value: ArrayLike) -> None:
+        old = self._terrain
+        bed = checks.plausible("bed", old._as_map("bed", value))
+        if bed.ndim:
+            given = checks.array("bed", old._own(value))
+            cure = "that cell is outside the domain, which cannot change; keep it NaN"
+            checks.refuse("bed", given, ~np.isnan(given) & ~old._inside, cure)
+        terrain = old._replace(elevation=np.where(old._inside, bed, np.nan))
+        with self._editing() as core:
+            core.set_bed(terrain.elevation)
+            self._terrain = terrain
+
+    def _read_tracers(self, core: _core.ShallowWater) -> Tracers:
+        shape, dtype = self._terrain.shape, self._settings.dtype
+        maps = (core.read_tracer(index, shape) for index in range(len(self._tracers)))
+        named = zip(self._tracers, maps, strict=True)
+        return Tracers({name: values.astype(dtype, copy=False) for name, values in named})
+
+    @property
+    def tracers(self) -> Mapping[str, Floats]:
+        """Each concentration, by name. Assigning a dict sets those that it names, as edits."""
+        with self._locked() as core:
+            return self._read_tracers(core)
+
+    @tracers.setter
+    def tracers(self, value: Mapping[str, ArrayLike]) -> None:
+        maps = {
+            index_of(name, self._tracers): as_concentration(name, values, self._terrain)
+            for name, values in as_named(value).items()
+        }
+        with self._editing() as core:
+            for index, values in maps.items():
+                core.set_concentration(index, values)
+
+    @property
+    def tracer_budgets(self) -> dict[str, Budget]:
+        """Where each tracer came from and went, as concentration × m³.
+
+        Spills and rain count among the `sources`, and decay among the `losses`.
+        """
+        with self._collective("sim.tracer_budgets"), self._locked() as core:
+            return {
+                name: TracerBudget._from_core(core.tracer_budget(index))
+                for index, name in enumerate(self._tracers)
+            }
+
+    def _read_bodies(self, core: _core.ShallowWater) -> tuple[BodyState, ...]:
+        return body_states(self._bodies, core.bodies())
+
+    @property
+    def bodies(self) -> tuple[BodyState, ...]:
+        """Each body's `position`, `rotation`, `velocity` and so on, as they are now."""
+        return self._snapshot("bodies", self._read_bodies)
+
+    @property
+    def tracks(self) -> Tracks:
+        """Where each body has been. They `plot()`, and each writes `to_csv(path)`."""
+        return self._snapshot("tracks", lambda core: tracks_of(self, core.body_tracks()))
+
     @property
     def manning(self) -> float | Doubles:
         """Manning's n, in s/m^(1/3): a number or a map."""
@@ -236,11 +391,79 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
     @manning.setter
     def manning(self, value: ArrayLike) -> None:
         manning = as_manning(value, self._terrain)
-        self._require_same("manning", manning)
+        require_same_scene(self._ranks, "manning", manning)
         require_friction(self._boundaries, manning, self._terrain._whole)
         with self._editing() as core:
             core.set_manning(manning)
             self._manning: float | Doubles = read_only(manning) if manning.ndim else float(manning)
+
+    @property
+    def gauges(self) -> Gauges:
+        """What each gauge has recorded, by name. They also `plot()` and write `to_csv(path)`."""
+        return self._snapshot("gauges", self._read_gauges)
+
+    def _read_gauges(self, core: _core.ShallowWater) -> Gauges:
+        # Until the first step, an edit starts the record again.
+        table = self._gauge_table.follow(core.gauge_table) if core.steps else core.gauge_table()
+        return Gauges(self._gauges, table, self.bed.ndim, self._start_date)
+
+    def _read_maximum(self, field: _core.Field) -> Floats:
+        if not self._maxima:
+            raise NotRecordedError("this model records no maxima; make it with maxima=True")
+        return self._read(field)
+
+    @property
+    def max_depth(self) -> Floats:
+        """The greatest depth so far, in metres."""
+        return self._read_maximum(_core.Field.max_depth)
+
+    @property
+    def max_level(self) -> Doubles:
+        """The highest level so far, in metres; the bed's where it has stayed dry."""
+        above_bed = self._read_maximum(_core.Field.max_level_above_bed)
+        return read_only(self._terrain.elevation + above_bed)
+
+    @property
+    def max_speed(self) -> Floats:
+        """The greatest speed so far, in m/s."""
+        return self._read_maximum(_core.Field.max_speed)
+
+    @property
+    def max_depth_speed(self) -> Floats:
+        """The greatest depth × speed so far, in m²/s: the usual measure of flood hazard."""
+        return self._read_maximum(_core.Field.max_depth_speed)
+
+    @property
+    def arrival_time(self) -> Floats:
+        """When the depth first rose by `arrival_depth`, in seconds; infinity if it has not."""
+        return self._read_maximum(_core.Field.arrival_time)
+
+    @property
+    def scheme(self) -> str:
+        """The numerical scheme: "muscl" or "cir"."""
+        return self._settings.scheme
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The precision of the depth and the velocity."""
+        return np.dtype(self._settings.dtype)
+
+    @property
+    def gravity(self) -> float:
+        """In m/s²."""
+        return self._settings.gravity
+
+    @property
+    def cfl(self) -> float:
+        """The share of a cell that the fastest wave crosses in a step."""
+        return self._settings.cfl
+
+    @property
+    def max_step(self) -> float | None:
+        """The longest step, in seconds."""
+        return self._settings.max_step
+
+    # Forcing and edits.
 
     @exclusive
     def add(self, forcing: Forcing | Body) -> None:
@@ -254,7 +477,7 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
             self._add_bodies(as_bodies(given))
             return
         items, now = as_forcing(forcing), self._edit_time
-        self._require_same("what is added", items)
+        require_same_scene(self._ranks, "what is added", items)
         due = [item for item in items if _is_sudden(item) and item.start in (None, now)]
         spills = [
             place_spill(item._replace(start=now), self._tracers, self._placement) for item in due
@@ -272,7 +495,7 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
     def _editing_inputs(
         self, forcing: tuple[Forcing, ...], boundaries: CheckedBoundaries
     ) -> Iterator[_core.ShallowWater]:
-        self._require_same("the forcing and the boundaries", (forcing, boundaries))
+        require_same_scene(self._ranks, "the forcing and the boundaries", (forcing, boundaries))
         rules = placed_rules(boundaries, len(self._terrain.shape))
         inputs = place_inputs(forcing, rules, self._tracers, self._placement)
         with self._editing() as core:
@@ -282,19 +505,54 @@ class ShallowWater(ShallowWaterRanks, MaximaFields):
     def _is_dry(self) -> bool:
         return not self._ranks.any(np.any(self.depth > 0))
 
-    @property
-    def gauges(self) -> Gauges:
-        """What each gauge has recorded, by name. They also `plot()` and write `to_csv(path)`."""
-        return self._snapshot("gauges", self._read_gauges)
+    # Across MPI ranks.
 
-    def _read_gauges(self, core: _core.ShallowWater) -> Gauges:
-        # Until the first step, an edit starts the record again.
-        table = self._gauge_table.follow(core.gauge_table) if core.steps else core.gauge_table()
-        return Gauges(self._gauges, table, self.bed.ndim, self._start_date)
+    @property
+    def rows(self) -> slice:
+        """The rows of the whole grid that this rank's fields cover: all of them, without `comm`."""
+        rows = self._terrain._whole.own_rows
+        return slice(rows.start, rows.stop)
+
+    def gather(self, name: str | None = None, *, everywhere: bool = False) -> Any:
+        """The whole of a field, such as "depth", or a tracer; with no name, a copy of the model.
+
+        Every rank must call it. Rank 0 gets the result and the others None, unless `everywhere`.
+        """
+        with self._collective(f"sim.gather({name!r})"):
+            checks.flag("everywhere", everywhere)
+            if name is None:
+                return self._whole_copy(everywhere)
+            checks.choice("field", name, [*_FIELDS, *self._tracers])
+            strip = self.tracers[name] if name in self._tracers else getattr(self, name)
+            whole = self._ranks.gather(strip, everywhere=everywhere)
+        return None if whole is None else read_only(whole)
+
+    def _whole_copy(self, everywhere: bool) -> Self | None:
+        if self._ranks.size == 1:
+            return self.copy()
+        document, gathered = whole_checkpoint(
+            self._checkpoint(), self._terrain._whole, everywhere=everywhere
+        )
+        arrays = dict(gathered)
+        if not (everywhere or self._ranks.is_first):
+            return None
+        twin = object.__new__(type(self))
+        twin._resume(Checkpoint(document, arrays), self._asked_threads)
+        return twin
+
+    def copy(self) -> Self:
+        """An independent model in the same state, on the same ranks."""
+        if self._ranks.size == 1:
+            return super().copy()
+        twin = object.__new__(type(self))
+        with self._collective("sim.copy"), self._locked():
+            twin._restore(self._arguments() | {"threads": self._asked_threads}, self._state())
+        return twin
 
     def __repr__(self) -> str:
+        split = f" on {self._ranks.size} ranks" if self._ranks.size > 1 else ""
         return (
-            f"<ShallowWater: {self._cells()} cells{self._split()}, {self.scheme}, {self.dtype}, "
+            f"<ShallowWater: {self._cells()} cells{split}, {self.scheme}, {self.dtype}, "
             f"t = {self.time:g} s after {self.steps} steps>"
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from thalweg import _core, checks
-from thalweg.checks import Floats
+from thalweg.checks import Floats, Mask, read_only
 from thalweg.io.paths import PathLike
 from thalweg.io.projections import stored_crs
 from thalweg.io.variables import Coordinates
@@ -18,10 +18,10 @@ from thalweg.models.placing.forcing import as_forcing
 from thalweg.models.placing.placement import Placement
 from thalweg.models.series_watch import SeriesWatch
 from thalweg.models.voxels import frame as voxel_frame
-from thalweg.models.voxels.access import VoxelAccess
-from thalweg.models.voxels.frame import Bytes, VoxelFrame
+from thalweg.models.voxels.frame import FULL, Bytes, Splashes, VoxelBudget, VoxelFrame
 from thalweg.models.voxels.inputs import (
     VoxelRules,
+    as_amount,
     as_ticks,
     initial_voxels,
     mouths_of,
@@ -33,7 +33,7 @@ from thalweg.scene.boundaries import Boundaries, Wall
 from thalweg.scene.dates import Duration, Moment
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
-from thalweg.scene.voxels import WATER, Liquid, as_mask
+from thalweg.scene.voxels import WATER, Liquid, as_liquid, as_mask, voxels_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 _WALLS = Wall()
 
 
-class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
+class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
     """Water and lava in a 3-D world, by a cellular automaton. Its clock counts ticks.
 
     Args:
@@ -211,6 +211,78 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame], VoxelAccess):
     def frames(self, until: Moment, every: Duration) -> Iterator[VoxelFrame]:
         """Runs to the tick `until`, yielding a snapshot each `every` ticks and at the end."""
         return super().frames(until, as_ticks("every", every, least=1))
+
+    def pour(self, where: Any, amount: int = FULL, liquid: Liquid = WATER) -> None:
+        """Adds `amount` units, or what fits, to each open voxel of a mask or `np.s_[z, y, x]`.
+
+        A voxel that holds the other liquid becomes stone.
+        """
+        units, kind = as_amount("amount", amount), as_liquid(liquid)
+        with self._locked() as core:
+            core.pour(voxels_of("where", where, self.shape), units, kind)
+
+    def dig(self, where: Any) -> None:
+        """Takes the rock out of the voxels of a mask or `np.s_[z, y, x]`."""
+        with self._locked() as core:
+            core.dig(voxels_of("where", where, self.shape))
+
+    def build(self, where: Any) -> None:
+        """Makes the voxels of a mask or `np.s_[z, y, x]` solid.
+
+        Their liquid moves to the voxels beside them; what does not fit is booked as `buried`.
+        """
+        with self._locked() as core:
+            core.build(voxels_of("where", where, self.shape))
+
+    def _read(self) -> tuple[Bytes, Bytes]:
+        with self._locked() as core:
+            return core.read()
+
+    @property
+    def fill(self) -> Bytes:
+        """From 0 to 255, as `[z, y, x]` uint8."""
+        return read_only(self._read()[0])
+
+    @property
+    def solid(self) -> Mask:
+        """True in rock."""
+        return voxel_frame.solid_of(self._read()[1])
+
+    @property
+    def liquid(self) -> Bytes:
+        """`tw.WATER` or `tw.LAVA`, and 0 where there is neither."""
+        return voxel_frame.liquid_of(*self._read())
+
+    @property
+    def flow(self) -> NDArray[np.int8]:
+        """`[3, z, y, x]`: the x, y and z of the way that liquid has just come in, or 0."""
+        return voxel_frame.flow_of(self._read()[1])
+
+    @property
+    def splashes(self) -> Splashes:
+        """A record of each move over the threshold in the last tick.
+
+        Each has `x`, `y` and `z`, the indices of the voxel that it reached; `liquid`; and `amount`.
+        """
+        with self._locked() as core:
+            return voxel_frame.as_splashes(core.splashes().T)
+
+    @property
+    def budget(self) -> VoxelBudget:
+        """Where the liquid came from and went, in whole units."""
+        with self._locked() as core:
+            return VoxelBudget._from_sums(core.stored(), core.accounts())
+
+    @property
+    def awake_chunks(self) -> int:
+        """How many chunks of 16³ voxels the next tick will visit; 0 once all has settled."""
+        with self._locked() as core:
+            return core.awake_chunks()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of voxels: `(nz, ny, nx)`."""
+        return self._space.shape
 
     @property
     def terrain(self) -> Terrain:
