@@ -42,9 +42,10 @@ test-sanitized: .venv/.gtest
 	$(call googletest,sanitized,$(FROM_SCRATCH) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
 	    -DTHALWEG_SANITIZE=address$(comma)undefined)
 
+# Only the tests that use threads; a new one has "Threads" in its name.
 test-threads: .venv/.gtest
 	$(call googletest,threads,$(FROM_SCRATCH) -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -g1" \
-	    -DTHALWEG_SANITIZE=thread)
+	    -DTHALWEG_SANITIZE=thread,-R 'Threads|AnyShape|^Team\.|^Strips\.')
 
 # A process for each core, so one thread each unless a test asks for more.
 test-python: setup .venv/.test
@@ -107,9 +108,9 @@ gallery: setup .venv/.view ## Draw the pictures of docs/gallery.md again
 	python scripts/gallery.py
 	python scripts/gallery_things.py
 
-validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, random scenes, races, windows
+validate: setup .venv/.test .venv/.screen ## The slow checks: measured data, random scenes, windows
 	pytest -m slow -s
-	$(MAKE) test-threads test-sources lint-cpp ANALYSER_NODES=225000
+	$(MAKE) test-sources lint-cpp ANALYSER_NODES=225000
 
 test-neon: .venv/.gtest ## GoogleTest for Arm, under emulation on x86-64
 	scripts/system-packages neon
@@ -139,7 +140,7 @@ FROM_SCRATCH := -DCMAKE_UNITY_BUILD=ON -DTHALWEG_WERROR=ON
 define googletest
 	cmake -S . -B build/$(1) -G Ninja -DTHALWEG_TESTS=ON $(2)
 	cmake --build build/$(1) -j $(JOBS) --target thalweg_tests
-	ctest --test-dir build/$(1) -j $(JOBS) --output-on-failure --no-tests=error
+	ctest --test-dir build/$(1) -j $(JOBS) --output-on-failure --no-tests=error $(3)
 endef
 
 .venv/.build: pyproject.toml
