@@ -12,7 +12,7 @@ _INTO = {
     "models.erosion": "erode vegetation",
     "models.placing": "placement",
     "models.recording": "strip_checkpoints strip_writer",
-    "models.shallow_water": "bodies gauges load_strip maxima tracers",
+    "models.shallow_water": "bodies gauges maxima tracers",
     "render.gl": "canvas context gpu",
     "render.painters": "bodies field_colors ground meshes mirror patterns scenery tint trails "
     "volume water water_body",

@@ -19,6 +19,7 @@ from thalweg.machine import require_memory
 Doubles = NDArray[np.float64]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
+Triple = tuple[float, float, float]
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
 brief = reprlib.repr
@@ -76,13 +77,31 @@ def flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def pair(name: str, value: Any) -> tuple[float, float]:
+def parts(name: str, value: Any, form: str, *counts: int) -> tuple[Any, ...]:
+    """Of a tuple, a list or an array that has one of `counts` entries, as `form` describes it."""
+    given = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(given, tuple | list) or len(given) not in counts:
+        raise TypeError(f"{name} must be {form}, not {brief(given)}")
+    return tuple(given)
+
+
+def pair(name: str, value: Any, form: str = "a pair (x, y)") -> tuple[float, float]:
     """A point or a vector."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if not isinstance(value, tuple | list) or len(value) != 2:
-        raise TypeError(f"{name} must be a pair (x, y), not {brief(value)}")
-    return number(name, value[0]), number(name, value[1])
+    x, y = (number(name, part) for part in parts(name, value, form, 2))
+    return x, y
+
+
+def triple(name: str, value: Any, form: str = "three numbers (x, y, z)") -> Triple:
+    x, y, z = (number(name, part) for part in parts(name, value, form, 3))
+    return x, y, z
+
+
+def per_axis(name: str, value: Any) -> Triple:
+    return triple(name, (value,) * 3 if is_number(value) else value, "a number or (x, y, z)")
+
+
+def cell_sizes(value: Any) -> tuple[float, ...]:
+    return tuple(positive("cell_size", side) for side in per_axis("cell_size", value))
 
 
 def suggest(value: object, options: Collection[str]) -> str:

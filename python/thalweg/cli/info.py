@@ -6,7 +6,6 @@ from typing import Any
 
 from thalweg.cli.report import print_budgets
 from thalweg.models.load import load
-from thalweg.models.voxels.model import VoxelWater
 
 
 def register(commands: Any) -> None:
@@ -19,8 +18,7 @@ def execute(options: argparse.Namespace) -> None:
     from thalweg.io.run_frames import RunFrames
 
     sim, file = load(options.file), RunFrames(options.file)
-    times = file.times
-    lattice = sim._space if isinstance(sim, VoxelWater) else sim.terrain._lattice
+    times, lattice = file.times, sim._lattice
     facts = {
         "model": repr(sim).strip("<>"),
         "cells": " × ".join(f"{size:g}" for size in lattice.spacing) + " m",

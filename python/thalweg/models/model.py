@@ -21,6 +21,7 @@ from thalweg.models.progress import progress_bar
 from thalweg.ranks import ALONE, Ranks
 from thalweg.scene.data import decode, encode
 from thalweg.scene.dates import Date, Duration, Moment, as_date, as_duration, in_utc, on_clock
+from thalweg.scene.lattice import Lattice
 from thalweg.scene.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -80,9 +81,9 @@ class Model(ABC, Generic[CoreT, FrameT]):
         #: What has been read from the core since the last edit, each with its count of steps.
         self._snapshots: dict[str, tuple[int, Any]] = {}
 
-    @abstractmethod
     def _side_copy(self) -> CoreT:
         """A core that would step to the same bits."""
+        return cast(CoreT, cast(Any, self._core).side_copy())
 
     @abstractmethod
     def _frame_of(self, core: CoreT) -> FrameT: ...
@@ -106,9 +107,9 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
         """Does the work of `__init__` from a checkpoint."""
 
-    @abstractmethod
     def _stored_maps(self) -> dict[str, Floats]:
         """Fields that sum up the run so far, and so have no time axis."""
+        return {}
 
     @abstractmethod
     def _warn_about_running_to(self, until: float) -> None: ...
@@ -237,8 +238,13 @@ class Model(ABC, Generic[CoreT, FrameT]):
                 self._snapshots[name] = core.steps, read(core)
             return cast(SnapshotT, self._snapshots[name][1])
 
+    @property
+    def _lattice(self) -> Lattice:
+        """The whole grid, however ranks share it."""
+        return self._terrain._whole
+
     def _cells(self) -> str:
-        return " × ".join(map(str, self._terrain._whole.counts))
+        return " × ".join(map(str, self._lattice.counts))
 
     def _collective(self, call: str) -> AbstractContextManager[None]:
         """What every rank must do at once."""
@@ -298,9 +304,13 @@ class Model(ABC, Generic[CoreT, FrameT]):
             Recording(self, file)
 
     def copy(self) -> Self:
-        """An independent model in the same state."""
+        """An independent model in the same state, on the same ranks."""
         twin = object.__new__(type(self))
-        twin.__setstate__(self.__getstate__())
+        if self._ranks.size == 1:
+            twin.__setstate__(self.__getstate__())
+            return twin
+        with self._collective("sim.copy"), self._locked():
+            twin._restore(self._arguments() | {"threads": self._asked_threads}, self._state())
         return twin
 
     @exclusive
@@ -349,7 +359,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
         return as_dataset(coordinates, frame.time, fields)
 
     def _coordinates(self) -> Coordinates:
-        lattice = self._terrain._whole
+        lattice = self._lattice
         centres = tuple(lattice.centres(axis) for axis in range(lattice.ndim))
         wkt = lattice.crs.to_wkt() if lattice.crs else None
         start = in_utc(self._start_date) if self._start_date else None
@@ -364,6 +374,12 @@ class Model(ABC, Generic[CoreT, FrameT]):
         kind = next(c.__name__ for c in type(self).__mro__ if c in self._kinds.values())
         document = {"model": kind, "arguments": arguments, "state": [*state, *tails]}
         return Checkpoint(document | {"records": records}, arrays | state, tails)
+
+    @classmethod
+    def _resumed(cls, checkpoint: Checkpoint, threads: int | None, **scene: Any) -> Self:
+        model = object.__new__(cls)
+        model._resume(checkpoint, threads, **scene)
+        return model
 
     def _resume(self, checkpoint: Checkpoint, threads: int | None, **scene: Any) -> None:
         document, arrays = checkpoint.document, dict(checkpoint.arrays)

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from thalweg import checks
 from thalweg.checks import Doubles
+from thalweg.models.frame import WaterFrame
 from thalweg.models.shallow_water.bodies import BodyState, Track
+from thalweg.plot.gauges import time_axes
 from thalweg.plot.legends import draw_legend, named_artists
 from thalweg.scene.body_surfaces import surface_of
 
@@ -34,16 +35,12 @@ def plot_tracks(tracks: Sequence[Track], field: str | None, ax: Axes | None) -> 
             x, y = _cut_at_seams(track)
             ax.plot(x, y, marker="o", markevery=[-1], markersize=4, label=f"body {track.number}")
     else:
-        checks.choice("field", field, _CAPTIONS)
-        ax = ax or plt.subplots(figsize=(8, 3.6), layout="constrained")[1]
+        ax = time_axes(
+            ax, _CAPTIONS[checks.choice("field", field, _CAPTIONS)], tracks[0].start_date
+        )
         for track in tracks:
             values = track.speed if field == "speed" else track.position["xyz".index(field)]
             ax.plot(track.time, values, label=f"body {track.number}")
-        start_date = tracks[0].start_date
-        ax.set_xlabel(f"time (s after {start_date})" if start_date else "time (s)")
-        ax.set_ylabel(_CAPTIONS[field])
-        ax.margins(x=0)
-        ax.grid(alpha=0.25)
     if 1 < len(named_artists(ax)) <= _MOST_LABELS:
         draw_legend(ax, fontsize="small", ncols=2)
     return ax
@@ -51,8 +48,6 @@ def plot_tracks(tracks: Sequence[Track], field: str | None, ax: Axes | None) -> 
 
 def _map_under(track: Track, ax: Axes | None) -> Axes:
     """Axes that have a map already, as from `sim.plot()`, keep it."""
-    from thalweg.models.frame import WaterFrame
-
     if ax is not None and ax.images:
         return ax
     dry = np.zeros(track._terrain.shape)

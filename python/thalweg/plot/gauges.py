@@ -1,6 +1,7 @@
 """Gauges against time."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
@@ -13,18 +14,20 @@ from thalweg.plot.legends import draw_legend, draw_named_line
 _FIELDS = ("level", "depth", "speed", "discharge")
 
 
+def time_axes(ax: Axes | None, caption: str, start_date: datetime | None) -> Axes:
+    ax = ax or plt.subplots(figsize=(8, 3.6), layout="constrained")[1]
+    ax.set(xlabel=f"time (s after {start_date})" if start_date else "time (s)", ylabel=caption)
+    ax.margins(x=0)
+    ax.grid(alpha=0.25)
+    return ax
+
+
 def plot_gauges(gauges: Sequence[Gauge], field: str | None, ax: Axes | None) -> Axes:
     offered = list(dict.fromkeys(f for gauge in gauges for f in _FIELDS if hasattr(gauge, f)))
     name = checks.choice("field", offered[0] if field is None else field, offered)
-    if ax is None:
-        _, ax = plt.subplots(figsize=(8, 3.6), layout="constrained")
+    ax = time_axes(ax, QUANTITIES[name].caption, gauges[0].start_date)
     for gauge in gauges:
         if hasattr(gauge, name):
             draw_named_line(ax, gauge.time, getattr(gauge, name), gauge.name)
-    start_date = gauges[0].start_date
-    ax.set_xlabel(f"time (s after {start_date})" if start_date else "time (s)")
-    ax.set_ylabel(QUANTITIES[name].caption)
-    ax.margins(x=0)
-    ax.grid(alpha=0.25)
     draw_legend(ax, frameon=False)
     return ax

@@ -2,23 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
 from thalweg import checks
-
-Triple = tuple[float, float, float]
+from thalweg.checks import Triple, triple
 
 #: The longest side, in pixels, that every OpenGL in use can draw.
 LARGEST_PICTURE = 8192
-
-
-def triple(name: str, value: Any, form: str = "(x, y, z)") -> Triple:
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if not isinstance(value, tuple | list) or len(value) != 3:
-        raise TypeError(f"{name} must be three numbers {form}, not {checks.brief(value)}")
-    x, y, z = (checks.number(name, part) for part in value)
-    return x, y, z
 
 
 def between(name: str, value: Any, least: float, most: float) -> float:
@@ -28,9 +16,8 @@ def between(name: str, value: Any, least: float, most: float) -> float:
 
 
 def picture_size(value: Any) -> tuple[int, int]:
-    if not isinstance(value, tuple | list) or len(value) != 2:
-        raise TypeError(f"size must be (width, height) in pixels, not {checks.brief(value)}")
-    width, height = (checks.count("size", side, least=16) for side in value)
+    sides = checks.parts("size", value, "(width, height) in pixels", 2)
+    width, height = (checks.count("size", side, least=16) for side in sides)
     if max(width, height) > LARGEST_PICTURE:
         raise ValueError(f"size must be at most {LARGEST_PICTURE} pixels a side, not {value}")
     return width, height
@@ -63,9 +50,7 @@ def colormap(value: Any) -> Any:
 
 
 def limits(value: Any) -> tuple[float, float]:
-    if not isinstance(value, tuple | list) or len(value) != 2:
-        raise TypeError(f"limits must be (low, high), not {checks.brief(value)}")
-    low, high = (checks.number("limits", end) for end in value)
+    low, high = checks.pair("limits", value, "(low, high)")
     if low >= high:
         raise ValueError(f"limits must be (low, high) with low below high, not {value}")
     return low, high

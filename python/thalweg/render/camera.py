@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg import checks
-from thalweg.checks import Doubles
-from thalweg.render.arguments import Triple, between, triple
+from thalweg.checks import Doubles, Triple, triple
+from thalweg.render.arguments import between
 from thalweg.render.space import Space
 
 

@@ -117,10 +117,9 @@ class WaterStyle:
                 self._keep(name, arguments.color(name, getattr(self, name)))
         if self.ground is not None:
             checks.choice("ground", self.ground, _GROUNDS)
-        if not isinstance(self.sun, tuple | list) or len(self.sun) != 2:
-            raise TypeError(f"sun must be (bearing, elevation), not {checks.brief(self.sun)}")
-        rise = arguments.between("the sun's elevation", self.sun[1], 1, 90)
-        self._keep("sun", (checks.number("the sun's bearing", self.sun[0]), rise))
+        bearing, rise = checks.parts("sun", self.sun, "(bearing, elevation)", 2)
+        rise = arguments.between("the sun's elevation", rise, 1, 90)
+        self._keep("sun", (checks.number("the sun's bearing", bearing), rise))
         arguments.colormap(self.colormap)
         if self.limits is not None:
             self._keep("limits", arguments.limits(self.limits))

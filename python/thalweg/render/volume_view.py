@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from thalweg import checks
-from thalweg.checks import Doubles
+from thalweg.checks import Doubles, Triple
 from thalweg.render import arguments
-from thalweg.render.arguments import Triple
 from thalweg.render.camera import Camera, Lens
 from thalweg.render.gl.canvas import Painter
 from thalweg.render.gl.context import require_opengl
@@ -65,9 +64,7 @@ class VolumeView(View):
         self._limits = _range_of(values) if limits is None else arguments.limits(limits)
         transfer = _transfer_table(colormap, opacity)
         self._transfer = transfer if values.ndim == 3 else None
-        given = (cell_size,) * 3 if checks.is_number(cell_size) else cell_size
-        cell = [checks.positive("cell_size", side) for side in arguments.triple("cell_size", given)]
-        sides = np.multiply(values.shape[2::-1], cell)
+        sides = np.multiply(values.shape[2::-1], checks.cell_sizes(cell_size))
         space = Space((0, 0, 0), float(sides.max()))
         self._extinction = float(_OPTICAL_DEPTH)
         if density is not None:

@@ -6,9 +6,10 @@ from typing import Any
 from PIL import Image
 
 from thalweg import checks
+from thalweg.checks import Triple
 from thalweg.io.paths import PathLike
 from thalweg.models.progress import progress_bar
-from thalweg.render.arguments import LARGEST_PICTURE, Triple, between
+from thalweg.render.arguments import LARGEST_PICTURE, between
 from thalweg.render.camera import Camera
 from thalweg.render.gl.canvas import Painter
 from thalweg.render.gl.context import require_opengl

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from thalweg import checks
+from thalweg.checks import Triple
 from thalweg.scene.colors import as_color
 from thalweg.scene.data import SceneData
 from thalweg.scene.series import Series
-
-Triple = tuple[float, float, float]
 
 #: In kg/m³: air, and several times the densest metal.
 _DENSITIES = (1.225, 1e5)
@@ -128,11 +127,8 @@ class Sphere(Body):
 
 
 def _numbers(name: str, value: Any, *counts: int) -> tuple[float, ...]:
-    value = value.tolist() if isinstance(value, np.ndarray) else value
-    if not isinstance(value, tuple | list) or len(value) not in counts:
-        wanted = " or ".join(map(str, counts))
-        raise TypeError(f"{name} must be {wanted} numbers, not {checks.brief(value)}")
-    parts = tuple(checks.number(name, part) for part in value)
+    given = checks.parts(name, value, f"{' or '.join(map(str, counts))} numbers", *counts)
+    parts = tuple(checks.number(name, part) for part in given)
     checks.plausible(name, np.array(parts))
     return parts
 

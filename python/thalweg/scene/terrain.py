@@ -362,7 +362,7 @@ def _as_elevation(elevation: Any, nodata: float | None) -> Doubles:
 
 
 def _per_axis(name: str, value: Any, ndim: int) -> tuple[float, ...]:
-    if ndim == 1 or checks.is_number(value):
+    if ndim == 1 or checks.is_number(value) or isinstance(value, str):
         return (checks.number(name, value),) * ndim
     return checks.pair(name, value)
 

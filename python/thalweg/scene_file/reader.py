@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import thalweg
 from thalweg import checks
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.models.shallow_water.maxima import MAXIMA
@@ -130,7 +129,7 @@ def _actions(key: str, entries: Any, base: type[Action], values: Values) -> list
     kinds = {
         name: kind
         for name, kind in Action._kinds.items()
-        if issubclass(kind, base) and name in thalweg.__all__
+        if issubclass(kind, base) and kind is not base and not name.startswith("_")
     }
     several, actions = isinstance(entries, list), []
     for number, entry in enumerate(entries if several else [entries], 1):

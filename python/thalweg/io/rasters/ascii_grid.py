@@ -37,6 +37,8 @@ def is_ascii_grid(path: Path) -> bool:
     named = path.name.lower().removesuffix(".gz").endswith(_ENDINGS)
     if named or path.name.lower().endswith((".txt.gz", ".grd.gz")):
         start = next((line for _, line in text_lines(path)), "").lower().encode()
+    if path.name.lower().removesuffix(".gz").endswith(_ENDINGS[1:]):
+        return True  # unlike .asc, these are never anything else
     words = re.findall(rb"[a-z_]+", start)
     key = words[0].decode() if words else ""
     return bool(_KEY.fullmatch(_ALIASES.get(key, key)) and (named or {b"ncols", b"mx"} & {*words}))
@@ -79,6 +81,8 @@ def _copy(path: Path, copy: Path) -> bool:
         if entries[0][0] in header:
             raise ValueError(f"{path}, line {number}: give {entries[0][0]} only once: {line!r}")
         header.update(entries)
+    if "dx" in header:
+        header.setdefault("dy", header["dx"])
     rows, columns = _require_header(path, header)
     count, whole, grouped, decimal_commas = 0, True, "", False
     with copy.open("w", encoding="ascii") as file:

@@ -21,8 +21,14 @@ _AXES = (
     rf"{_DEGREES[0]}|xc?|x[_ ].*|east(ings?)?|projection_x_coordinate|grid_longitude",
     rf"{_DEGREES[1]}|yc?|y[_ ].*|north(ings?)?|projection_y_coordinate|grid_latitude",
 )
+#: Names that mark an axis only in one dimension, since a map called "n" is Manning's.
+_SHORT_AXES = (
+    r"(\w+_|utm)?(x+\d?|e(ast(ing)?)?)|xcoords?",
+    r"(\w+_|utm)?(y+\d?|n(orth(ing)?)?)|ycoords?",
+)
 #: The attributes that hold a whole coordinate system as text.
 CRS_KEYS = ("crs_wkt", "spatial_ref", "esri_pe_string", "crs")
+REMARKED_CRS_KEYS = (*CRS_KEYS, "proj4", "proj4_string", "proj4text")
 #: The share of a cell by which a coordinate may be off, for having been rounded.
 _UNEVENNESS = 0.1
 #: So many rows and columns of 2-D coordinates are looked at.
@@ -46,8 +52,12 @@ def _is(patterns: tuple[str, str], axis: int, variable: Any) -> bool:
     return any(re.fullmatch(patterns[axis], str(each).lower()) for each in (variable.name, *said))
 
 
+def _may_be(axis: int, variable: Any) -> bool:
+    return variable.ndim == 1 and bool(re.fullmatch(_SHORT_AXES[axis], str(variable.name).lower()))
+
+
 def is_coordinate(variable: Any) -> bool:
-    return _is(_AXES, 0, variable) or _is(_AXES, 1, variable)
+    return any(_is(_AXES, axis, variable) or _may_be(axis, variable) for axis in (0, 1))
 
 
 def _only_counts(coordinate: Any) -> bool:
@@ -62,6 +72,9 @@ def _axes(array: Any) -> list[Any]:
     # Those that say most, and are simplest, come first.
     numeric.sort(key=lambda each: (_only_counts(each), each.ndim, each.name not in array.dims))
     xs, ys = ([each for each in numeric if _is(_AXES, axis, each)] for axis in (0, 1))
+    likely = [[each for each in numeric if _may_be(axis, each)] for axis in (0, 1)]
+    if all(likely) and not (xs or ys):
+        xs, ys = likely
     for x in xs:
         for y in ys:
             alike = x.ndim == y.ndim and _is(_DEGREES, 0, x) == _is(_DEGREES, 1, y)
@@ -154,7 +167,7 @@ def _mapping(array: Any) -> dict[str, Any]:
 
 def _remarked_crs(array: Any, axis_unit: float | None) -> Any:
     """One among the attributes, which are free text and may speak of its longitudes alone."""
-    for key in CRS_KEYS:
+    for key in REMARKED_CRS_KEYS:
         text = str(array.attrs.get(key, ""))
         with suppress(ValueError):
             crs = text and projections.parse_crs(f"EPSG:{text}" if text.isdigit() else text)

@@ -121,7 +121,7 @@ def _from_dataset(path: Path, dataset: Any, band: int | None) -> Source:
         white=white,
         scaling=None if scaling == (1, 0) and not text else scaling,
         units=stated.unit(labels, name),
-        vertical_units=stated.vertical_unit(dataset.tags()),
+        vertical_units=stated.vertical_unit(tags) or stated.vertical_unit(dataset.tags()),
         direction=stated.direction(labels, name or ""),
         has_nodata=dataset.nodatavals[number - 1] is not None,
         has_palette=dataset.colorinterp[number - 1] == ColorInterp.palette,
@@ -191,6 +191,12 @@ def open_raster(
     path = require_file(path)
     if nodata is not None and not checks.is_number(nodata):
         raise TypeError(f"nodata must be a number, not {checks.brief(nodata)}")
+    with path.open("rb") as file:
+        start = file.read(256).strip().lower()
+    if not start and path.stat().st_size <= 256:
+        raise ValueError(f"{path} is empty; download or export it again")
+    if start.startswith((b"<!doctype html", b"<html")):
+        raise ValueError(f"{path} is a web page, not a raster; download it again")
     netcdf = _netcdf_version(path)
     if variable is not None and not netcdf:
         raise ValueError(f"variable is for netCDF files; omit it for {path}, or pass band=")

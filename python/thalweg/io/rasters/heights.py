@@ -70,7 +70,12 @@ def _unit(source: Source, given: str | None, vertical: float | None, notes: list
             )
         return metres
     band, crs = stated.metres_in(source.units), source.grid.crs
-    if source.units and band is None:
+    if source.units.startswith("?") and vertical is None:
+        raise ValueError(
+            f"{source.path} has a remark on units, {source.units[2:]!r}; pass the height_units= "
+            "of its heights, such as 'm' or 'ft', or give a DataArray its units"
+        )
+    if source.units[:1] not in ("", "?") and band is None:
         raise ValueError(
             f"{source.path} is in units of {source.units!r}, which is not a known length; if it "
             "does hold heights, pass height_units='m' or 'ft', or correct a DataArray's units"

@@ -1,7 +1,9 @@
 """Notices levees, walls and channels that are too narrow to outlast averaging.
 
 Such a feature stands out from the ground on both sides of it, as that ground would run on if it
-were straight. Slopes, steps, rounded hills and V-shaped ridges and valleys do not.
+were straight. Slopes, steps, rounded hills and V-shaped ridges and valleys do not. A crest counts
+only if water can stand against it: on one side at least, the ground at its foot is level or rises.
+A ridge falls away on both sides, so it sheds water and holds none back.
 """
 
 from dataclasses import dataclass, field
@@ -21,7 +23,9 @@ _LEAST_HEIGHT = 0.25
 _PROMINENCE = 5
 #: and as long as this many coarse cells, and as this many fine ones.
 _LEAST_LENGTH, _LEAST_FINE_LENGTH = 2, 12
-#: It is kept if averaging takes less than this share of its height.
+#: Ground is level if it falls by less than this share of a crest's height in one coarse cell.
+_LEVEL = 0.1
+#: A feature is kept if averaging takes less than this share of its height.
 _KEPT = 0.1
 #: In fine cells: the ground beside a feature is looked for no further off than this.
 _FURTHEST = 64
@@ -36,7 +40,10 @@ def _standing_out(ground: Singles, step: tuple[int, int], pad: int) -> tuple[Sin
     )
     bump = here - (left + right) / 2
     sides = here - 2 * left + far_left, here - 2 * right + far_right
-    above = np.minimum(np.minimum(*sides), bump).clip(min=0)
+    # Beside a river the ground does not run on straight, and need only be lower.
+    on_bank = np.minimum(np.maximum(*sides), here - np.maximum(left, right))
+    above = np.maximum(np.minimum(np.minimum(*sides), bump), on_bank).clip(min=0)
+    above *= np.minimum(left - far_left, right - far_right) < _LEVEL * above
     return above + np.maximum(np.maximum(*sides), bump).clip(max=0), bump
 
 

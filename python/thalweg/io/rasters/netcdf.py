@@ -148,13 +148,19 @@ def open_netcdf(
     if dataset.variables.keys() >= _GMT_3:
         return _gmt_3(path, dataset, nodata)
     array = _choose(path, _with_coordinates(dataset), variable, ground)
-    systems = {key: dataset.attrs[key] for key in coordinates.CRS_KEYS if key in dataset.attrs}
+    systems = {
+        key: dataset.attrs[key] for key in coordinates.REMARKED_CRS_KEYS if key in dataset.attrs
+    }
     array = array.assign_attrs(systems | array.attrs)
     placement = coordinates.place(str(path), array, crs)
     if placement and placement.counts_cells:
         array, placement = array.transpose(..., *placement.dims), None
     source = as_source(path, array, placement, band, nodata)
-    if source.direction == stated.UNSURE:
-        way = stated.direction({"positive": dataset.attrs.get("geospatial_vertical_positive")})
-        source = replace(source, direction=stated.DOWN if way == stated.DOWN else stated.UNSURE)
-    return replace(source, vertical_units=stated.vertical_unit(dataset.attrs))
+    way = stated.direction({"positive": said.get("geospatial_vertical_positive")})
+    if way == stated.DOWN and source.direction == stated.UNSURE:
+        source = replace(source, direction=stated.DOWN)
+    elif way == stated.DOWN and not (source.direction or stated.is_height(array.attrs, array.name)):
+        source = replace(source, direction=stated.UNSURE)
+    return replace(
+        source, vertical_units=source.vertical_units or stated.vertical_unit(dataset.attrs)
+    )

@@ -9,9 +9,12 @@ _NO_UNIT = re.compile(r"|unknown|unspecified|none|no|n/a|index|pixels?|[-1xyz]|u
 _US_FEET = re.compile(r"\b(?:u ?s|survey) ?(?:ft|foot|feet)\b|\b(?:ft|foot|feet) ?(?:us|survey)\b")
 #: A length may go on to name its datum, but not to become a rate.
 _LENGTH = re.compile(
-    r"(?:[a-z ]*\bin )?((?:\d[\d./e-]* ?)?[a-z]+)\b(?! ?(?:/|per\b|[a-z]* ?-\d|\^)).*"
+    r"(?:[a-z ]*\bin )?((?:\d[\d./e-]* ?)?[a-z]+)\b(?! ?(?:/|per\b|[a-z]* ?-\d|\^|\*)).*"
 )
 _VERTICAL_UNIT = re.compile(r"(geospatial_)?(vert(ical)?|z|elevation|height|depth)?[_ ]?units?")
+_REMARK = re.compile(r"(?i)description$|^(title|comment|summary)$")
+_HEIGHTS_IN = re.compile(r"(?i)\b(?:elevation|height|depth|z)s? (?:values )?(?:are |is )?in (\w+)")
+_IN_METRES = re.compile(r"(?i)\b(?:in|to|into) (?:m|metres|meters)\b")
 _HEIGHT = re.compile(r"elev|height|altitude|topo|relief|orog|\b(?:z|dem|dtm|bed|bedrock)\b")
 _DEPTH = re.compile(r"dep(?:th|t\b|\b)|bathy|sounding")
 #: Values that count upward, downward, or are called depths and may count either way.
@@ -20,6 +23,11 @@ UP, DOWN, UNSURE = "up", "down", "unsure"
 
 def _words(text: object) -> str:
     return " ".join(re.sub(r"[_()\[\],]|(?<=[a-z])[-.](?!\d)", " ", str(text).lower()).split())
+
+
+def _folded(labels: Mapping[str, Any]) -> dict[str, Any]:
+    """Files that follow no convention write "Units" and "UNITS" too."""
+    return {str(key).lower(): value for key, value in labels.items()} | dict(labels)
 
 
 def conversion(unit: str, to: str) -> float | None:
@@ -69,6 +77,7 @@ def unit_in_name(name: str) -> str:
 
 def unit(labels: Mapping[str, Any], name: object = "") -> str:
     """The unit among CF attributes, or else in a name; empty if there is none."""
+    labels = _folded(labels)
     for key in ("units", "unit"):
         if not _NO_UNIT.fullmatch((text := str(labels.get(key) or "").strip()).lower()):
             return text
@@ -77,8 +86,17 @@ def unit(labels: Mapping[str, Any], name: object = "") -> str:
 
 def vertical_unit(labels: Mapping[str, Any]) -> str:
     """The unit of heights among a whole file's labels, such as ACDD's geospatial_vertical_units."""
+    remarks = " ".join(str(text) for key, text in labels.items() if _REMARK.search(str(key)))
     named = (text for key, text in labels.items() if _VERTICAL_UNIT.fullmatch(str(key).lower()))
-    return next((str(text) for text in named if metres_in(str(text))), "")
+    return next((str(text) for text in named if metres_in(str(text))), "") or remarked(remarks)
+
+
+def remarked(text: str) -> str:
+    """The unit in prose like "heights are in feet", marked with "?" so that it is asked about."""
+    units = [words for words in _HEIGHTS_IN.findall(text) if metres_in(words)]
+    # "Soundings in feet were turned into depths in metres."
+    doubtful = units and all(metres_in(each) != 1 for each in units) and not _IN_METRES.search(text)
+    return f"? {units[0]}" if doubtful else ""
 
 
 def _names(labels: Mapping[str, Any], name: object) -> str:
@@ -89,8 +107,13 @@ def is_ground(labels: Mapping[str, Any], name: object) -> bool:
     return any(kind.search(_names(labels, name)) for kind in (_HEIGHT, _DEPTH))
 
 
+def is_height(labels: Mapping[str, Any], name: object) -> bool:
+    return re.search(r"elev|height|altitude|topo", _names(labels, name)) is not None
+
+
 def direction(labels: Mapping[str, Any], name: object = "") -> str | None:
     """By CF's `positive` or standard name, and failing those by what the values are called."""
+    labels = _folded(labels)
     if (positive := str(labels.get("positive", "")).strip().lower()) in (UP, DOWN):
         return positive
     names = _names(labels, name)
@@ -98,5 +121,7 @@ def direction(labels: Mapping[str, Any], name: object = "") -> str | None:
         return told[1]
     if re.match(r"(sea_floor_)?depth", str(labels.get("standard_name", ""))):
         return DOWN
-    says_height = re.search(r"elev|height|altitude|topo", names)
-    return UNSURE if _DEPTH.search(names) and not says_height else None
+    words = {*names.split(), *_words(unit(labels)).split()}
+    if "below" in words and not words & {"above", "negative"}:
+        return UNSURE
+    return UNSURE if _DEPTH.search(names) and not is_height(labels, name) else None

@@ -1,6 +1,7 @@
 """Makes a `Source` of an xarray DataArray, whether it is a netCDF file's or a user's own."""
 
 import math
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -29,6 +30,14 @@ _DEFAULT_FILLS = {
     "f8": 9.969209968386869e36,
 }
 
+#: How programs that do not follow CF name the mark for gaps.
+_NODATA = re.compile(r"(?i)no_?data(_?val(ue|s))?|fill_?value")
+
+
+def _numbers(attribute: Any) -> list[float]:
+    is_readable = isinstance(attribute, str) or np.asarray(attribute).dtype.kind in "iuf"
+    return numbers_in(attribute) if is_readable else []
+
 
 def decoded(array: Any) -> Any:
     """Masked and unpacked as CF says, lazily. One that is so already stays as it is."""
@@ -50,7 +59,8 @@ def _gap_finder(variable: Any, nodata: float | None) -> Callable[[Doubles], Doub
     scale, offset = float(encoding.get("scale_factor", 1)), float(encoding.get("add_offset", 0))
     stored = np.dtype(encoding.get("dtype", variable.dtype))
     packed = stored.kind in "iu" and (scale, offset) != (1, 0)
-    marks: list[Any] = [mark for mark in (nodata, said.get("nodata")) if checks.is_number(mark)]
+    marks = [mark for key in said if _NODATA.fullmatch(str(key)) for mark in _numbers(said[key])]
+    marks += [] if nodata is None else [nodata]
     if "dtype" in encoding and encoding.get("_FillValue") is None:
         marks.append(_DEFAULT_FILLS.get(stored.str[1:], math.nan))
     low, high = valid_range(said)
@@ -138,6 +148,7 @@ def as_source(
         np.dtype(variable.dtype if scaled else encoding.get("dtype", variable.dtype)),
         placed=placement is not None,
         units=stated.unit(array.attrs, array.name),
+        vertical_units=stated.vertical_unit(array.attrs),
         direction=stated.direction(array.attrs, array.name or ""),
         has_nodata=any(mark is not None and not np.isnan(mark).all() for mark in marks),
     )

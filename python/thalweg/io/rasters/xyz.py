@@ -21,10 +21,16 @@ from thalweg.io.text_lines import text_lines
 from thalweg.machine import require_memory
 
 _NUMBER = re.compile(r"[-+]?[.,]?\d[-+\d.,eE]*")
-_AXIS_NAMES = (r"x|lon\w*|lng|east\w*", r"y|lat\w*|north\w*", r"z|elev\w*|height|alt\w*")
+_AXIS_NAMES = (
+    r"(point_|utm_?)?(x|e|xcoord\w*|east\w*)|lon\w*|lng",
+    r"(point_|utm_?)?(y|n|ycoord\w*|north\w*)|lat\w*",
+    r"(point_)?z|elev\w*|height|alt\w*",
+)
 _DEPTH_NAMES = r"depth\w*|bathy\w*|sounding\w*"
 #: In a title or comment, these call for a unit that is not the metre.
-_ODD_UNITS = re.compile(r"(?i)\b(?:f(?:ee|oo)?t|fathoms?|(?:centi|deci|milli)met\w+)\b")
+_ODD_UNITS = re.compile(
+    r"(?i)\b(?:f(?:ee|oo)?t|fathoms?|(?:centi|deci|milli)met\w+|(?:in |units?\W+)[cdk]m)\b"
+)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _GAPS = {"", "na", "n/a", "#n/a", "null"}
 #: How far, in cells, rounding may have moved a point.
@@ -63,8 +69,9 @@ class _Heading:
 
 
 def _find(names: list[str], pattern: str) -> int | None:
-    found = (i for i, name in enumerate(names) if re.fullmatch(rf"({pattern})([_ (\[].*)?", name))
-    return next(found, None)
+    """A column called "n" is the northing only if no other is."""
+    found = [i for i, name in enumerate(names) if re.fullmatch(rf"({pattern})([_ (\[].*)?", name)]
+    return min(found, key=lambda i: names[i].split("_")[0] in ("e", "n"), default=None)
 
 
 def _heading(above: list[str], separator: str | None) -> _Heading:
@@ -79,6 +86,8 @@ def _heading(above: list[str], separator: str | None) -> _Heading:
     for row, below in zip(rows, [*rows[1:], []], strict=False):
         x, y, z = (_find(row, pattern) for pattern in _AXIS_NAMES)
         z = _find(row, _DEPTH_NAMES) if z is None else z
+        if x is not None and _NUMBER.fullmatch("".join(row[x + 1 : x + 2])):
+            continue  # a title, such as "corner E 500000 N 5400000"
         if x is not None and y is not None:
             columns = [x, y, max(x, y) + 1 if z is None else z]
         elif z is None or len(row) != 3:
@@ -90,6 +99,7 @@ def _heading(above: list[str], separator: str | None) -> _Heading:
     remark = next((line for line in above if _ODD_UNITS.search(line)), "")
     if remark and not any(units):
         units[2] = f"? {remark[:80]}"
+    units[2] = units[2] or stated.remarked(" ".join(above))
     return _Heading(columns, names, units)
 
 
@@ -144,6 +154,10 @@ def read_xyz(path: Path) -> Source:
     else:
         raise ValueError(f"{path} does not start with rows of three numbers: x, y and z")
     heading = _heading(above, _separator(first[1]))
+    titles = " ".join(above[:-1] if heading.names[2] else above)
+    beside = _fields(first[1], _separator(first[1]))[max(heading.columns) + 1 :]
+    # Other words there are codes for points, which may spell some rare unit.
+    unit = next((word for word in beside if _ODD_UNITS.fullmatch(word) or word == "cm"), "")
     numbers = _numbers(path, chain([first], lines), first[1], heading.columns)
     x, y, z = np.fromiter(numbers, np.float64).reshape(-1, 3).T
     across, along = map(stated.metres_in, heading.units[:2])
@@ -163,8 +177,9 @@ def read_xyz(path: Path) -> Source:
         grid,
         lambda rows, columns: values[rows, columns].copy(),
         dtype,
-        units=heading.units[2],
-        direction=stated.direction({}, heading.names[2]),
+        units=heading.units[2] or (unit and f"? {unit}"),
+        direction=stated.direction({}, heading.names[2])
+        or stated.direction({"long_name": titles}, heading.names[2]),
         axis_unit=across or along,
         in_degrees=heading.names[0].startswith(("lon", "lng")),
     )

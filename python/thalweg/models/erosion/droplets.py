@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg import _core, checks
-from thalweg.checks import Doubles, Floats, read_only
+from thalweg.checks import Doubles, read_only
 from thalweg.models.erosion.base import Erosion, Ground
 from thalweg.models.erosion.frames import DropletFrame
 from thalweg.models.exclusive import exclusive
@@ -18,8 +18,6 @@ from thalweg.scene.boundaries import Absorbing, Boundaries, Outflow, Periodic, W
 from thalweg.scene.regions import Region
 from thalweg.scene.slopes import mean_slope, repose_for
 from thalweg.scene.terrain import Point, Terrain
-
-_WALLS = Wall()
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
         terrain: Terrain,
         *,
         sea_level: float | None = None,
-        boundaries: Boundaries = _WALLS,
+        boundaries: Boundaries = Wall(),
         slippage: bool = True,
         seed: int = 0,
         rain: ArrayLike | Region | None = None,
@@ -166,14 +164,8 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
         DropletErosion.__init__(self, **arguments)
         self._restore_core(state)
 
-    def _side_copy(self) -> _core.DropletErosion:
-        return self._core.side_copy()
-
     def _frame_of(self, core: _core.DropletErosion) -> DropletFrame:
         return DropletFrame(core.time, self._terrain_of(core), self._terrain, self.sea_level)
-
-    def _stored_maps(self) -> dict[str, Floats]:
-        return {}
 
     def _warn_about_running_to(self, until: float) -> None:
         """Nothing here follows a `Series`."""

@@ -22,7 +22,6 @@ from thalweg.scene.dates import Date, Duration
 from thalweg.scene.forcing import Coriolis, Force, Forcing, Pressure, Wind
 from thalweg.scene.terrain import Terrain
 
-_WALLS = Wall()
 _FIELD = _core.ErosionField
 
 
@@ -102,7 +101,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
         depth: ArrayLike | None = None,
         level: ArrayLike | None = None,
         forcing: Iterable[Forcing] | Forcing = (),
-        boundaries: Boundaries = _WALLS,
+        boundaries: Boundaries = Wall(),
         transport: bool = True,
         slippage: bool = True,
         seed: int = 0,
@@ -184,9 +183,6 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
                 "ShallowWater takes both, and Clouds has a wind of its own"
             )
         return super()._place(forcing)
-
-    def _side_copy(self) -> _core.PipeErosion:
-        return self._core.side_copy()
 
     def _read_velocity(self, core: _core.PipeErosion | None = None) -> Doubles:
         u = self._read(_FIELD.u, core)

@@ -13,7 +13,7 @@ from thalweg.io.paths import PathLike, as_path
 from thalweg.io.run_file import RunWriter
 from thalweg.models.frame import Frame
 from thalweg.models.frame_times import CutShort, frame_times
-from thalweg.models.load import load_onto
+from thalweg.models.recording.loader import load_onto
 from thalweg.models.recording.strip_writer import StripWriter
 from thalweg.scene.body_surfaces import surface_of
 
@@ -131,7 +131,7 @@ def _unwritten_frames(model: "Model[Any, Any]", path: PathLike, identity: str) -
     run = model._ranks.each(model._cut_short.get(identity))[0]
     if run is None:
         return
-    twin = load_onto(path, model._asked_threads, model._ranks)
+    twin = load_onto(path, model._asked_threads, model._ranks, model._kinds)
     for time in takewhile(lambda t: t <= run.reached, frame_times(twin.time, run.until, run.every)):
         for _ in twin._approach(time, run.until):
             pass

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from thalweg import _core
-from thalweg.checks import Doubles, read_only
+from thalweg.checks import Doubles, Triple, read_only
 from thalweg.io import body_store
 from thalweg.io.drafts import replacing
 from thalweg.io.paths import PathLike
-from thalweg.scene.bodies import Body, Triple
+from thalweg.scene.bodies import Body
 from thalweg.scene.terrain import Terrain
 
 if TYPE_CHECKING:

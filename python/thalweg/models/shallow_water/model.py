@@ -51,7 +51,6 @@ from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain, strip_of
 from thalweg.scene.tracers import Spill, Tracer
 
-_WALLS = Wall()
 _FIELDS = ("depth", "level", "velocity", "speed", "bed", *MAXIMA)
 
 
@@ -108,7 +107,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         level: ArrayLike | None = None,
         velocity: Any = 0,
         manning: ArrayLike = 0,
-        boundaries: Boundaries = _WALLS,
+        boundaries: Boundaries = Wall(),
         forcing: Iterable[Forcing] | Forcing = (),
         scheme: str = "muscl",
         dtype: DTypeLike = "float64",
@@ -244,9 +243,6 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         if "tracks" in state:
             editions["tracks"] = float(state["track_stride"][0])
         return editions if self.steps else dict.fromkeys(editions, 0)
-
-    def _side_copy(self) -> _core.ShallowWater:
-        return self._core.side_copy()
 
     def _stored_maps(self) -> dict[str, Floats]:
         return {name: getattr(self, name) for name in MAXIMA if self._maxima}
@@ -536,18 +532,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         arrays = dict(gathered)
         if not (everywhere or self._ranks.is_first):
             return None
-        twin = object.__new__(type(self))
-        twin._resume(Checkpoint(document, arrays), self._asked_threads)
-        return twin
-
-    def copy(self) -> Self:
-        """An independent model in the same state, on the same ranks."""
-        if self._ranks.size == 1:
-            return super().copy()
-        twin = object.__new__(type(self))
-        with self._collective("sim.copy"), self._locked():
-            twin._restore(self._arguments() | {"threads": self._asked_threads}, self._state())
-        return twin
+        return self._resumed(Checkpoint(document, arrays), self._asked_threads)
 
     def __repr__(self) -> str:
         split = f" on {self._ranks.size} ranks" if self._ranks.size > 1 else ""

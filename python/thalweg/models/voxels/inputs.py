@@ -63,12 +63,10 @@ class VoxelRules:
 
     @classmethod
     def checked(cls, rule: Any, evaporation: Any, seed: Any, splash_threshold: Any) -> Self:
-        if checks.count("seed", seed, least=0) >= 2**64:
-            raise ValueError(f"seed must be under 2**64, not {seed}")
         return cls(
             checks.choice("rule", rule, ("pressure", "classic")),
             checks.flag("evaporation", evaporation),
-            int(seed),
+            checks.seed(seed),
             as_amount("splash_threshold", splash_threshold),
         )
 

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from thalweg import _core, checks
-from thalweg.checks import Floats, Mask, read_only
+from thalweg.checks import Mask, read_only
 from thalweg.io.paths import PathLike
 from thalweg.io.projections import stored_crs
-from thalweg.io.variables import Coordinates
 from thalweg.models.exclusive import exclusive
 from thalweg.models.model import Model
 from thalweg.models.placing.boundaries import as_boundaries
@@ -40,8 +39,6 @@ if TYPE_CHECKING:
 
     from thalweg.render.style import WaterStyle
     from thalweg.render.voxels.view import VoxelView
-
-_WALLS = Wall()
 
 
 class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
@@ -77,7 +74,7 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
         liquid: Liquid | ArrayLike = WATER,
         rule: str = "pressure",
         evaporation: bool = True,
-        boundaries: Boundaries = _WALLS,
+        boundaries: Boundaries = Wall(),
         forcing: Iterable[Forcing] | Forcing = (),
         cell_size: float | tuple[float, float, float] = 1.0,
         origin: float | tuple[float, float, float] = 0,
@@ -175,11 +172,9 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
         splashes = voxel_frame.as_splashes(core.splashes().T)
         return VoxelFrame._of(core.time, self._space, *core.read(), splashes)
 
-    def _stored_maps(self) -> dict[str, Floats]:
-        return {}
-
-    def _coordinates(self) -> Coordinates:
-        return self._space.coordinates()
+    @property
+    def _lattice(self) -> VoxelSpace:
+        return self._space
 
     def _warn_about_running_to(self, until: float) -> None:
         self._series_watch.warn(list(self._forcing), until)
@@ -375,5 +370,4 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
         return VoxelView(VoxelModelSource(self), size, style, mode, cutaway)
 
     def __repr__(self) -> str:
-        voxels = " × ".join(map(str, reversed(self.shape)))
-        return f"<VoxelWater: {voxels} voxels, {self.rule}, tick {self.steps}>"
+        return f"<VoxelWater: {self._cells()} voxels, {self.rule}, tick {self.steps}>"

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from thalweg import checks
 from thalweg.checks import Doubles, Mask
 from thalweg.io import projections
-from thalweg.io.variables import Coordinates
 from thalweg.machine import require_memory
 from thalweg.scene.lattice import Lattice
 from thalweg.scene.terrain import Terrain
@@ -19,13 +18,6 @@ _LONGEST_SIDE = 65535
 _CHUNK_SIDE = 16
 #: The open layers that a world from a terrain has above its highest ground or water.
 _HEADROOM = 4
-
-
-def _per_axis(name: str, value: Any) -> tuple[float, ...]:
-    parts = (value,) * 3 if checks.is_number(value) else value
-    if not isinstance(parts, tuple | list | np.ndarray) or len(parts) != 3:
-        raise TypeError(f"{name} must be a number or (x, y, z), not {checks.brief(value)}")
-    return tuple(checks.number(name, part) for part in parts)
 
 
 def require_room(shape: tuple[int, ...]) -> None:
@@ -46,19 +38,13 @@ class VoxelSpace(Lattice):
             cure = "; VoxelWater.from_terrain makes one from heights" * (len(shape) < 3)
             raise ValueError(f"solid must be a [z, y, x] array, not of shape {shape}{cure}")
         require_room(shape)
-        spacing = [checks.positive("cell_size", side) for side in _per_axis("cell_size", cell_size)]
-        return cls(shape, _per_axis("origin", origin), tuple(spacing), projections.metric_crs(crs))
+        spacing, corner = checks.cell_sizes(cell_size), checks.per_axis("origin", origin)
+        return cls(shape, corner, spacing, projections.metric_crs(crs))
 
     def terrain(self, layers: NDArray[Any]) -> Terrain:
         """The ground whose top is at these layers."""
         (west, south, floor), (dx, dy, dz) = self.corner, self.spacing
         return Terrain(floor + dz * layers, (dx, dy), (west, south), self.crs)
-
-    def coordinates(self) -> Coordinates:
-        centres = tuple(self.centres(axis) for axis in range(3))
-        return Coordinates(
-            centres, self.spacing, self.crs.to_wkt() if self.crs else None, None, "ticks"
-        )
 
 
 def voxelise(

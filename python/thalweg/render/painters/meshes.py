@@ -10,9 +10,8 @@ from vtkmodules.vtkCommonTransforms import vtkTransform
 from vtkmodules.vtkFiltersCore import vtkPolyDataNormals, vtkTriangleFilter
 
 from thalweg import checks
-from thalweg.checks import Doubles
+from thalweg.checks import Doubles, Triple
 from thalweg.render import arguments
-from thalweg.render.arguments import Triple
 
 
 class Mesh:
@@ -56,7 +55,7 @@ class Mesh:
 
     @position.setter
     def position(self, value: Triple) -> None:
-        self._position = arguments.triple("position", value)
+        self._position = checks.triple("position", value)
 
     @property
     def rotation(self) -> Triple:
@@ -65,7 +64,7 @@ class Mesh:
 
     @rotation.setter
     def rotation(self, value: Triple) -> None:
-        self._rotation = arguments.triple("rotation", value, "(roll, pitch, yaw)")
+        self._rotation = checks.triple("rotation", value, "three numbers (roll, pitch, yaw)")
         turn: Any = vtkTransform()
         for rotate, angle in zip(
             (turn.RotateZ, turn.RotateY, turn.RotateX), self._rotation[::-1], strict=True

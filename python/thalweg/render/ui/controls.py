@@ -6,8 +6,7 @@ from time import perf_counter
 
 import numpy as np
 
-from thalweg.checks import Doubles
-from thalweg.render.arguments import triple
+from thalweg.checks import Doubles, triple
 from thalweg.render.camera import Camera, Lens
 from thalweg.render.painters.scenery import Scenery
 
