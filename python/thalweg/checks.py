@@ -96,12 +96,27 @@ def triple(name: str, value: Any, form: str = "three numbers (x, y, z)") -> Trip
     return x, y, z
 
 
-def per_axis(name: str, value: Any) -> Triple:
-    return triple(name, (value,) * 3 if is_number(value) else value, "a number or (x, y, z)")
+def per_axis(name: str, value: Any, ndim: int = 3) -> tuple[float, ...]:
+    """One number for all axes, or one for each."""
+    if ndim == 1 or is_number(value) or isinstance(value, str):
+        return (number(name, value),) * ndim
+    return pair(name, value) if ndim == 2 else triple(name, value, "a number or (x, y, z)")
 
 
-def cell_sizes(value: Any) -> tuple[float, ...]:
-    return tuple(positive("cell_size", side) for side in per_axis("cell_size", value))
+def cell_sizes(value: Any, ndim: int = 3) -> tuple[float, ...]:
+    return tuple(positive("cell_size", side) for side in per_axis("cell_size", value, ndim))
+
+
+def color(name: str, value: Any) -> Triple:
+    from matplotlib.colors import to_rgb
+
+    try:
+        return triple(name, to_rgb(value))
+    except (ValueError, TypeError):
+        raise ValueError(
+            f"{name} must be a colour, such as 'teal', '#1a6f8a' or (0.1, 0.4, 0.5), not "
+            f"{brief(value)}"
+        ) from None
 
 
 def suggest(value: object, options: Collection[str]) -> str:

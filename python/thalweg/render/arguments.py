@@ -3,7 +3,6 @@
 from typing import Any
 
 from thalweg import checks
-from thalweg.checks import Triple, triple
 
 #: The longest side, in pixels, that every OpenGL in use can draw.
 LARGEST_PICTURE = 8192
@@ -21,18 +20,6 @@ def picture_size(value: Any) -> tuple[int, int]:
     if max(width, height) > LARGEST_PICTURE:
         raise ValueError(f"size must be at most {LARGEST_PICTURE} pixels a side, not {value}")
     return width, height
-
-
-def color(name: str, value: Any) -> Triple:
-    from matplotlib.colors import to_rgb
-
-    try:
-        return triple(name, to_rgb(value))
-    except (ValueError, TypeError):
-        raise ValueError(
-            f"{name} must be a colour, such as 'teal', '#1a6f8a' or (0.1, 0.4, 0.5), not "
-            f"{checks.brief(value)}"
-        ) from None
 
 
 def colormap(value: Any) -> Any:

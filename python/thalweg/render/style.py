@@ -114,7 +114,7 @@ class WaterStyle:
                 checks.positive(name, getattr(self, name))
         for name in ("color", "background", "reflection_tint"):
             if getattr(self, name) is not None or name != "reflection_tint":
-                self._keep(name, arguments.color(name, getattr(self, name)))
+                self._keep(name, checks.color(name, getattr(self, name)))
         if self.ground is not None:
             checks.choice("ground", self.ground, _GROUNDS)
         bearing, rise = checks.parts("sun", self.sun, "(bearing, elevation)", 2)

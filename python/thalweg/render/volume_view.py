@@ -59,7 +59,7 @@ class VolumeView(View):
     ) -> None:
         super().__init__(size)
         self._method = checks.choice("method", method, METHODS)
-        self._background = arguments.color("background", background)
+        self._background = checks.color("background", background)
         self._array = values = _as_volume(array)
         self._limits = _range_of(values) if limits is None else arguments.limits(limits)
         transfer = _transfer_table(colormap, opacity)

@@ -12,10 +12,4 @@ def as_color(value: Any) -> str:
         return value
     from matplotlib.colors import to_hex
 
-    try:
-        return to_hex(value)
-    except (ValueError, TypeError):
-        raise ValueError(
-            "color must be a colour, such as 'teal', '#1a6f8a' or (0.1, 0.4, 0.5), not "
-            f"{checks.brief(value)}"
-        ) from None
+    return to_hex(checks.color("color", value))

@@ -73,10 +73,8 @@ class Terrain(SceneData):
         bed = _as_elevation(elevation, nodata)
         if checks.flag("north_up", north_up) and bed.ndim == 2:
             bed = np.ascontiguousarray(bed[::-1])
-        spacing = _per_axis("cell_size", cell_size, bed.ndim)
-        for size in spacing:
-            checks.positive("cell_size", size)
-        corner = _per_axis("origin", origin, bed.ndim)
+        spacing = checks.cell_sizes(cell_size, bed.ndim)
+        corner = checks.per_axis("origin", origin, bed.ndim)
         if max(*spacing, *map(abs, corner)) > 1e30:
             raise ValueError(f"cell_size={cell_size} or origin={origin} is too large to be real")
         self._set(
@@ -124,10 +122,7 @@ class Terrain(SceneData):
         from thalweg.io.rasters.elevation import read_elevation
         from thalweg.io.rasters.formats import open_raster
 
-        spacing = None
-        if cell_size is not None:
-            dx, dy = _per_axis("cell_size", cell_size, 2)
-            spacing = checks.positive("cell_size", dx), checks.positive("cell_size", dy)
+        spacing: Any = None if cell_size is None else checks.cell_sizes(cell_size, 2)
         ranks = as_ranks(comm)
         with (
             ranks.together("Terrain.read"),
@@ -172,8 +167,7 @@ class Terrain(SceneData):
             raise ValueError(f"shape must be (ny, nx) or (nx,), not {checks.brief(shape)}")
         cells = tuple(checks.count("shape", count, least=1) for count in counts)
         require_memory(f"a fractal of shape {cells}", 100 * math.prod(cells))
-        sizes = _per_axis("cell_size", cell_size, len(cells))
-        spacing = tuple(checks.positive("cell_size", size) for size in sizes)
+        spacing = checks.cell_sizes(cell_size, len(cells))
         side = max(np.multiply(cells[::-1], spacing))
         height = side / 8 if relief is None else checks.number("relief", relief, least=0)
         make = fractal.island if checks.flag("island", island) else fractal.hills
@@ -359,12 +353,6 @@ def _as_elevation(elevation: Any, nodata: float | None) -> Doubles:
     if np.isnan(bed).all():
         raise ValueError("elevation has no valid cell: every value is NaN, masked or nodata")
     return bed
-
-
-def _per_axis(name: str, value: Any, ndim: int) -> tuple[float, ...]:
-    if ndim == 1 or checks.is_number(value) or isinstance(value, str):
-        return (checks.number(name, value),) * ndim
-    return checks.pair(name, value)
 
 
 class TerrainStrip(Terrain):

@@ -93,7 +93,6 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
     """`_terrain` stays the original one."""
 
     _ground: Ground
-    _eroded_terrain: tuple[int, Terrain] | None = None
 
     def _read(self, field: _core.ErosionField, core: ErosionCoreT | None = None) -> Doubles:
         with self._locked() as own:
@@ -101,7 +100,7 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
 
     def _restore_core(self, state: dict[str, Doubles]) -> None:
         self._core.restore(state)
-        self._eroded_terrain = None
+        self._snapshots.clear()
         for name in ("bed", "rock", "outer"):
             checks.plausible(name, state[name])
         misplaced = np.isnan(self._read(_core.ErosionField.bed)) == self._terrain._inside
@@ -110,12 +109,10 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
             raise ValueError("the ground's gaps are not those of the terrain")
 
     def _terrain_of(self, core: ErosionCoreT) -> Terrain:
-        if core is self._core and self._eroded_terrain and self._eroded_terrain[0] == core.steps:
-            return self._eroded_terrain[1]
-        terrain = self._terrain._replace(elevation=self._read(_core.ErosionField.bed, core))
-        if core is self._core:
-            self._eroded_terrain = core.steps, terrain
-        return terrain
+        def read(core: ErosionCoreT) -> Terrain:
+            return self._terrain._replace(elevation=self._read(_core.ErosionField.bed, core))
+
+        return self._snapshot("terrain", read) if core is self._core else read(core)
 
     def _soil(self) -> ErosionFrame:
         with self._locked() as core:

@@ -11,7 +11,6 @@ from vtkmodules.vtkFiltersCore import vtkPolyDataNormals, vtkTriangleFilter
 
 from thalweg import checks
 from thalweg.checks import Doubles, Triple
-from thalweg.render import arguments
 
 
 class Mesh:
@@ -83,7 +82,7 @@ class Mesh:
 
     @color.setter
     def color(self, value: Any) -> None:
-        self._color = arguments.color("color", value)
+        self._color = checks.color("color", value)
 
 
 def _as_poly_data(shape: Any) -> Any:

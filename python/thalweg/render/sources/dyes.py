@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from thalweg.render import arguments
+from thalweg import checks
 from thalweg.scene.tracers import Tracer
 
 #: The tint is about half as strong at this share of a tracer's scale, so a thin plume still shows.
@@ -17,7 +17,7 @@ class Dyes:
         self.names = list(tracers)
         shown = {name: tracer for name, tracer in tracers.items() if tracer.color != "none"}
         self._colors = {
-            name: np.square(arguments.color("color", tracer.color), dtype=np.float32)
+            name: np.square(checks.color("color", tracer.color), dtype=np.float32)
             for name, tracer in shown.items()
         }
         self._adapting = {name for name, tracer in shown.items() if tracer.scale is None}
