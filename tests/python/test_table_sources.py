@@ -142,13 +142,13 @@ def test_a_unit_stated_anywhere_must_be_converted(read, lines, scale):
         'date,"flow (1,000 cfs)"',
         "date,flow in thousands of cubic feet per second",
         "date,flow (Mgal/d)",
-        "date,flow (gallons per minute)",
+        "date,flow (barrels per minute)",
         "date,flow (m3/s x 1000)",
         "date,flow (m3/s) (thousands)",
         "date,flow (m3/s/10)",
         "date,flow (m3/s/km2)",
         "date,flow (x1000)",
-        "date,flow\n,gal/min",
+        "date,flow\n,bbl/min",
         "Units: buckets\ndate,flow",
         "Scale factor: 0.1\ndate,flow (m3/s)",
         "Flow in m3/s\nFlow data in cfs\ndate,value",
@@ -394,3 +394,81 @@ def test_a_workbook_names_its_extra(workbook, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
     with pytest.raises(ImportError, match=r"pip install 'thalweg\[workbooks\]'"):
         tw.Series.read(workbook(Flow=[(0, 1), (60, 2)]))
+
+
+BUOY = (
+    "#YY  MM DD hh mm WDIR WSPD  WVHT   DPD   PRES  VIS",
+    "#yr  mo dy hr mn degT m/s      m   sec    hPa  nmi",
+    "2021 03 04 00 00  99  51.0  1.20  8.00  999.0 99.0",
+    "2021 03 04 01 00 999  99.0 99.00 99.00 9999.0 99.0",
+    "2021 03 04 02 00 120   6.0  1.30  9.00 1001.0 99.0",
+)
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    {"WDIR": [99, 120], "WSPD": [51, 6], "WVHT": [1.2, 1.3], "PRES": [999, 1001]}.items(),
+)
+def test_a_buoys_markers_are_gaps_and_its_like_values_are_not(read, column, values):
+    assert read(*BUOY, column=column, gaps="bridge").values.tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("note", "marker"),
+    [("Missing value: -1", -1), ("NODATA = 9990", 9990), ("", -9.999), ("", -999999999)],
+)
+def test_declared_and_long_markers_are_gaps(read, note, marker):
+    lines = f"# {note}", "time (s),level (m)", "0,3", f"60,{marker}", "120,4"
+    assert read(*lines, gaps="bridge").values.tolist() == [3, 4]
+    assert read(*lines, missing=[]).values.tolist() == [3, marker, 4]
+
+
+def test_a_count_of_missing_values_is_no_marker(read):
+    notes = "# Missing values: 0", "# no data after 2020"
+    assert read(*notes, "time,flow", "0,0", "60,2020").values.tolist() == [0, 2020]
+
+
+def water_data(*sites):
+    rows = (f"USGS-{site},00045,2021-03-04T0{k}:00Z,0.5,in" for k, site in enumerate(sites))
+    return "monitoring_location_id,parameter_code,time,value,unit_of_measure", *rows
+
+
+def test_rain_from_the_usgs_water_data_api_comes_in_millimetres(read):
+    rain = tw.Rain(read(*water_data(1, 1, 1), column="value", totals="ending"))
+    assert rain.mm_per_hour.values[:3] == approx(12.7)
+
+
+def test_two_usgs_sites_are_not_shuffled_into_one_record(read):
+    with pytest.raises(ValueError, match="line 3: 'USGS-2' is another series"):
+        read(*water_data(1, 2, 1, 2), column="value")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "cure"),
+    [
+        ("flow gal/min", "3", "scale=6.309"),
+        ("flow hm3/day", "3", "scale=11.574"),
+        ("Q_gpd", "3", "scale=4.381"),
+        ("Q_m3_per_year", "3", "no unit known"),
+        ("valor,unidad", "3,l/s", "scale=0.001"),
+        ("EENHEID_CODE,WAARDE", "l/s,3", "scale=0.001"),
+    ],
+)
+def test_rarer_units_are_not_dropped(read, heading, cell, cure):
+    with pytest.raises(ValueError, match=cure):
+        tw.Discharge(read(f"time,{heading}", f"0,{cell}", f"60,{cell}"))
+
+
+def test_a_time_unit_in_camel_case_is_heeded(read):
+    assert read("TimeHours,Q", "0,1", "0.5,2").times.tolist() == [0, 1800]
+
+
+def test_a_hobo_loggers_first_heading_starts_no_comment(read):
+    rows = "1,03/14/2021 01:00:00 PM,1.2", "2,03/14/2021 02:00:00 PM,1.3"
+    level = read('"#","Date Time, GMT-05:00","Water Level, m"', *rows)
+    assert level == tw.Series(["2021-03-14T18:00Z", "2021-03-14T19:00Z"], [1.2, 1.3])
+
+
+def test_cdec_stamps_are_read(read):
+    flow = read("STATION_ID,DATE TIME,VALUE", "FPT,20210304 0100,3", "FPT,20210304 0130,4")
+    assert flow == tw.Series(["2021-03-04T01:00", "2021-03-04T01:30"], [3, 4])

@@ -131,7 +131,8 @@ class Series(SceneData):
         record = read_record(table, column, time_column, unit, missing, options)
         stated = record.unit if record.is_usgs and unit is None and factor == 1 else None
         if stated and stated.kind in ("length", "discharge"):
-            factor = stated.size * (1000 if record.is_rain else 1)
+            is_depth = stated.kind == "length" and (record.is_rain or totals)
+            factor = stated.size * (1000 if is_depth else 1)
         stepwise = interpolation == "step" if interpolation else bool(totals) or record.is_rain
         if totals:
             times, values = as_rates(record, totals, gaps)

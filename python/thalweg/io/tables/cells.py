@@ -59,15 +59,14 @@ class Column(NamedTuple):
     def heading(self) -> str:
         return " ".join(self.labels)
 
-    def place(self, row: int) -> str:
-        return f"{self.file}, line {self.lines[row]}"
-
     def take(self, rows: list[int]) -> "Column":
         cells, lines = [self.cells[k] for k in rows], [self.lines[k] for k in rows]
         return self._replace(cells=cells, lines=lines)
 
     def error(self, row: int, problem: str) -> ValueError:
-        return ValueError(f"{self.place(row)}: {brief(self.cells[row])} {problem}")
+        return ValueError(
+            f"{self.file}, line {self.lines[row]}: {brief(self.cells[row])} {problem}"
+        )
 
     def refuse(self, faults: Iterable[object], problem: str) -> None:
         """Raises for the first row whose entry in `faults` is true."""

@@ -29,15 +29,13 @@ def close_gaps(
     if gaps == "zero":
         return _zeros_between(times, np.nan_to_num(values))
     if gaps == "bridge":
-        kept = ~holes.any(axis=1)
-        if kept.sum() < 2:
+        if (kept := ~holes.any(axis=1)).sum() < 2:
             raise ValueError(f"{record.time_column.file} has fewer than two values; fill it in")
         return times[kept], values[kept]
     if holes.any():
         row, part = np.argwhere(holes)[0]
-        column = record.columns[part]
-        is_marker = column.cells[row][-1:].isdigit()
-        raise column.error(
+        is_marker = record.columns[part].cells[row][-1:].isdigit()
+        raise record.columns[part].error(
             row,
             f"is a missing value (the first of {holes.sum()}); fill it in, or pass {_CURES}"
             + ("; if it is a true value, pass missing=[]" if is_marker else ""),
@@ -56,8 +54,7 @@ def _refuse_missing_rows(record: Record, *, stepwise: bool, totals: bool) -> Non
     if regular.sum() < least or regular.mean() < share:
         return
     if not totals:
-        # Long steps in a row are a change of pace, and one at either end of a typed table is
-        # there to cover the run.
+        # Long steps in a row are a change of pace; one at an end of a typed table covers the run.
         alike = np.isclose(steps[1:], steps[:-1])
         long &= ~(np.append(alike, False) | np.append(False, alike))
         inner = np.maximum.accumulate(regular) & np.maximum.accumulate(regular[::-1])[::-1]
@@ -85,7 +82,5 @@ def _zeros_between(times: NDArray[Any], values: Doubles) -> tuple[NDArray[Any], 
         usual = steps.min()  # most rows are left out, as when a gauge logs only while it rains
     step = np.diff(times)[np.argmax(steps == usual)]
     added = [times[:-1][steps > 1.5 * usual] + step, times[1:][steps > 2.5 * usual] - step]
-    times = np.concatenate([times, *added])
-    values = np.pad(values, ((0, len(times) - len(values)), (0, 0)))
-    order = np.argsort(times)
-    return times[order], values[order]
+    order = np.argsort(times := np.concatenate([times, *added]))
+    return times[order], np.pad(values, ((0, len(times) - len(values)), (0, 0)))[order]

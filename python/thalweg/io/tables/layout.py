@@ -35,8 +35,7 @@ def read_table(path: Path, sheet: str | None) -> Table:
 
 
 def _table(file: str, rows: list[Row], separator: str) -> Table:
-    key = _key_column(file, rows)
-    start = _first_of_body(rows, key)
+    start = _first_of_body(rows, key := _key_column(file, rows))
     above = rows[:start]
     body = _body(file, rows[start:], key, above)
     widths = Counter(len(row.cells) for row in body if len(row.cells) > 1)
@@ -66,8 +65,7 @@ def _key_column(file: str, rows: list[Row]) -> int:
     """The column whose cells mark a row as data: one of dates, else the first with numbers."""
     data = (row.cells for row in rows[:: len(rows) // 200 + 1] if not row.is_comment)
     places = [{k: cell for k, cell in enumerate(cells) if is_datum(cell)} for cells in data]
-    places = [found for found in places if len(found) > 1]
-    if not places:
+    if not (places := [found for found in places if len(found) > 1]):
         shown = f" (line {rows[-1].line} is {brief(rows[-1].text)})" if rows else ""
         raise ValueError(
             f"{file} has no rows with a time and a value{shown}; they should look like '600, 1.5' "
@@ -77,31 +75,26 @@ def _key_column(file: str, rows: list[Row]) -> int:
     return next(dated, Counter(map(min, places)).most_common(1)[0][0])
 
 
-def _is_data(row: Row, key: int) -> bool:
-    return not row.is_comment and is_datum(row.cell(key))
-
-
 def _first_of_body(rows: list[Row], key: int) -> int:
     """A row with a time but no value is data, unless words follow it: then it is a title."""
     start = next(
-        k for k, row in enumerate(rows) if _is_data(row, key) and sum(map(is_datum, row.cells)) > 1
+        k for k, row in enumerate(rows) if row.is_data(key) and sum(map(is_datum, row.cells)) > 1
     )
-    while start and (rows[start - 1].is_comment or _is_data(rows[start - 1], key)):
+    while start and (rows[start - 1].is_comment or rows[start - 1].is_data(key)):
         start -= 1
-    return next(k for k in range(start, len(rows)) if _is_data(rows[k], key))
+    return next(k for k in range(start, len(rows)) if rows[k].is_data(key))
 
 
 def _body(file: str, rows: list[Row], key: int, above: list[Row]) -> list[Row]:
     repeats = {tuple(row.cells) for row in above}
     rows = [row for row in rows if not row.is_comment and tuple(row.cells) not in repeats]
-    while not _is_data(last := rows[-1], key):
+    while not (last := rows[-1]).is_data(key):
         has_digits = re.match(r"\W*\d", last.text) or any(map(is_datum, last.cells))
         if has_digits and not _SUMMARY.match(last.text):
             break
         rows.pop()
-    for row in rows:
-        if not _is_data(row, key):
-            raise _stray(file, row)
+    if strays := [row for row in rows if not row.is_data(key)]:
+        raise _stray(file, strays[0])
     return rows
 
 
@@ -116,21 +109,19 @@ def _header(file: str, above: list[Row], key: int, width: int, separator: str) -
     """The header's rows: names, with perhaps units beneath them and groups above."""
     if above and re.fullmatch(r"data\Wlast\W[-\d:T]+\W*", above[-1].text):
         return []  # the NRFA's rows of group, key and value end so
-    near = [(row, _headings(row, width, separator)) for row in above]
-    near = [(row, cells) for row, cells in near if len(cells) > 1]
+    near = [(row, cells) for row in above if len(cells := _headings(row, width, separator)) > 1]
     named = [
         k
         for k, (row, cells) in enumerate(near)
         if any(map(names_time, cells))
         and not any(map(is_stamp, cells))
-        and not (k and _is_units(cells))
+        and not (k and (_is_units(cells) or near[k - 1][1][0] == "YY"))  # as the NDBC's
         and (len(cells) == width or not row.is_comment)
     ]
     if named:
         top = max(named, key=lambda k: (not near[k][0].is_comment, k))
     else:
-        fitting = [k for k, (_, cells) in enumerate(near) if len(cells) >= width]
-        if not fitting:
+        if not (fitting := [k for k, (_, cells) in enumerate(near) if len(cells) >= width]):
             return []
         last = fitting[-1]
         top = last - 1 if last - 1 in fitting and _is_units(near[last][1]) else last

@@ -8,7 +8,9 @@ from thalweg.io.tables.units import RAIN, Unit, as_unit, name_in, unit_in
 #: A USGS heading: the series, the parameter and perhaps the statistic.
 USGS_CODE = re.compile(r"(?:(?:X|\d+)[_ ]|(?=0006[05]))(\d{5})(?:[_ ](?:\d{5}|Mean|Inst))?")
 _PARAMETERS = {"00060": "Discharge, cfs", "00065": "Gage height, ft", "00045": "Rain, in"}
-_UNITS = re.compile(r"(?i)(?<!time.)(?<![a-z])(units?|uom|einheit|unité)(.of.measure\w*|.name)?\b")
+_UNITS = re.compile(
+    r"(?i)(?<!time.)(?<![a-z])(units?|uom|einheit|eenheid|unité|unidad)(.of.measure\w*|.name|.code)?\b"
+)
 _SETTING = re.compile(r'\s*[:=,;\t][\s",;]*+(?!SI\b|[Mm]etric|[-\d]+\W*$)([^,;"\t]+)')
 _QUANTITY = re.compile(r"(?i)\b(discharge|\w*flow|level|stage|height|depth|tide|wind|value|data\b)")
 #: "Height (ft): 12", "300 ft below the weir" and "flow meter" tell of the site.

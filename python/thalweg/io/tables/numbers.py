@@ -23,6 +23,11 @@ _NO_VALUE = re.compile(
     r"|ice|eqp|ssn|bkw|dis|rat|mnt|fld|dry|zfl|pr"  # the USGS's reasons
 )
 
+#: "Missing values: 12" is a count.
+_DECLARED = re.compile(r"(?i)(?:(?:missing|fill|no.?data).?value|nodata)\W+?(-?\d+\.?\d*)[\s,;]*$")
+#: In these columns of the NDBC's, 99 stands for no value.
+_BUOY = re.compile(r"YY.*: (WSPD|GST|WVHT|[AD]PD|VIS|TIDE)\b")
+
 
 def read_numbers(table: Table, column: Column, decimal: str | None) -> Doubles:
     """NaN where a cell is empty, or says that it has no value."""
@@ -45,9 +50,8 @@ def _marks(cell: str) -> list[str]:
 
 def _decimal_mark(table: Table, column: Column) -> str:
     """From the first cell that can be read in only one way: in this column, else in any."""
-    for cell in column.cells:
-        if len(marks := _marks(cell)) == 1:
-            return marks[0]
+    if own := next((marks for marks in map(_marks, column.cells) if len(marks) == 1), None):
+        return own[0]
     doubtful = [k for k, cell in enumerate(column.cells) if {*cell} & {*".,"} and _marks(cell)]
     if not doubtful:
         return "."
@@ -70,16 +74,19 @@ def _decimal_mark(table: Table, column: Column) -> str:
 def read_values(table: Table, column: Column, mark: str | None, missing: Doubles | None) -> Doubles:
     """NaN also for `missing`, or by default for a customary stand-in such as -9999."""
     values = read_numbers(table, column, mark)
-    values[_markers(values) if missing is None else np.isin(values, missing)] = np.nan
+    own = [float(match[1]) for note in table.notes if (match := _DECLARED.search(note))]
+    own += [99] if _BUOY.match(f"{table.columns[0].heading}: {column.heading}") else []
+    values[np.isin(values, own if missing is None else missing)] = np.nan
+    values[_markers(values) & (missing is None)] = np.nan
     return bounded(column, values)
 
 
 def _markers(values: Doubles) -> Mask:
     sizes = np.minimum(np.abs(values), _LARGEST)
-    nines = [10.0**whole - 10.0**-places for whole in range(2, 9) for places in range(5)]
+    nines = [10.0**whole - 10.0**-places for whole in range(2, 11) for places in range(5)]
     customary = np.isin(np.round(sizes, 4), np.round([*nines, 8888, 32767, 32768], 4))
     customary = (customary & (values != 99)) | (sizes >= 1e20)
-    negative = (customary | np.isin(sizes, [777, 888, 7777])) & (values < 0)
+    negative = (customary | np.isin(sizes, [9.999, 777, 888, 7777])) & (values < 0)
     alone = not (values[~negative] < 0).any()
     # 999 m³/s is a discharge like any other in a river that also has 800, but -999 is not.
     large = sizes > 2 * np.nanmax(sizes[~(customary | negative)], initial=0)

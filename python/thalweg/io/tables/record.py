@@ -16,6 +16,7 @@ from thalweg.io.tables.times import Options, find_times, read_times, rising_rows
 from thalweg.io.tables.units import RAIN, Unit, name_in, plain, unit_in
 
 _NUMERIC = re.compile(r"\W{0,2}\d")
+_SERIES = re.compile("site_no|monitoring_location_id|parameter_code|statistic_id")
 _BOOKKEEPING = re.compile(r"\b(id|index|station|site|flag|quality|code|status|record|no|number)$")
 
 
@@ -32,9 +33,8 @@ class Record(NamedTuple):
 
     @property
     def is_rain(self) -> bool:
-        unit = self.unit
         # Millimetres or inches in a minute or longer: too slow for a wind or a current.
-        slow = unit is not None and unit.kind == "speed" and unit.size < 1e-3
+        slow = self.unit is not None and self.unit.kind == "speed" and self.unit.size < 1e-3
         return slow or bool(RAIN.search(self.columns[0].heading + self.columns[0].legend))
 
 
@@ -54,6 +54,8 @@ def read_record(
         raise ValueError(f"column={column!r} differ in unit; a pair is a vector's x and y")
     times, zoned = read_times(table, clock, options)
     usgs = any(c.heading == "unit_of_measure" or USGS_CODE.match(c.heading) for c in table.columns)
+    for key in (c for c in table.columns if usgs and _SERIES.match(c.heading)):
+        key.refuse((x != key.cells[0] for x in key.cells), "is another series; keep one of them")
     rows = rising_rows(clock, times, values, sort=zoned or usgs)
     if len(rows) < 2:
         raise clock.error(0, "is the only time; add more, or use a plain number for a constant")
@@ -79,7 +81,7 @@ def _value_columns(table: Table, wanted: object, times: set[int]) -> list[int]:
 
 def _is_bookkeeping(column: Column, before_times: bool) -> bool:
     """True for row numbers, station numbers and quality codes."""
-    if column.heading in ("", "x", "y", "STN"):
+    if column.heading in ("", "#", "x", "y", "STN"):
         return before_times
     return unit_in(column.heading) is None and bool(_BOOKKEEPING.search(name_in(column.labels[0])))
 

@@ -87,8 +87,7 @@ def _days(column: Column, texts: list[str], date_format: str | None) -> list[dat
     # Where dates have points in them, the month never comes first.
     barred = ("mdY", "mdy", "ymd") if "." in texts[0] else ()
     readings = {order: _read_days(distinct, order) for order in _ORDERS if order not in barred}
-    whole = [order for order, days in readings.items() if len(days) == len(distinct)]
-    if not whole:
+    if not (whole := [order for order, days in readings.items() if len(days) == len(distinct)]):
         stuck = texts.index(distinct[max(map(len, readings.values()))])
         raise column.error(stuck, "is no date, or is in another order than those above it")
     for text in distinct:
@@ -122,9 +121,7 @@ def in_utc(
     """Each date's own zone, in `names`, wins over `zone`, and that over the heading's."""
     heading = re.sub(r"(?i)(utc|gmt) ?(?=[-+]|\b)", "UTC", column.heading)
     stated = re.search(rf"(?<![A-Z\d])(?=[A-Z]{{3}})({ZONE})(?![A-Z\d])", heading)
-    names = names or [""] * len(dates)
-    if zone is None and stated:
-        zone = _fixed_zone(stated[1])
+    names, zone = names or [""] * len(dates), zone or (_fixed_zone(stated[1]) if stated else None)
     if zone is None and not any(names) and not dates[0].tzinfo:
         return dates
     if zone is None and any(names):

@@ -17,7 +17,7 @@ from thalweg.machine import require_memory
 SPACES = " "
 #: Of two that fit equally, the earlier wins: "60 100,5" has a decimal comma.
 _SEPARATORS = ("\t", ";", "|", SPACES, ",")
-_COMMENT = re.compile(r"^\s*\"?(?:#(?!N/A|[A-Z/0]+[!?]|#+[,;\t])|%|//|!)+")
+_COMMENT = re.compile(r"^\s*\"?(?:#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]|\"[,;\t])|%|//|!)+")
 _WORD = re.compile(rf'"([^"]*)"|({STAMP.pattern}(?<=\S)(?!\S)|\S+)')
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "\ufeff": None, "\u200b": None, "\x1a": None})
 _BYTES_PER_BYTE = 40
@@ -33,6 +33,9 @@ class Row(NamedTuple):
 
     def cell(self, index: int) -> str:
         return self.cells[index] if index < len(self.cells) else ""
+
+    def is_data(self, key: int) -> bool:
+        return not self.is_comment and is_datum(self.cell(key))
 
 
 def read_rows(path: Path, sheet: str | None) -> tuple[list[Row], str]:

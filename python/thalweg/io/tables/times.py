@@ -18,7 +18,7 @@ _FIELDS = ("year|yr|yy|yyyy", "month|mon|mo|mm", "day|dy|dd", "hour|hr|hh", "min
 #: What may follow a time in a column of its own.
 _SUFFIX = rf"[AaPp][Mm]|[-+]\d\d:\d\d|(?=[A-Z]{{3}})(?:{ZONE})"
 _TIME_NOTE = re.compile(r"\b(?:times?|t)\W+(?:(?:units?|are|is|in)\W+)*(\w{2,}|h(?=[)\]]))")
-_COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 13: "%Y%m%d %H%M", 14: "%Y%m%d%H%M%S"}
 _CLOCKS_GO_BACK = ("0 01", "0 02", "0 03")  # early on a Sunday
 #: For dates saved as counts: where the count starts, and the seconds in each unit of it.
 _COUNTED_DATES = {
@@ -114,7 +114,7 @@ def read_times(table: Table, column: Column, options: Options) -> tuple[NDArray[
     if form is not None and "%" not in str(form):
         choice("date_format", form, ("%d/%m/%Y", *_COUNTED_DATES))
     first = column.cells[0]
-    if not form and not time_unit and re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d+", first):
+    if not form and not time_unit and re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d ?\d*", first):
         form = _COMPACT.get(len(first))
     if _has(column, "day") or "%" in (form or ""):
         dates = read_dates(column, form, zone)
@@ -144,7 +144,8 @@ def read_times(table: Table, column: Column, options: Options) -> tuple[NDArray[
 
 def _stated_unit(table: Table, column: Column, counts: Doubles) -> float:
     """The seconds in each unit of a column of numbers; 1 if the file does not say."""
-    words = re.findall(r"[^\W\d]+", re.sub(r" \d+d$", "", plain(column.heading)))  # RDB's "20d"
+    heading = re.sub(r" \d+d$|(?<=[a-z]{2})(?=[A-Z])", " ", column.heading)  # "20d", "TimeHours"
+    words = re.findall(r"[^\W\d]+", plain(heading))
     sizes = {SECONDS_IN[word] for word in words if word in SECONDS_IN}
     is_serial = 2e4 < counts[0] < 8e4 and counts[-1] - counts[0] <= len(counts)
     if counts[0] > 1e8 or (not sizes and (is_serial or ("date" in words and counts[0] > 1e4))):
@@ -170,8 +171,7 @@ def rising_rows(column: Column, times: NDArray[Any], values: Doubles, sort: bool
     order = np.argsort(times, kind="stable") if sort else np.arange(len(times))
     if dated and not sort and times[0] > times[-1] and np.mean(times[1:] <= times[:-1]) > 0.5:
         order = order[::-1]
-    rows: list[int] = []
-    seen = set()
+    rows, seen = list[int](), set()
     for row in order.tolist():
         reading = times[row], values[row].tobytes()
         if not rows or times[row] > times[last := rows[-1]]:

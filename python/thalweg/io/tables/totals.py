@@ -46,9 +46,9 @@ def as_rates(record: Record, totals: str, gaps: str | None) -> tuple[NDArray[Any
         times = np.append(times[0] - (times[1] - times[0]), times)
         if times.dtype.kind != "M" and times[0] < 0 <= times[1] and amounts[0].any():
             checks.warn(
-                f"{record.time_column.place(0)}: this amount's interval starts at {times[0]:g} s, "
-                "before a model's clock does; if each time starts its interval, pass "
-                "totals='starting'"
+                f"{file}, line {record.time_column.lines[0]}: this amount's interval starts at "
+                f"{times[0]:g} s, before a model's clock does; if each time starts its interval, "
+                "pass totals='starting'"
             )
     else:
         times = np.append(times, times[-1] + (times[-1] - times[-2]))

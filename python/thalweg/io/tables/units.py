@@ -28,12 +28,15 @@ _SIZES: dict[str, dict[float, str]] = {
         1: "m3|m2|cubic meter",
         1e-3: "l|liter",
         1e3: "ml|megaliter|dam3|tcm",
+        1e6: "hm3",
+        _GALLON: "gal|gallon",
         _FOOT**3: "ft3|cu ft|cubic feet",
         43560 * _FOOT**3: "acre-ft|acre ft|ac-ft|acre-feet",
     },
     "discharge": {
         1: "cumec|cms",
         1e-3: "lps",
+        _GALLON / 86400: "gpd",
         _FOOT**3: "cfs|cusec",
         1e3 * _FOOT**3: "kcfs",
         _GALLON / 60: "gpm",
@@ -42,7 +45,7 @@ _SIZES: dict[str, dict[float, str]] = {
     "speed": {1: "mps", 1852 / 3600: "kn|kt|kts|knot", 0.44704: "mph", 1 / 3.6: "kph"},
     "pressure": {1: "pa|n m2", 100: "hpa|mb|mbar|millibar", 1e3: "kpa", 1e5: "bar"}
     | {6894.757: "psi", 3386.389: "inhg|in hg", 133.3224: "mmhg|mm hg"},
-    "angle": {1: "rad|radian", math.pi / 180: "°|deg|degree"},
+    "angle": {1: "rad|radian", math.pi / 180: "°|deg|degt|degree"},
     "other": {1: "°c|°f|degc|degf|deg c|deg f|celsius|%|percent"},
 }
 
@@ -141,6 +144,7 @@ def _readings(heading: str) -> Iterator[Unit]:
         if match["period"] or re.search("^[mc]m$|ft|feet|cfs|inches|met..s|hpa", match["amount"]):
             yield _as_unit(match)
     yield from (Unit(note) for note in notes if _RATIO.fullmatch(note))
+    yield from (Unit(repr(x)) for x in re.findall(r"\bm3 (?:per )?(?:week|month|year|yr)", name))
 
 
 def _as_unit(match: re.Match[str], text: str = "") -> Unit:
