@@ -201,7 +201,9 @@ def test_the_command_runs_and_resumes_a_scene(tmp_path, root, capsys):
 
     status, _, errors = ranks.launch(2, "-m", "thalweg", "run", scene, "--output", split)
     assert status == 1
-    assert errors.count("pass --overwrite") == errors.count("\n") == 1
+    note, error = errors.splitlines()
+    assert "flattened a crest" in note  # the valley's road embankment, on cells of 40 m
+    assert "pass --overwrite" in error
 
 
 def test_thalweg_runs_without_mpi4py():

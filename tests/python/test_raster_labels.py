@@ -395,3 +395,121 @@ def test_coarsening_keeps_a_levee_or_warns(recwarn):
         file.write(np.tile(3.0 * (np.arange(60) == 34), (20, 1)), 1)
     crest = tw.Terrain.read("a.tif", cell_size=10).elevation.max()
     assert crest > 2.7 or any(re.search("levee|crest|ridge|bank", str(w.message)) for w in recwarn)
+
+
+CROSS_SECTIONS = {
+    "levee on a river's bank": (
+        lambda a: np.clip(3.6 - np.abs(a) / 2.5, 0, 3) - np.clip((a - 10) / 4, 0, 4),
+        True,
+    ),
+    "road on a hillside": (lambda a: 0.2 * a + np.clip(3.6 - np.abs(a) / 2.5, 0, 3), True),
+    "sharp ridge": (lambda a: 10 / (1 + np.abs(a) / 3) - 0.1 * np.abs(a), False),
+    "high ridge on a plain": (lambda a: 40 * np.exp(-((a / 5) ** 2)), False),
+    "scarp": (lambda a: np.where(a > 0, 5 - 0.1 * a, 0), False),
+}
+
+
+@pytest.mark.parametrize("degrees", [0, 37])
+@pytest.mark.parametrize("name", CROSS_SECTIONS)
+def test_only_a_bank_that_holds_water_back_is_a_lost_crest(recwarn, name, degrees):
+    section, is_bank = CROSS_SECTIONS[name]
+    y, x = np.indices((160, 160)) - 80.0
+    across = x * np.cos(np.radians(degrees)) + y * np.sin(np.radians(degrees))
+    with geotiff(x.shape, Affine(1, 0, 500000, 0, -1, 5400160)) as file:
+        file.write(section(across) + np.random.default_rng(1).normal(0, 0.05, x.shape), 1)
+    tw.Terrain.read("a.tif", cell_size=10)
+    assert ("levee" in str([w.message for w in recwarn])) == is_bank
+
+
+def loose(x="x", y="y", z=GROUND, **said):
+    """A file that follows no convention, stored x by y, with the north first."""
+    data = xr.Dataset({"z": (("i", "j"), z[::-1].T, said), x: ("i", X), y: ("j", Y[::-1])})
+    data.to_netcdf("ground.nc", engine="h5netcdf")
+    return "ground.nc"
+
+
+@pytest.mark.parametrize("axes", ["E N", "x1 y1", "utm_x utm_y", "utm_e utm_n", "xcoord ycoord"])
+def test_axes_with_homely_names_place_a_netcdf(axes):
+    terrain = tw.Terrain.read(loose(*axes.split()), cell_size=10)
+    assert terrain.origin == (500000, 5400000) and terrain.elevation == approx(GROUND)
+
+
+@pytest.mark.parametrize(
+    ("said", "factor"),
+    [
+        ({"Units": "feet"}, 0.3048),
+        ({"vertical_units": "ft"}, 0.3048),
+        ({"Positive": "down"}, -1),
+        ({"comment": "soundings in feet became heights in metres"}, 1),
+        ({"units": "m", "comment": "elevations in feet were rounded"}, 1),
+        ({"long_name": "elevation, negative below sea level"}, 1),
+    ],
+)
+def test_labels_outside_cf_are_heeded(said, factor):
+    assert tw.Terrain.read(loose(**said)).elevation == approx(factor * GROUND)
+
+
+@pytest.mark.parametrize(
+    ("said", "cure"),
+    [
+        ({"description": "elevation in feet"}, "height_units="),
+        ({"units": "m**2 s**-2"}, "not a known length"),
+        ({"units": "m below sea level"}, "positive="),
+    ],
+)
+def test_doubtful_labels_are_asked_about(said, cure):
+    with pytest.raises(ValueError, match=cure):
+        tw.Terrain.read(loose(**said))
+
+
+@pytest.mark.parametrize("key", ["fill_value", "NoDataValue", "nodatavals"])
+def test_marks_for_gaps_outside_cf_are_heeded(key):
+    path = loose(z=np.where(GROUND == 22, -999, GROUND), **{key: -999.0})
+    assert (np.isnan(tw.Terrain.read(path).elevation) == (GROUND == 22)).all()
+
+
+def test_a_whole_files_remarks_on_place_and_direction_are_heeded():
+    def labelled(**said):
+        return netcdf(crs=None, edit=lambda data: data.assign_attrs(said))
+
+    place = tw.Terrain.read(labelled(proj4="+proj=utm +zone=33 +datum=WGS84")).from_lonlat
+    assert place(15, 0) == approx((500000, 0), abs=1)
+    with pytest.raises(ValueError, match="positive="):
+        tw.Terrain.read(labelled(geospatial_vertical_positive="down"))
+
+
+def points(*heading, row="{x},{y},{z}"):
+    rows = (row.format(x=X[i], y=Y[j], z=z) for (j, i), z in np.ndenumerate(GROUND))
+    return text(*heading, *rows, name="ground.csv")
+
+
+@pytest.mark.parametrize("heading", ["N,E,Z", "POINT_Y,POINT_X,GRID_CODE"])
+def test_a_surveyors_northing_may_come_first(heading):
+    assert tw.Terrain.read(points(heading, row="{y},{x},{z}")).elevation == approx(GROUND)
+
+
+def test_a_table_of_points_heeds_its_remarks():
+    assert tw.Terrain.read(points("# positive down", "x,y,z")).elevation == approx(-GROUND)
+    for heading in ("# units: cm", "x,y,z"), ("# heights in feet", "x (m),y (m),z"):
+        with pytest.raises(ValueError, match="height_units="):
+            tw.Terrain.read(points(*heading))
+    with pytest.raises(ValueError, match="height_units="):
+        tw.Terrain.read(points("x,y,z,unit", row="{x},{y},{z},ft"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        *((f"a.{ending}", "", "is empty") for ending in ("asc", "tt3", "tif", "nc", "xyz")),
+        ("a.nc", "<!DOCTYPE html><title>404</title>", "is a web page"),
+        ("a.tt3", "1 2 3", "header has no ncols"),
+    ],
+)
+def test_a_failed_download_is_named(name, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        tw.Terrain.read(text(content, name=name))
+
+
+def test_a_cell_size_in_quotes_is_called_no_number():
+    with pytest.raises(TypeError, match="cell_size must be a number"):
+        tw.Terrain.read(netcdf(), cell_size="2.5")

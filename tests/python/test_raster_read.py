@@ -275,7 +275,7 @@ def test_bad_files(raster, tmp_path):
     path = raster(np.ones((100, 100)))
     for length in (20_000, 3, 0):
         path.write_bytes(path.read_bytes()[:length])
-        with pytest.raises(ValueError, match="damaged"):
+        with pytest.raises(ValueError, match="damaged" if length else "empty"):
             tw.Terrain.read(path)
     colour = raster(np.uint8([RAMP, 2 * RAMP, RAMP]), name="colour.tif")
     with pytest.raises(ValueError, match="colour picture.*band="):

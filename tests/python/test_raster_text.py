@@ -118,7 +118,7 @@ def test_xyz_with_a_whole_row_missing(read):
         (table("{} {} {}") + "1032 2015 1\n", "not a regular grid"),
         (table("{} {} {}", np.random.default_rng(0).random((50, 3))), "not a regular grid"),
         ("x y depth\n" + table("{} {} {}"), "depths"),
-        ("", "rows of three numbers"),
+        ("x y z", "rows of three numbers"),
     ],
 )
 def test_faulty_xyz(read, content, message):

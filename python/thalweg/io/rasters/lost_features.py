@@ -19,6 +19,8 @@ Singles = NDArray[np.float32]
 
 #: In metres: lower than this, a feature is a kerb, a furrow or the survey's noise.
 _LEAST_HEIGHT = 0.25
+#: In metres: higher than this, the limit of a small dam (ICOLD), a crest is taken for a hill.
+_HIGHEST_BANK = 15
 #: A feature is this many times as high as the usual bumps around it,
 _PROMINENCE = 5
 #: and as long as this many coarse cells, and as this many fine ones.
@@ -40,10 +42,12 @@ def _standing_out(ground: Singles, step: tuple[int, int], pad: int) -> tuple[Sin
     )
     bump = here - (left + right) / 2
     sides = here - 2 * left + far_left, here - 2 * right + far_right
-    # Beside a river the ground does not run on straight, and need only be lower.
-    on_bank = np.minimum(np.maximum(*sides), here - np.maximum(left, right))
+    falls = left - far_left, right - far_right
+    # A levee has a level plain on one side. On the river's, the ground need only be lower.
+    rise = here - np.maximum(left, right)
+    on_bank = rise * (2 * rise > bump) * (np.minimum(*map(np.abs, falls)) < _LEVEL * rise)
     above = np.maximum(np.minimum(np.minimum(*sides), bump), on_bank).clip(min=0)
-    above *= np.minimum(left - far_left, right - far_right) < _LEVEL * above
+    above *= np.minimum(*falls) < _LEVEL * above
     return above + np.maximum(np.maximum(*sides), bump).clip(max=0), bump
 
 
@@ -99,6 +103,8 @@ class LostFeatures:
                 if np.hypot(*(side.stop - side.start for side in box)) < length:
                     continue
                 own = labels[box] == label
+                if sign > 0 and heights[box][own].max() > _HIGHEST_BANK:
+                    continue
                 centres = np.argwhere(own)[:, ::-1] + (box[1].start + 0.5, box[0].start + 0.5)
                 cells = target.cells(projections.move(grid.places(centres), grid.crs, target.crs))
                 inside = ((cells >= 0) & (cells < coarse.shape[::-1])).all(axis=1)

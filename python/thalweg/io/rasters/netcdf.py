@@ -156,7 +156,7 @@ def open_netcdf(
     if placement and placement.counts_cells:
         array, placement = array.transpose(..., *placement.dims), None
     source = as_source(path, array, placement, band, nodata)
-    way = stated.direction({"positive": said.get("geospatial_vertical_positive")})
+    way = stated.direction({"positive": dataset.attrs.get("geospatial_vertical_positive")})
     if way == stated.DOWN and source.direction == stated.UNSURE:
         source = replace(source, direction=stated.DOWN)
     elif way == stated.DOWN and not (source.direction or stated.is_height(array.attrs, array.name)):
