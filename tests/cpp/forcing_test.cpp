@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "boundaries/characteristics.hpp"
+#include "core/step_limit.hpp"
 #include "scenes.hpp"
-#include "shallow_water/open_boundary.hpp"
-#include "shallow_water/step_limit.hpp"
 
 namespace thalweg::testing {
 namespace {

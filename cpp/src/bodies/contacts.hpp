@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "bodies/touches.hpp"
+#include "bodies/contact_points.hpp"
 
 namespace thalweg {
 

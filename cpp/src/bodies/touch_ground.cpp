@@ -1,4 +1,4 @@
-#include "bodies/touches.hpp"
+#include "bodies/contact_points.hpp"
 #include "thalweg/portable/elementary.hpp"
 
 namespace thalweg {

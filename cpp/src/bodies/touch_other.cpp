@@ -1,7 +1,7 @@
 #include <limits>
 
+#include "bodies/contact_points.hpp"
 #include "bodies/polygon.hpp"
-#include "bodies/touches.hpp"
 
 namespace thalweg {
 

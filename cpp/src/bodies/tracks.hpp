@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "bodies/fleet.hpp"
+#include "bodies/rigid_bodies.hpp"
 
 namespace thalweg {
 

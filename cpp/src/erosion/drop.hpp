@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "erosion/outer_cells.hpp"
+#include "erosion/ghost_cells.hpp"
 #include "thalweg/erosion/droplet_erosion.hpp"
 
 namespace thalweg::erosion {

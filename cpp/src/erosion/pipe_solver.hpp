@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "erosion/outer_cells.hpp"
+#include "erosion/ghost_cells.hpp"
 #include "erosion/pipe_band.hpp"
-#include "forcing/weather.hpp"
+#include "processes/clouds/cloud_process.hpp"
 #include "thalweg/erosion/pipe_erosion.hpp"
 
 namespace thalweg::erosion {

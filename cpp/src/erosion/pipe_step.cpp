@@ -3,9 +3,9 @@
 #include <sstream>
 
 #include "core/float_mode.hpp"
-#include "core/stacked_windows.hpp"
 #include "core/team.hpp"
 #include "erosion/pipe_solver.hpp"
+#include "processes/stacked_windows.hpp"
 
 namespace thalweg::erosion {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "erosion/earth.hpp"
+#include "erosion/soil_layers.hpp"
 
 namespace thalweg::erosion {
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "core/ledger.hpp"
-#include "erosion/earth.hpp"
-#include "forcing/green_ampt.hpp"
-#include "shallow_water/step_limit.hpp"
+#include "core/step_limit.hpp"
+#include "erosion/soil_layers.hpp"
+#include "processes/green_ampt.hpp"
 #include "thalweg/forcing/forcing.hpp"
 
 namespace thalweg::erosion {

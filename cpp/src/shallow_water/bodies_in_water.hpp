@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "bodies/tracks.hpp"
-#include "shallow_water/applied_forcing.hpp"
-#include "shallow_water/open_faces.hpp"
+#include "boundaries/open_faces.hpp"
+#include "processes/process_list.hpp"
 #include "thalweg/shallow_water/shallow_water.hpp"
 
 namespace thalweg {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/block_mask.hpp"
-#include "shallow_water/water.hpp"
+#include "core/water.hpp"
 #include "thalweg/shallow_water/shallow_water.hpp"
 
 namespace thalweg {

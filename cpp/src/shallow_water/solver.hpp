@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "observers/maxima.hpp"
 #include "shallow_water/bodies_in_water.hpp"
-#include "shallow_water/maxima.hpp"
 #include "shallow_water/resting_blocks.hpp"
-#include "shallow_water/sweeper.hpp"
+#include "shallow_water/split/sweeper.hpp"
 
 namespace thalweg {
 

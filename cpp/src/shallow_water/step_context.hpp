@@ -1,10 +1,10 @@
 #pragma once
 
-#include "shallow_water/applied_forcing.hpp"
-#include "shallow_water/gauge_recorder.hpp"
-#include "shallow_water/maxima.hpp"
-#include "shallow_water/open_faces.hpp"
-#include "shallow_water/tracers.hpp"
+#include "boundaries/open_faces.hpp"
+#include "observers/gauge_recorder.hpp"
+#include "observers/maxima.hpp"
+#include "processes/process_list.hpp"
+#include "shallow_water/tracers/tracers.hpp"
 
 namespace thalweg {
 

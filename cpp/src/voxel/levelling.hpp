@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "voxel/survey.hpp"
+#include "voxel/connected_pieces.hpp"
 
 namespace thalweg::voxel {
 

@@ -1,9 +1,9 @@
 // Compiled once for each instruction set: THALWEG_ARCH names xsimd's type for it, and
 // THALWEG_KERNELS the function that hands out the result.
 #include "shallow_water/kernels/cellwise.hpp"
-#include "shallow_water/kernels/cir.hpp"
-#include "shallow_water/kernels/muscl.hpp"
 #include "shallow_water/kernels/tracer.hpp"
+#include "shallow_water/split/cir.hpp"
+#include "shallow_water/split/muscl.hpp"
 
 namespace thalweg {
 

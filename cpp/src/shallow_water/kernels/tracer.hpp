@@ -6,7 +6,7 @@
 
 #include "core/simd.hpp"
 #include "shallow_water/kernels/kernels.hpp"
-#include "shallow_water/kernels/slopes.hpp"
+#include "shallow_water/split/slopes.hpp"
 
 namespace thalweg::tracer {
 

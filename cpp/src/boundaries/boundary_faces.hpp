@@ -1,0 +1,176 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "boundaries/perimeter.hpp"
+
+namespace thalweg {
+
+/// A face that some boundary rule covers.
+struct RuledFace {
+    static constexpr int closed = -1;
+
+    Face face;
+    Side side = Side::west;
+    /// The rule now in force.
+    int rule = closed;
+    /// For a discharge, the part that enters through each metre of this face.
+    double share = 0;
+
+    [[nodiscard]] bool is_open() const { return rule != closed; }
+};
+
+/// Which rule holds on each face of a strip's rim. A model keeps what else it needs in `Open`.
+template <class Open>
+class RuledFaces {
+public:
+    /// Gives each face to the rule that holds at `time`, and returns whether any rule changed.
+    bool choose_rules(double time, const Strip& strip, Communicator& communicator) {
+        const std::size_t count = rules_.size();
+        std::vector<bool> acting(count);
+        for (std::size_t k = 0; k < count; ++k) {
+            acting[k] = rules_[k].schedule.acts_at(time);
+        }
+        if (acting == acting_) {
+            return false;
+        }
+        acting_ = acting;
+        std::vector<double> lengths(static_cast<std::size_t>(strip.rows()) * count);
+        for (Open& open : faces_) {
+            choose_rule(open, strip);
+            if (open.is_open() && strip.owns(open.face.row)) {
+                lengths[(static_cast<std::size_t>(open.face.row) * count) +
+                        static_cast<std::size_t>(open.rule)] +=
+                    open.share * strip.grid.face_length(open.face.axis);
+            }
+        }
+        const auto totals = communicator.sum_rows(lengths, count);
+        for (Open& open : faces_) {
+            if (open.is_open()) {
+                open.share /= totals[static_cast<std::size_t>(open.rule)];
+            }
+        }
+        return true;
+    }
+
+    void begin_step(double from, double to) {
+        for (std::size_t k = 0; k < rules_.size(); ++k) {
+            blends_[k] = rules_[k].schedule.mean(from, to);
+        }
+    }
+
+    [[nodiscard]] double next_event(double time) const {
+        double next = never;
+        for (const BoundaryRule& rule : rules_) {
+            next = std::min(next, rule.schedule.next_jump(time));
+        }
+        return next;
+    }
+
+protected:
+    RuledFaces() = default;
+
+    /// in_domain(row, column) is asked of the strip's own cells.
+    template <class InDomain>
+    RuledFaces(std::vector<BoundaryRule> rules, const Strip& strip, Communicator& communicator,
+               InDomain in_domain)
+        : rules_(std::move(rules)), blends_(rules_.size()) {
+        if (rules_.empty()) {
+            return;
+        }
+        Plane<Region> ground(strip, Region::hole);
+        strip.each_cell([&](Index j, Index i) {
+            ground(j, i) = in_domain(j, i) ? Region::domain : Region::hole;
+        });
+        mark_exterior(strip, ground, communicator);
+        for (const RimFace& rim : find_rim(strip, ground)) {
+            Open open;
+            open.face = rim.face;
+            open.side = rim.side;
+            if (std::ranges::any_of(rules_, [&](const BoundaryRule& rule) {
+                    return rule.kind != BoundaryKind::wall && weight_of(rule, open, strip) > 0;
+                })) {
+                faces_.push_back(open);
+            }
+        }
+        for (const BoundaryRule& rule : rules_) {
+            knot_peaks_.push_back(peaks_of(rule, strip, communicator));
+        }
+    }
+
+    static double weight_of(const BoundaryRule& rule, const Open& open, const Strip& strip) {
+        return std::ranges::find(rule.sides, open.side) == rule.sides.end()
+                   ? 0
+                   : rule.where.at(strip.grid, strip.grid_row(open.face.row), open.face.column);
+    }
+
+    [[nodiscard]] const BoundaryRule& rule_of(const Open& open) const {
+        return rules_[static_cast<std::size_t>(open.rule)];
+    }
+
+    /// The mean value of a face's rule during this step.
+    [[nodiscard]] double step_value(const Open& open, const Strip& strip) const {
+        double value = 0;
+        for (const auto [knot, weight] : blends_[static_cast<std::size_t>(open.rule)]) {
+            value += weight * value_of(rule_of(open), knot, open.face, strip);
+        }
+        return value;
+    }
+
+    /// The highest value of each rule, on any face, in [from, to).
+    [[nodiscard]] std::vector<double> highest_values(double from, double to) const {
+        std::vector<double> values(rules_.size());
+        for (std::size_t k = 0; k < rules_.size(); ++k) {
+            values[k] = rules_[k].schedule.highest(knot_peaks_[k], from, to);
+        }
+        return values;
+    }
+
+    std::vector<BoundaryRule> rules_;
+    std::vector<Open> faces_;
+
+private:
+    static double value_of(const BoundaryRule& rule, std::size_t knot, const Face& face,
+                           const Strip& strip) {
+        const auto& values = *rule.values;
+        return values.size() == values.shape()[0]
+                   ? values(knot, 0, 0)
+                   : values(knot, rule.where.map_row(strip.grid_row(face.row)), face.column);
+    }
+
+    std::vector<double> peaks_of(const BoundaryRule& rule, const Strip& strip,
+                                 Communicator& communicator) const {
+        std::vector<double> peaks(rule.schedule.value_count(), -never);
+        for (const Open& open : faces_) {
+            for (std::size_t knot = 0; knot < peaks.size() && weight_of(rule, open, strip) > 0;
+                 ++knot) {
+                peaks[knot] = std::max(peaks[knot], value_of(rule, knot, open.face, strip));
+            }
+        }
+        for (double& peak : peaks) {
+            peak = communicator.max(peak);
+        }
+        return peaks;
+    }
+
+    void choose_rule(Open& open, const Strip& strip) const {
+        open.rule = RuledFace::closed;
+        for (std::size_t k = 0; k < rules_.size(); ++k) {
+            const double weight = acting_[k] ? weight_of(rules_[k], open, strip) : 0;
+            if (weight > 0) {
+                const bool wall = rules_[k].kind == BoundaryKind::wall;
+                open.rule = wall ? RuledFace::closed : static_cast<int>(k);
+                open.share = weight;
+            }
+        }
+    }
+
+    std::vector<bool> acting_;
+    /// For each rule, its highest value on any face at each knot.
+    std::vector<std::vector<double>> knot_peaks_;
+    std::vector<Blend> blends_;
+};
+
+}  // namespace thalweg

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "boundaries/boundary_faces.hpp"
+#include "core/block_mask.hpp"
+#include "core/water.hpp"
+
+namespace thalweg {
+
+struct OpenFace : RuledFace {
+    FaceState outside;
+};
+
+/// The boundaries of a strip, face by face. The kernels treat every boundary as a wall, and the
+/// sweeps then correct these faces.
+template <class Real>
+class OpenFaces : public RuledFaces<OpenFace> {
+public:
+    OpenFaces() = default;
+    /// The water beyond each face is taken to be as it is now inside. Halos must be up to date.
+    OpenFaces(std::vector<BoundaryRule> rules, const Water<Real>& water, double gravity,
+              Communicator& communicator);
+
+    /// Takes the water beyond each face to be as it is now inside, or only as deep.
+    void match_outside(const Water<Real>& water, bool depth_only);
+    /// Where `earlier` had an open sea, it stays as it was.
+    void keep_sea_of(const OpenFaces& earlier, const Strip& strip);
+
+    /// The fastest wave that can come in during [from, to), in cells a second.
+    [[nodiscard]] double entering_rate(double from, double to, const Water<Real>& water) const;
+
+    [[nodiscard]] std::span<const OpenFace> faces() const { return faces_; }
+    [[nodiscard]] std::span<const OpenFace> on_row(Axis axis, Index row) const;
+    /// Whether the water beyond a face, or beyond any, stays as the edge cells began.
+    [[nodiscard]] bool is_sea(const OpenFace& open) const { return faces_sea(rule_of(open)); }
+    [[nodiscard]] bool has_sea() const { return std::ranges::any_of(rules_, faces_sea); }
+    /// Marks the cells of a row that water may enter.
+    void mark_inlets(Index row, BlockMask& mask) const;
+    /// The state on `open` in this step. The bed there is `bed_rise` above the cell's.
+    [[nodiscard]] FaceState state(const OpenFace& open, const FaceState& inside, double bed_rise,
+                                  const Water<Real>& water) const;
+
+    void save(Checkpoint& state, const Strip& strip) const;
+    void restore(const Checkpoint& state, const Strip& strip);
+
+private:
+    static bool faces_sea(const BoundaryRule& rule) {
+        return rule.kind == BoundaryKind::absorbing || rule.kind == BoundaryKind::wave;
+    }
+    [[nodiscard]] bool is_inlet(const OpenFace& open) const {
+        return open.is_open() && rule_of(open).kind != BoundaryKind::outflow;
+    }
+    [[nodiscard]] OpenCondition condition(const OpenFace& open, double value, double bed_rise,
+                                          const Water<Real>& water) const;
+
+    double gravity_ = 0;
+};
+
+}  // namespace thalweg

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "boundaries/characteristics.hpp"
+#include "core/plane.hpp"
+#include "shallow_water/kernels/kernels.hpp"
+
+namespace thalweg {
+
+/// How far a cell's update reaches: slopes, fluxes and their rationing each add a cell.
+inline constexpr Index stencil = 3;
+
+template <class Real>
+inline constexpr Real outside_domain = std::numeric_limits<Real>::quiet_NaN();
+
+/// Copies a row, with ghost cells from its other end at each of its own.
+template <class Real>
+Real* wrap_row(const Real* from, Index columns, Real* to) {
+    std::copy_n(from, columns, to);
+    for (Index ghost = 0; ghost < stencil; ++ghost) {
+        to[-1 - ghost] = from[wrapped(-1 - ghost, columns)];
+        to[columns + ghost] = from[wrapped(ghost, columns)];
+    }
+    return to;
+}
+
+/// The state of a strip. It holds depth, not level, which float32 could not resolve at altitude.
+template <class Real>
+struct Water {
+    explicit Water(const Strip& where)
+        : strip(where), h(where), u(where), v(where), bed(where, outside_domain<Real>) {}
+
+    Strip strip;
+    Plane<Real> h;
+    Plane<Real> u;
+    Plane<Real> v;
+    /// Height above `datum`, as the kernels see it: with the head of any pressure or body.
+    Plane<Real> bed;
+    /// The same without those heads; empty unless there are any.
+    Plane<Real> unloaded_bed;
+    /// The thickness of each column that bodies take up; empty without bodies.
+    Plane<Real> displaced;
+    double datum = 0;
+    /// g n²: empty without friction, and a single row if it is uniform.
+    Plane<Real> drag;
+    bool drag_is_uniform = true;
+
+    [[nodiscard]] bool in_domain(Index j, Index i) const { return !std::isnan(bed(j, i)); }
+
+    [[nodiscard]] double elevation(Index j, Index i) const {
+        return datum + (unloaded_bed.empty() ? bed : unloaded_bed)(j, i);
+    }
+
+    /// The surface's elevation. It passes through bodies.
+    [[nodiscard]] double level(Index j, Index i) const {
+        const double water = elevation(j, i) + h(j, i);
+        return displaced.empty() || h(j, i) == 0 ? water : water + displaced(j, i);
+    }
+
+    [[nodiscard]] const Real* drag_row(Index j) const {
+        return drag.empty() ? nullptr : drag.row(drag_is_uniform ? 0 : j);
+    }
+
+    /// A row, as a sweep along x sees it.
+    [[nodiscard]] Cells<Real> cells(Index j) {
+        return {
+            .h = h.row(j), .u = u.row(j), .v = v.row(j), .bed = bed.row(j), .drag = drag_row(j)};
+    }
+
+    /// The depth, and the velocities out through `face` and along it.
+    [[nodiscard]] FaceState seen_from(const Face& face) const {
+        const double x = u(face.row, face.column);
+        const double y = v(face.row, face.column);
+        return FaceState{.h = h(face.row, face.column),
+                         .u = face.outward * (face.axis == Axis::x ? x : y),
+                         .v = face.axis == Axis::x ? y : x};
+    }
+};
+
+}  // namespace thalweg

@@ -1,0 +1,193 @@
+#include "erosion/soil_layers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "core/bands.hpp"
+#include "core/kernel_choice.hpp"
+#include "core/team.hpp"
+#include "thalweg/core/budget.hpp"
+
+namespace thalweg::erosion {
+
+namespace {
+
+constexpr Index cells_per_thread = 8192;
+constexpr Index rows_per_thread = 16;
+
+Strip whole_strip(const Grid& grid) {
+    if (grid.columns < 1 || grid.rows < 1 || !(grid.dx > 0) || !(grid.dy > 0)) {
+        throw std::invalid_argument("a grid needs cells with a size");
+    }
+    return {.grid = grid, .owned = {0, grid.rows}, .halo = 1};
+}
+
+}  // namespace
+
+// The diagonals get a third of the weight each, and the axes what is then missing along them.
+PipeGeometry::PipeGeometry(const Grid& grid)
+    : dx(grid.dx), dy(grid.dimensions == 2 ? grid.dy : grid.dx) {
+    const double diagonal = std::sqrt((dx * dx) + (dy * dy));
+    length = {dx, dy, diagonal, diagonal};
+    for (const std::size_t axis : {0, 1}) {
+        const double share = length[axis] * length[axis] / (3 * diagonal * diagonal);
+        opening[axis] = (1 - (2 * share)) / length[axis];
+        wall_opening[axis] = share / length[axis];
+        opening[axis + 2] = 1 / (3 * diagonal);
+    }
+}
+
+Earth::Earth(const Grid& grid, const Strata& strata, const std::string& instruction_set)
+    : strip(whole_strip(grid)),
+      geometry(grid),
+      kernels(&kernels_for<Kernels>(instruction_set)),
+      bed(plane(outside)),
+      rock(bed) {
+    each_cell([&](Index j, Index i, std::size_t k) {
+        bed(j, i) = value_at(strata.bed, k);
+        rock(j, i) = bed(j, i) - value_at(strata.soil_depth, k);
+    });
+    softness = property(strata.hardness, [](double hardness) { return 1 / hardness; });
+}
+
+std::vector<Span> Earth::bands(Span rows, int threads) const {
+    const std::vector<Index> work(static_cast<std::size_t>(rows.size()), width());
+    auto bands = split_into_bands(work, threads, rows_per_thread, cells_per_thread);
+    for (Span& band : bands) {
+        band = {band.begin + rows.begin, band.end + rows.begin};
+    }
+    return bands;
+}
+
+Plane<double> Earth::plane(double fill) const {
+    return {height(), width(), 1, fill};
+}
+
+Plane<double> Earth::property(CellValues values, double (*convert)(double)) const {
+    if (values.size() == 1) {
+        return {1, width(), 0, convert(values[0])};
+    }
+    Plane<double> converted = plane();
+    each_cell([&](Index j, Index i, std::size_t k) {
+        converted(j, i) = inside(j, i) ? convert(value_at(values, k)) : 0;
+    });
+    return converted;
+}
+
+void Earth::check_size(std::size_t size) const {
+    if (size != strip.cells()) {
+        throw std::invalid_argument("a map must have a value for each cell");
+    }
+}
+
+double Earth::value_at(CellValues values, std::size_t index) const {
+    if (values.size() == 1) {
+        return values[0];
+    }
+    check_size(values.size());
+    return values[index];
+}
+
+void Earth::read(ErosionField field, std::span<double> out) const {
+    if (field > ErosionField::soil_depth) {
+        throw std::invalid_argument("this model has no such field");
+    }
+    read(out, [&](Index j, Index i) {
+        return field == ErosionField::bed ? bed(j, i) : std::max(bed(j, i) - rock(j, i), 0.0);
+    });
+}
+
+double Earth::volume(const Plane<double>& depths) const {
+    Sum total;
+    each_cell([&](Index j, Index i, std::size_t) { total.add(inside(j, i) ? depths(j, i) : 0); });
+    return total.value() * grid().cell_area();
+}
+
+void Earth::wrap(Plane<double>& values) const {
+    if (values.rows() == 1) {
+        return;
+    }
+    for (Index k = 0; k < margin && strip.wraps_x; ++k) {
+        for (const Index i : {k, width() - 1 - k}) {
+            const Index from = margin + wrapped(i - margin, strip.columns());
+            for (Index j = 0; j < height(); ++j) {
+                values(j, i) = values(j, from);
+            }
+        }
+    }
+    for (Index k = 0; k < margin && strip.wraps_y; ++k) {
+        for (const Index j : {k, height() - 1 - k}) {
+            std::copy_n(values.row(margin + wrapped(j - margin, strip.rows())), width(),
+                        values.row(j));
+        }
+    }
+}
+
+void Earth::clear_margin(Plane<double>& values, double fill) const {
+    for (Index j = 0; j < height() && values.rows() > 1; ++j) {
+        const bool beyond = !strip.owns(j - margin);
+        std::fill_n(values.row(j), beyond ? width() : margin, fill);
+        std::fill_n(values.row(j) + width() - margin, margin, fill);
+    }
+}
+
+void Earth::set_wrapping(const Boundaries& boundaries) {
+    strip.wraps_x = boundaries.wraps_x;
+    strip.wraps_y = boundaries.wraps_y && grid().dimensions == 2;
+    for (Plane<double>* values : {&bed, &rock, &softness}) {
+        clear_margin(*values, values == &softness ? 0 : outside);
+        wrap(*values);
+    }
+}
+
+double Earth::most_slip() const {
+    double total = 0;
+    for (std::size_t k = 0; k < pipes; ++k) {
+        total += 2 * geometry.opening[k] / geometry.length[k];
+    }
+    return 0.8 / total;
+}
+
+void Earth::slip(const SlipRules& rules, const Plane<double>* scour, Team& team) {
+    if (slipped_.empty()) {
+        slipped_ = plane(outside);
+    }
+    wrap(bed);
+    wrap(rock);
+    const auto row = [&](Index j) {
+        return SlipRow{.bed = bed.row(j),
+                       .rock = rock.row(j),
+                       .softness = row_of(softness, j),
+                       .scour = scour != nullptr ? scour->row(j) : nullptr};
+    };
+    const auto split = bands({0, height()}, team.limit());
+    team.run(static_cast<int>(split.size()), [&](int member) {
+        const Span band = split[static_cast<std::size_t>(member)];
+        for (Index j = band.begin; j < band.end; ++j) {
+            kernels->slip(rules, {row(j - 1), row(j), row(j + 1)}, slipped_.row(j), width());
+        }
+    });
+    std::swap(bed, slipped_);
+}
+
+void Earth::lower_rock() {
+    for (Index j = margin; j < height() - margin; ++j) {
+        // std::min keeps its first argument when that is NaN.
+        std::transform(rock.row(j), rock.row(j) + width(), bed.row(j), rock.row(j),
+                       [](double top, double z) { return std::min(top, z); });
+    }
+}
+
+void Earth::save(Checkpoint& state) const {
+    bed.save(state, "bed");
+    rock.save(state, "rock");
+}
+
+void Earth::restore(const Checkpoint& state) {
+    bed.restore(state, "bed");
+    rock.restore(state, "rock");
+}
+
+}  // namespace thalweg::erosion

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "processes/clouds/landscape.hpp"
+#include "thalweg/forcing/clouds.hpp"
+
+namespace thalweg {
+
+/// The clouds of a model. They move in ticks of their own, between which their rain is a steady
+/// map, so the model's steps do not change them. Every rank has all clouds, and its rows of the
+/// map.
+class Weather {
+public:
+    explicit Weather(const Grid& grid) : grid_(grid) {}
+
+    /// Clouds of a kind that is still in the list stay as they are.
+    void replace(const CloudKinds& kinds, double time);
+
+    [[nodiscard]] bool empty() const { return skies_.empty(); }
+    [[nodiscard]] double next_tick() const;
+    /// Moves the clouds that are due at `time`.
+    void tick(double time, const Landscape& land);
+    /// `others`, and the rain that falls until the next tick.
+    [[nodiscard]] std::vector<Forcing> with_rain(std::vector<Forcing> others) const;
+
+    void save(Checkpoint& state) const;
+    void restore(const Checkpoint& state);
+
+private:
+    struct Cloud {
+        double x = 0;  ///< from the grid's corner
+        double y = 0;
+        double base = 0;  ///< the level at which it formed
+        double water = 1;
+        double age = 0;  ///< in ticks
+    };
+    struct Sky {
+        std::shared_ptr<Clouds> kind;
+        double interval = 0;
+        double began = 0;
+        double ticks = 0;
+        std::vector<Cloud> clouds;
+        /// In m/s; null when none falls.
+        SharedArray<4> rain;
+
+        [[nodiscard]] double next_tick() const;
+    };
+
+    void form(Sky& sky, const Landscape& land) const;
+    void drift(Sky& sky, double time) const;
+    void rain(Sky& sky, const Landscape& land) const;
+
+    Grid grid_;
+    std::vector<Sky> skies_;
+};
+
+}  // namespace thalweg

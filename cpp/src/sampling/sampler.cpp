@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "thalweg/forcing/forcing.hpp"
+
+namespace thalweg {
+
+namespace {
+
+std::size_t components_of(ForcingKind kind) {
+    if (kind == ForcingKind::wind) {
+        return 3;
+    }
+    return kind == ForcingKind::force || kind == ForcingKind::green_ampt ? 2 : 1;
+}
+
+struct Range {
+    double low = never;
+    double high = -never;
+
+    void include(double value) {
+        low = std::min(low, value);
+        high = std::max(high, value);
+    }
+};
+
+Range range_of(const double* values, std::size_t count, Communicator& communicator) {
+    Range range;
+    std::for_each_n(values, count, [&](double value) { range.include(value); });
+    if (count > 1) {
+        range.low = -communicator.max(-range.low);
+        range.high = communicator.max(range.high);
+    }
+    return range;
+}
+
+/// out += scale × a × b, where a null array counts as ones.
+template <class Real>
+void add_product(double scale, const double* a, const double* b, Index count, Real* out) {
+    if (a == nullptr) {
+        std::swap(a, b);
+    }
+    if (a == nullptr) {
+        std::for_each_n(out, count, [term = static_cast<Real>(scale)](Real& x) { x += term; });
+    } else if (b == nullptr) {
+        for (Index i = 0; i < count; ++i) {
+            out[i] += static_cast<Real>(scale * a[i]);
+        }
+    } else {
+        for (Index i = 0; i < count; ++i) {
+            out[i] += static_cast<Real>(scale * a[i] * b[i]);
+        }
+    }
+}
+
+}  // namespace
+
+Forcing::Forcing(ForcingKind kind, const Grid& grid, Schedule schedule, SharedArray<4> values,
+                 Pattern where, const std::shared_ptr<Communicator>& communicator)
+    : kind_(kind),
+      schedule_(std::move(schedule)),
+      values_(std::move(values)),
+      where_(std::move(where)),
+      rows_(where_.rows(grid)),
+      columns_(where_.columns(grid)) {
+    const auto& shape = values_->shape();
+    schedule_.check(shape[0]);
+    check_fit(grid, shape[2], shape[3], where_);
+    if (shape[1] != components_of(kind)) {
+        throw std::invalid_argument("a forcing has the wrong number of components");
+    }
+    find_bounds(rows_.size() == grid.rows && columns_.size() == grid.columns, *communicator);
+}
+
+bool Forcing::is_weighted(std::size_t component) const {
+    // A soil's suction and a drag coefficient are properties, not strengths.
+    const bool has_property = kind_ == ForcingKind::green_ampt || kind_ == ForcingKind::wind;
+    return !has_property || component + 1 < components_of(kind_);
+}
+
+void Forcing::find_bounds(bool covers_grid, Communicator& communicator) {
+    Range weights = where_.weights
+                        ? range_of(where_.weights->data(), where_.weights->size(), communicator)
+                        : Range{.low = 1, .high = 1};
+    if (!covers_grid) {
+        weights.include(0);
+    }
+    const auto& shape = values_->shape();
+    for (std::size_t knot = 0; knot < shape[0]; ++knot) {
+        Range strength;
+        for (std::size_t component = 0; component < shape[1] && is_weighted(component);
+             ++component) {
+            const Range values =
+                range_of(&(*values_)(knot, component, 0, 0), shape[2] * shape[3], communicator);
+            for (const double weight : {weights.low, weights.high}) {
+                strength.include(weight * values.low);
+                strength.include(weight * values.high);
+            }
+        }
+        highest_.push_back(strength.high);
+        negated_lowest_.push_back(-strength.low);
+        magnitude_.push_back(std::max(strength.high, -strength.low));
+        spread_.push_back(strength.high - strength.low);
+    }
+}
+
+double Forcing::highest(double from, double to) const {
+    return schedule_.highest(highest_, from, to);
+}
+
+double Forcing::lowest(double from, double to) const {
+    return -schedule_.highest(negated_lowest_, from, to);
+}
+
+double Forcing::magnitude(double from, double to) const {
+    return schedule_.highest(magnitude_, from, to);
+}
+
+double Forcing::spread(double from, double to) const {
+    return schedule_.highest(spread_, from, to);
+}
+
+template <class Real>
+void Forcing::add_row(const Blend& blend, std::size_t component, double factor, Index row,
+                      Span columns, Real* out) const {
+    columns = columns.within(columns_);
+    if (!rows_.contains(row) || columns.empty()) {
+        return;
+    }
+    const double* weights = is_weighted(component) ? where_.from(row, columns.begin) : nullptr;
+    const auto& values = *values_;
+    if (values.shape()[2] * values.shape()[3] == 1) {
+        double mean = 0;
+        for (const auto [knot, weight] : blend) {
+            mean += weight * values(knot, component, 0, 0);
+        }
+        add_product(factor * mean, weights, nullptr, columns.size(), out + columns.begin);
+        return;
+    }
+    for (const auto [knot, weight] : blend) {
+        add_product(factor * weight, weights,
+                    &values(knot, component, where_.map_row(row), columns.begin), columns.size(),
+                    out + columns.begin);
+    }
+}
+
+template void Forcing::add_row(const Blend&, std::size_t, double, Index, Span, float*) const;
+template void Forcing::add_row(const Blend&, std::size_t, double, Index, Span, double*) const;
+
+}  // namespace thalweg

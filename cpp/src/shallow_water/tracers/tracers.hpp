@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/block_mask.hpp"
+#include "core/ledger.hpp"
+#include "core/water.hpp"
+#include "thalweg/shallow_water/tracer.hpp"
+
+namespace thalweg {
+
+class Team;
+
+/// A strip's tracers, and all that happens to them but the sweeps. During a step, threads may work
+/// on different rows at once.
+template <class Real>
+class Tracers {
+public:
+    Tracers() = default;
+    /// All start at 0.
+    Tracers(const std::vector<Tracer>& tracers, const Strip& strip,
+            const TracerKernels<Real>& kernels);
+
+    [[nodiscard]] std::size_t size() const { return fields_.size(); }
+    [[nodiscard]] bool empty() const { return fields_.empty(); }
+    [[nodiscard]] const TracerKernels<Real>& kernels() const { return *kernels_; }
+    [[nodiscard]] Plane<Real>& concentration(std::size_t k) { return fields_.at(k).c; }
+    [[nodiscard]] const Plane<Real>& concentration(std::size_t k) const { return fields_.at(k).c; }
+    /// The tracer in each m² that lies on the ground, for want of water to take it up.
+    [[nodiscard]] double residue(std::size_t k, Index j, Index i) const {
+        return fields_[k].residue.empty() ? 0 : fields_[k].residue(j, i);
+    }
+    [[nodiscard]] Ledger& ledger(std::size_t k) { return fields_.at(k).ledger; }
+    [[nodiscard]] const Ledger& ledger(std::size_t k) const { return fields_.at(k).ledger; }
+
+    /// Throws std::invalid_argument, and changes nothing, if `inputs` do not fit.
+    void set_inputs(TracerInputs inputs, const Strip& strip);
+    /// Takes an open sea to be as the cells are now. Unless `afresh`, a known sea stays.
+    void match_sea(std::size_t k, bool afresh);
+    /// Releases all of a spill now.
+    void spill(const Spill& spill, const Water<Real>& water, Communicator& communicator);
+
+    [[nodiscard]] double next_event(double time) const;
+    [[nodiscard]] double longest_step(const Grid& grid) const;
+    void begin_step(double from, double to, double dither);
+
+    /// Spills, decays and dissolves a row's tracers for the first or the second half of the step.
+    void react(Index row, const Runs& runs, const Water<Real>& water, std::size_t half);
+    /// Follows a forcing that has `moved` water in a row, of which it `gained` so much.
+    void follow(std::size_t forcing, Index row, Span columns, const Water<Real>& water,
+                const Real* moved, double gained);
+    /// The concentration that comes into a cell under a boundary rule.
+    [[nodiscard]] Real entering(std::size_t k, std::size_t rule, bool is_sea,
+                                const Face& face) const;
+    void exchange(Communicator& communicator, bool wraps);
+    /// Diffuses, and settles the ledgers.
+    void end_step(Water<Real>& water, const BlockMask& wet, const std::vector<Span>& bands,
+                  Team& team, Communicator& communicator);
+
+    void save(Checkpoint& state) const;
+    void restore(const Checkpoint& state, const Strip& strip);
+
+private:
+    struct Field {
+        Tracer tracer;
+        Ledger ledger;
+        Plane<Real> c;
+        /// Each is empty until it is needed.
+        Plane<Real> residue;
+        Plane<Real> sea;
+        Plane<Real> diffused;
+        /// 0 for a row with no residue.
+        std::vector<std::uint8_t> has_residue;
+        /// Decay that is too slight to apply yet, as k t; and the share lost in each half step.
+        double decay_due = 0;
+        std::array<double, 2> decaying{};
+    };
+
+    void check(const Spill& spill, const Strip& strip) const;
+    void make_room_for_residue(Field& field, const Strip& strip);
+    void release(const Spill& spill, double share, Index row, const Water<Real>& water);
+    void dissolve(Field& field, Index row, const Water<Real>& water, double decaying);
+
+    const TracerKernels<Real>* kernels_ = nullptr;
+    std::vector<Field> fields_;
+    TracerInputs inputs_;
+    /// For this step: the mean of each dose, and the share of each spill in each half.
+    double dt_ = 0;
+    double dither_ = 0;
+    std::vector<double> forcing_doses_;
+    std::vector<double> boundary_doses_;
+    std::vector<std::array<double, 2>> spilling_;
+};
+
+}  // namespace thalweg
