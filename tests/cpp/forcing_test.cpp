@@ -76,10 +76,10 @@ TEST(OpenBoundary, DischargeIsExactWhateverIsInside) {
 }
 
 TEST(StepLimit, MeetsItsEquation) {
-    const Drive drive{.rise = 0.3, .acceleration = 2, .head = 0.1};
-    const double dt = driven_step(1.5, drive, 0.9, g);
+    const ForcingBounds bounds{.rise = 0.3, .acceleration = 2, .head = 0.1};
+    const double dt = forced_step(1.5, bounds, 0.9, g);
     EXPECT_NEAR(dt * (std::sqrt(2.25 + (g * (0.1 + (0.3 * dt)))) + (2 * dt)), 0.9, 1e-9);
-    EXPECT_EQ(driven_step(0, {}, 0.9, g), never);
+    EXPECT_EQ(forced_step(0, {}, 0.9, g), never);
 }
 
 }  // namespace

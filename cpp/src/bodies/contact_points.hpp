@@ -8,7 +8,7 @@
 
 namespace thalweg {
 
-struct Touch {
+struct ContactPoint {
     /// From the solid's centre.
     Vec3 point;
     /// The way in which the solid is pushed.
@@ -19,9 +19,9 @@ struct Touch {
 
 /// Each adds to `touches`.
 void touch_ground(const Hull& hull, Vec3 centre, const Ground& ground, double margin, bool walls,
-                  std::vector<Touch>& touches);
+                  std::vector<ContactPoint>& touches);
 /// `offset` is from the centre of `hull` to that of `other`.
 void touch_other(const Hull& hull, const Hull& other, Vec3 offset, double margin,
-                 std::vector<Touch>& touches);
+                 std::vector<ContactPoint>& touches);
 
 }  // namespace thalweg

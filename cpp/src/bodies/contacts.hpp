@@ -32,7 +32,7 @@ struct Contact {
     /// The first is pushed along the normal, and the second against it.
     Mover* first = nullptr;
     Mover* second = nullptr;
-    Touch touch;
+    ContactPoint touch;
     /// From the second's centre.
     Vec3 second_arm;
     double friction = 0;

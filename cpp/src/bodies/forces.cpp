@@ -106,7 +106,7 @@ Loading load(const Hull& hull, const Twist& twist, const Immersion& wet, const A
     loading.linear = loading.linear + added_mass + drag;
     loading.angular = loading.angular + principal(axes, share * deep.added_inertia) + spin_drag;
     loading.entrained = added_mass[2].z;
-    loading.grip = (drag[0].x + drag[1].y) / (2 * dt * fresh_water_density * wet.volume);
+    loading.drag_rate = (drag[0].x + drag[1].y) / (2 * dt * fresh_water_density * wet.volume);
 
     if (const AreaMoments& plane = wet.waterplane; plane.area > 0) {
         const double carried = (1 - share) * surface_mass(plane);

@@ -37,7 +37,7 @@ struct Loading {
     /// The water that rises and falls with the body, in kg.
     double entrained = 0;
     /// The level drag for each m/s, over the mass of the displaced water, in 1/s.
-    double grip = 0;
+    double drag_rate = 0;
 };
 
 Loading load(const Hull& hull, const Twist& twist, const Immersion& wet, const Ambient& water,

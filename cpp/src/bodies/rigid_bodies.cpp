@@ -30,14 +30,14 @@ Vec3 point_on(const Path& path, double time) {
 }
 
 /// Puts a body at its path's start, headed along the first leg that goes anywhere.
-void join_path(Floater& floater, double time) {
-    const Path& path = floater.body->path;
-    Motion& motion = floater.state.motion;
+void join_path(RigidBody& rigid, double time) {
+    const Path& path = rigid.body->path;
+    Motion& motion = rigid.state.motion;
     motion.position = point_on(path, time);
     for (std::size_t k = 1; k < path.times.size(); ++k) {
         const Vec3 leg = path.points[k] - path.points[k - 1];
         if (path.times[k] > time && (leg.x != 0 || leg.y != 0)) {
-            floater.heading = portable::atan2(leg.y, leg.x);
+            rigid.heading = portable::atan2(leg.y, leg.x);
             const double pace =
                 path.times[k - 1] <= time ? 1 / (path.times[k] - path.times[k - 1]) : 0;
             motion.velocity = pace * leg;
@@ -47,39 +47,39 @@ void join_path(Floater& floater, double time) {
 }
 
 /// The path takes the place of the forces, and the body turns to it within about its own length.
-void follow_path(Floater& floater, const Loading& loading, Mover& mover, double end, double dt) {
-    const Body& body = *floater.body;
-    Vec3 velocity = (1 / dt) * (point_on(body.path, end) - floater.state.motion.position);
+void follow_path(RigidBody& rigid, const Loading& loading, Mover& mover, double end, double dt) {
+    const Body& body = *rigid.body;
+    Vec3 velocity = (1 / dt) * (point_on(body.path, end) - rigid.state.motion.position);
     if (!body.has_heights) {
         mover.per_mass = diagonal((1 / loading.linear[2].z) * upward);
         velocity.z = mover.twist.linear.z + (mover.per_mass * loading.impulse).z;
     }
     const double travel = portable::hypot(velocity.x, velocity.y) * dt;
-    const double astray = std::remainder(portable::atan2(velocity.y, velocity.x) - floater.heading,
+    const double astray = std::remainder(portable::atan2(velocity.y, velocity.x) - rigid.heading,
                                          2 * std::numbers::pi);
     const double turn = -astray * portable::expm1(-2 * travel / body.solid.radius());
-    floater.heading += turn;
+    rigid.heading += turn;
     mover.twist = {velocity, (turn / dt) * upward};
 }
 
 template <class Self, class Visit>
-void each_saved(Self& floater, Visit visit) {
-    auto& motion = floater.state.motion;
+void each_saved(Self& rigid, Visit visit) {
+    auto& motion = rigid.state.motion;
     for (auto* vector : {&motion.position, &motion.rotation.v, &motion.velocity, &motion.spin,
-                         &floater.surface_rate}) {
+                         &rigid.surface_rate}) {
         visit(vector->x);
         visit(vector->y);
         visit(vector->z);
     }
     for (auto* value :
-         {&motion.rotation.w, &floater.state.displacement, &floater.entrained, &floater.heading}) {
+         {&motion.rotation.w, &rigid.state.displacement, &rigid.entrained, &rigid.heading}) {
         visit(*value);
     }
 }
 
 }  // namespace
 
-Floater Fleet::launch(const Body& body, const Ground& ground, double time) {
+RigidBody RigidBodies::create(const Body& body, const Ground& ground, double time) {
     const auto& [times, points] = body.path;
     const bool is_real = body.solid.thickness() > 0 && body.solid.density > 0 &&
                          body.solid.friction >= 0 &&
@@ -91,102 +91,102 @@ Floater Fleet::launch(const Body& body, const Ground& ground, double time) {
         std::ranges::adjacent_find(times, std::greater_equal{}) != times.end()) {
         throw std::invalid_argument("a path needs rising times, and a point for each");
     }
-    Floater floater{.body = std::make_shared<const Body>(body), .state = {.motion = body.start}};
-    if (floater.is_guided()) {
-        join_path(floater, time);
+    RigidBody rigid{.body = std::make_shared<const Body>(body), .state = {.motion = body.start}};
+    if (rigid.is_guided()) {
+        join_path(rigid, time);
     }
-    if (!ground.holds(floater.state.motion.position) && !floater.is_guided()) {
+    if (!ground.holds(rigid.state.motion.position) && !rigid.is_guided()) {
         throw std::invalid_argument("a body must start inside the domain");
     }
-    return floater;
+    return rigid;
 }
 
-void Fleet::add(Floater floater, const Ground& ground) {
-    const Hull hull = floater.hull();
-    Vec3& position = floater.state.motion.position;
-    if (!floater.body->has_heights) {
-        floater.water.swell = 0;
+void RigidBodies::add(RigidBody rigid, const Ground& ground) {
+    const Hull hull = rigid.hull();
+    Vec3& position = rigid.state.motion.position;
+    if (!rigid.body->has_heights) {
+        rigid.water.swell = 0;
         const double radius = hull.solid.radius();
         double low = ground.bed(ground.row_at(position.y), ground.column_at(position.x));
         low = std::isnan(low) ? 0 : low;
         // No body stands higher above its own cell than a cliff that it leans on.
-        double high = std::max(low, floater.water.surface.height) + (4 * radius);
+        double high = std::max(low, rigid.water.surface.height) + (4 * radius);
         for (int halving = 0; halving < 50; ++halving) {
             position.z = (low + high) / 2;
             touches_.clear();
             touch_ground(hull, position, ground, 0, false, touches_);
-            const bool floats = floater.immersion(hull).first.volume * fresh_water_density >
+            const bool floats = rigid.immersion(hull).first.volume * fresh_water_density >
                                 hull.solid.density * hull.solid.volume();
             (floats || !touches_.empty() ? low : high) = position.z;
         }
     }
-    floaters_.push_back(std::move(floater));
+    bodies_.push_back(std::move(rigid));
 }
 
-double Fleet::own_step(const Solid& solid) const {
+double RigidBodies::own_step(const Solid& solid) const {
     return 0.25 * std::sqrt(solid.thickness() / gravity_);
 }
 
-double Fleet::longest_step(double reach) const {
+double RigidBodies::longest_step(double reach) const {
     double longest = std::numeric_limits<double>::infinity();
-    for (const Floater& floater : floaters_) {
-        if (!floater.state.has_left) {
-            const Vec3 velocity = floater.state.motion.velocity;
-            longest = std::min({longest, most_steps * own_step(floater.body->solid),
+    for (const RigidBody& rigid : bodies_) {
+        if (!rigid.state.has_left) {
+            const Vec3 velocity = rigid.state.motion.velocity;
+            longest = std::min({longest, most_steps * own_step(rigid.body->solid),
                                 reach / length({velocity.x, velocity.y, 0})});
         }
     }
     return longest;
 }
 
-void Fleet::advance(const Ground& ground, double from, double to) {
+void RigidBodies::advance(const Ground& ground, double from, double to) {
     double count = 1;
-    for (const Floater& floater : floaters_) {
-        const Solid& solid = floater.body->solid;
-        const Motion& motion = floater.state.motion;
+    for (const RigidBody& rigid : bodies_) {
+        const Solid& solid = rigid.body->solid;
+        const Motion& motion = rigid.state.motion;
         const double speed = length(motion.velocity) + (length(motion.spin) * solid.radius());
         const double room = std::min(solid.thickness(), ground.grid().finest_spacing()) / 2;
         const double needed = (to - from) / std::min(own_step(solid), room / speed);
-        count = floater.state.has_left ? count : std::max(count, std::ceil(needed));
+        count = rigid.state.has_left ? count : std::max(count, std::ceil(needed));
     }
     const int steps = static_cast<int>(std::min(count, 4 * most_steps));
     const double dt = (to - from) / steps;
     for (int step = 1; step <= steps; ++step) {
         hulls_.clear();
-        movers_.assign(floaters_.size() + 1, {});
-        for (std::size_t k = 0; k < floaters_.size(); ++k) {
-            hulls_.push_back(floaters_[k].hull());
-            if (!floaters_[k].state.has_left) {
-                accelerate(floaters_[k], hulls_[k], movers_[k], from + (step * dt), dt);
+        movers_.assign(bodies_.size() + 1, {});
+        for (std::size_t k = 0; k < bodies_.size(); ++k) {
+            hulls_.push_back(bodies_[k].hull());
+            if (!bodies_[k].state.has_left) {
+                accelerate(bodies_[k], hulls_[k], movers_[k], from + (step * dt), dt);
             }
         }
         find_contacts(ground, dt);
         resolve(contacts_, dt);
-        for (std::size_t k = 0; k < floaters_.size(); ++k) {
-            if (!floaters_[k].state.has_left) {
-                move(floaters_[k], hulls_[k], movers_[k], ground, dt);
+        for (std::size_t k = 0; k < bodies_.size(); ++k) {
+            if (!bodies_[k].state.has_left) {
+                move(bodies_[k], hulls_[k], movers_[k], ground, dt);
             }
         }
     }
 }
 
-void Fleet::accelerate(Floater& floater, const Hull& hull, Mover& mover, double end,
-                       double dt) const {
-    mover.twist = {floater.state.motion.velocity, floater.state.motion.spin};
-    const Immersion wet = floater.immersion(hull).first;
-    Loading loading = load(hull, mover.twist, wet, floater.water, gravity_, dt);
+void RigidBodies::accelerate(RigidBody& rigid, const Hull& hull, Mover& mover, double end,
+                             double dt) const {
+    mover.twist = {rigid.state.motion.velocity, rigid.state.motion.spin};
+    const Immersion wet = rigid.immersion(hull).first;
+    Loading loading = load(hull, mover.twist, wet, rigid.water, gravity_, dt);
     // A body that falls in shares its momentum with the water that it gathers.
-    const double sinking = floater.water.velocity.z - mover.twist.linear.z;
-    if (sinking > 0 && loading.entrained > floater.entrained) {
+    const double sinking = rigid.water.velocity.z - mover.twist.linear.z;
+    if (sinking > 0 && loading.entrained > rigid.entrained) {
         const double mass = hull.solid.density * hull.solid.volume();
         mover.twist.linear.z +=
-            sinking * (loading.entrained - floater.entrained) / (mass + loading.entrained);
-        loading = load(hull, mover.twist, wet, floater.water, gravity_, dt);
+            sinking * (loading.entrained - rigid.entrained) / (mass + loading.entrained);
+        loading = load(hull, mover.twist, wet, rigid.water, gravity_, dt);
     }
-    floater.entrained = loading.entrained;
-    floater.grip = loading.grip;
-    if (floater.is_guided()) {
-        follow_path(floater, loading, mover, end, dt);
+    rigid.entrained = loading.entrained;
+    rigid.drag_rate = loading.drag_rate;
+    if (rigid.is_guided()) {
+        follow_path(rigid, loading, mover, end, dt);
         return;
     }
     mover.per_mass = symmetric_inverse(loading.linear);
@@ -195,19 +195,19 @@ void Fleet::accelerate(Floater& floater, const Hull& hull, Mover& mover, double 
     mover.twist.angular += mover.per_inertia * loading.twisting;
 }
 
-void Fleet::move(Floater& floater, const Hull& hull, const Mover& mover, const Ground& ground,
-                 double dt) const {
-    Motion& motion = floater.state.motion;
+void RigidBodies::move(RigidBody& rigid, const Hull& hull, const Mover& mover, const Ground& ground,
+                       double dt) const {
+    Motion& motion = rigid.state.motion;
     const Vec3 before = motion.position;
-    const bool flies = floater.entrained == 0 && !mover.is_touching && !floater.is_guided();
+    const bool flies = rigid.entrained == 0 && !mover.is_touching && !rigid.is_guided();
     // The mean of the two velocities is exact in free fall.
     const Vec3 travel = flies ? 0.5 * (motion.velocity + mover.twist.linear) : mover.twist.linear;
     motion.position += dt * (travel + mover.nudge.linear);
     motion.rotation = motion.rotation.turned(dt * (mover.twist.angular + mover.nudge.angular));
     motion.velocity = mover.twist.linear;
     motion.spin = mover.twist.angular;
-    floater.foresee(dt);
-    if (floater.is_guided()) {
+    rigid.extrapolate(dt);
+    if (rigid.is_guided()) {
         return;
     }
     const Vec3 gyration = hull.solid.gyration();
@@ -228,7 +228,7 @@ void Fleet::move(Floater& floater, const Hull& hull, const Mover& mover, const G
     } else if (ground.holds(motion.position)) {
         motion.position = ground.on_grid(motion.position);
     } else if (ground.has_exit(ground.row_at(before.y), ground.column_at(before.x))) {
-        floater.state.has_left = true;
+        rigid.state.has_left = true;
     } else {
         // Nothing, however hard it is squeezed, passes through a wall.
         motion.position = {before.x, before.y, motion.position.z};
@@ -236,9 +236,9 @@ void Fleet::move(Floater& floater, const Hull& hull, const Mover& mover, const G
     }
 }
 
-void Fleet::check(double time) const {
-    for (std::size_t k = 0; k < floaters_.size(); ++k) {
-        const Motion& motion = floaters_[k].state.motion;
+void RigidBodies::check(double time) const {
+    for (std::size_t k = 0; k < bodies_.size(); ++k) {
+        const Motion& motion = bodies_[k].state.motion;
         if (!std::isfinite(length(motion.velocity) + length(motion.spin))) {
             std::ostringstream message;
             message.precision(10);
@@ -250,28 +250,28 @@ void Fleet::check(double time) const {
     }
 }
 
-std::vector<double> Fleet::saved() const {
+std::vector<double> RigidBodies::saved() const {
     std::vector<double> rows;
-    for (const Floater& floater : floaters_) {
-        each_saved(floater, [&](double value) { rows.push_back(value); });
-        rows.insert(rows.end(), {floater.surface.x, floater.surface.y, floater.surface.z,
-                                 floater.state.has_left ? 1.0 : 0.0});
+    for (const RigidBody& rigid : bodies_) {
+        each_saved(rigid, [&](double value) { rows.push_back(value); });
+        rows.insert(rows.end(), {rigid.surface.x, rigid.surface.y, rigid.surface.z,
+                                 rigid.state.has_left ? 1.0 : 0.0});
     }
     return rows;
 }
 
-void Fleet::restore(std::span<const double> saved) {
+void RigidBodies::restore(std::span<const double> saved) {
     auto next = saved.begin();
-    for (Floater& floater : floaters_) {
-        each_saved(floater, [&](double& value) {
+    for (RigidBody& rigid : bodies_) {
+        each_saved(rigid, [&](double& value) {
             value = *next++;
             if (!(std::abs(value) < 1e12)) {
                 throw std::invalid_argument("the checkpoint's bodies are not finite");
             }
         });
-        floater.surface = {next[0], next[1], next[2]};
+        rigid.surface = {next[0], next[1], next[2]};
         next += 3;
-        floater.state.has_left = *next++ != 0;
+        rigid.state.has_left = *next++ != 0;
     }
 }
 

@@ -8,17 +8,17 @@
 namespace thalweg {
 
 /// Moves bodies through the water that it is told of. It knows no solver.
-class Fleet {
+class RigidBodies {
 public:
-    explicit Fleet(double gravity) : gravity_(gravity) {}
+    explicit RigidBodies(double gravity) : gravity_(gravity) {}
 
-    [[nodiscard]] std::span<Floater> floaters() { return floaters_; }
-    [[nodiscard]] std::span<const Floater> floaters() const { return floaters_; }
+    [[nodiscard]] std::span<RigidBody> all() { return bodies_; }
+    [[nodiscard]] std::span<const RigidBody> all() const { return bodies_; }
 
     /// Throws std::invalid_argument unless it is a real solid in the domain.
-    [[nodiscard]] static Floater launch(const Body& body, const Ground& ground, double time);
+    [[nodiscard]] static RigidBody create(const Body& body, const Ground& ground, double time);
     /// A body with no height is first set afloat in its `water`, or on the ground.
-    void add(Floater floater, const Ground& ground);
+    void add(RigidBody rigid, const Ground& ground);
 
     /// No body crosses more than `reach` metres in it.
     [[nodiscard]] double longest_step(double reach) const;
@@ -35,21 +35,21 @@ public:
 
 private:
     [[nodiscard]] double own_step(const Solid& solid) const;
-    void accelerate(Floater& floater, const Hull& hull, Mover& mover, double end, double dt) const;
+    void accelerate(RigidBody& rigid, const Hull& hull, Mover& mover, double end, double dt) const;
     void meet_ground(std::size_t body, double margin, const Ground& ground);
     void find_contacts(const Ground& ground, double dt);
     void meet(std::size_t first, std::size_t second, const Ground& ground);
-    void move(Floater& floater, const Hull& hull, const Mover& mover, const Ground& ground,
+    void move(RigidBody& rigid, const Hull& hull, const Mover& mover, const Ground& ground,
               double dt) const;
 
     double gravity_;
-    std::vector<Floater> floaters_;
+    std::vector<RigidBody> bodies_;
 
     /// Working space. The last mover is the ground.
     std::vector<Hull> hulls_;
     std::vector<Mover> movers_;
     std::vector<double> margins_;
-    std::vector<Touch> touches_;
+    std::vector<ContactPoint> touches_;
     std::vector<Contact> contacts_;
 };
 

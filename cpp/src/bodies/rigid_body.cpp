@@ -2,7 +2,7 @@
 
 namespace thalweg {
 
-void Floater::feel(const Ambient& sensed, double elapsed, double settling) {
+void RigidBody::set_ambient(const Ambient& sensed, double elapsed, double settling) {
     const Vec3 now{sensed.surface.slope_x, sensed.surface.slope_y, sensed.unlifted_level};
     const Vec3 surprise = now - std::exchange(surface, now) - (elapsed * surface_rate);
     surface_rate =
@@ -11,7 +11,7 @@ void Floater::feel(const Ambient& sensed, double elapsed, double settling) {
     water.velocity.z = surface_rate.z;
 }
 
-void Floater::foresee(double seconds) {
+void RigidBody::extrapolate(double seconds) {
     water.surface.slope_x += seconds * surface_rate.x;
     water.surface.slope_y += seconds * surface_rate.y;
     water.surface.height += seconds * surface_rate.z;
@@ -19,7 +19,7 @@ void Floater::foresee(double seconds) {
 
 // The swell depends on the displacement, and the displacement on the swell. If either lagged the
 // other by a step, a body in a narrow channel would feed waves. So: Newton's method, in a bracket.
-std::pair<Immersion, Waterline> Floater::immersion(const Hull& turned) const {
+std::pair<Immersion, Waterline> RigidBody::immersion(const Hull& turned) const {
     if (!water.is_wet) {
         return {};
     }

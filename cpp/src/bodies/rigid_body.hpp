@@ -8,7 +8,7 @@
 namespace thalweg {
 
 /// A body, and all that it remembers between steps.
-struct Floater {
+struct RigidBody {
     std::shared_ptr<const Body> body;
     BodyState state;
     double entrained = 0;
@@ -21,15 +21,15 @@ struct Floater {
 
     /// These last for one step.
     Ambient water;
-    double grip = 0;
+    double drag_rate = 0;
 
     [[nodiscard]] Hull hull() const { return {body->solid, state.motion.rotation.axes()}; }
     [[nodiscard]] bool is_guided() const { return !body->path.times.empty(); }
     /// Takes the water for the next step, `elapsed` seconds after the last. Its rates are smoothed
     /// over a time `settling`, or a sliver of a step would make them mere rounding.
-    void feel(const Ambient& sensed, double elapsed, double settling);
+    void set_ambient(const Ambient& sensed, double elapsed, double settling);
     /// Carries the surface on at those rates.
-    void foresee(double seconds);
+    void extrapolate(double seconds);
     /// With its own swell. The waterline is measured from the body's centre.
     [[nodiscard]] std::pair<Immersion, Waterline> immersion(const Hull& turned) const;
 };

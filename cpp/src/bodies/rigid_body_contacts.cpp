@@ -9,9 +9,9 @@ constexpr double slack = 2e-3;
 
 }  // namespace
 
-void Fleet::meet(std::size_t first, std::size_t second, const Ground& ground) {
-    const Floater& a = floaters_[first];
-    const Floater& b = floaters_[second];
+void RigidBodies::meet(std::size_t first, std::size_t second, const Ground& ground) {
+    const RigidBody& a = bodies_[first];
+    const RigidBody& b = bodies_[second];
     const Vec3 offset = ground.nearest(b.state.motion.position - a.state.motion.position);
     const double margin = margins_[first] + margins_[second];
     if (length(offset) > a.body->solid.radius() + b.body->solid.radius() + margin ||
@@ -21,7 +21,7 @@ void Fleet::meet(std::size_t first, std::size_t second, const Ground& ground) {
     touches_.clear();
     touch_other(hulls_[first], hulls_[second], offset, margin, touches_);
     const Solid& thinner = std::ranges::min(a.body->solid, b.body->solid, {}, &Solid::thickness);
-    for (const Touch& touch : touches_) {
+    for (const ContactPoint& touch : touches_) {
         contacts_.push_back({.first = &movers_[first],
                              .second = &movers_[second],
                              .touch = touch,
@@ -31,24 +31,24 @@ void Fleet::meet(std::size_t first, std::size_t second, const Ground& ground) {
     }
 }
 
-void Fleet::meet_ground(std::size_t body, double margin, const Ground& ground) {
-    const Floater& floater = floaters_[body];
-    const Solid& solid = floater.body->solid;
+void RigidBodies::meet_ground(std::size_t body, double margin, const Ground& ground) {
+    const RigidBody& rigid = bodies_[body];
+    const Solid& solid = rigid.body->solid;
     touches_.clear();
-    touch_ground(hulls_[body], floater.state.motion.position, ground, margin, !floater.is_guided(),
+    touch_ground(hulls_[body], rigid.state.motion.position, ground, margin, !rigid.is_guided(),
                  touches_);
-    for (Touch touch : touches_) {
+    for (ContactPoint touch : touches_) {
         // A body on a path steps up a slope, and is not thrown by it.
-        touch.normal = floater.is_guided() ? upward : touch.normal;
+        touch.normal = rigid.is_guided() ? upward : touch.normal;
         contacts_.push_back({.first = &movers_[body],
                              .second = &movers_.back(),
                              .touch = touch,
-                             .friction = floater.is_guided() ? 0 : solid.friction,
+                             .friction = rigid.is_guided() ? 0 : solid.friction,
                              .slack = slack * solid.thickness()});
     }
 }
 
-void Fleet::find_contacts(const Ground& ground, double dt) {
+void RigidBodies::find_contacts(const Ground& ground, double dt) {
     struct Extent {
         double west;
         double east;
@@ -56,18 +56,18 @@ void Fleet::find_contacts(const Ground& ground, double dt) {
     };
     std::vector<Extent> extents;
     contacts_.clear();
-    margins_.resize(floaters_.size());
-    for (std::size_t k = 0; k < floaters_.size(); ++k) {
-        const Floater& floater = floaters_[k];
-        const Solid& solid = floater.body->solid;
+    margins_.resize(bodies_.size());
+    for (std::size_t k = 0; k < bodies_.size(); ++k) {
+        const RigidBody& rigid = bodies_[k];
+        const Solid& solid = rigid.body->solid;
         const auto& [velocity, spin] = movers_[k].twist;
         const double travel = (length(velocity) + (length(spin) * solid.radius())) * dt;
-        if (floater.state.has_left || !std::isfinite(travel)) {
+        if (rigid.state.has_left || !std::isfinite(travel)) {
             continue;
         }
         const double room = std::max(solid.radius(), ground.grid().finest_spacing());
         margins_[k] = std::min(travel, room) + (slack * solid.thickness());
-        const Vec3 position = floater.state.motion.position;
+        const Vec3 position = rigid.state.motion.position;
         const double reach = hulls_[k].reach({1, 0, 0}) + margins_[k];
         extents.push_back({position.x - reach, position.x + reach, k});
     }

@@ -11,7 +11,7 @@ public:
     Deepest(const Hull& hull, double margin)
         : axes_(hull.axes), tie_(1e-3 * hull.solid.thickness()), margin_(margin) {}
 
-    void offer(std::size_t surface, const Touch& touch) {
+    void offer(std::size_t surface, const ContactPoint& touch) {
         const Vec3 own = along(axes_, touch.point);
         const std::size_t octant = (own.x > 0 ? 1 : 0) + (own.y > 0 ? 2 : 0) + (own.z > 0 ? 4 : 0);
         auto& held = touches_[(8 * surface) + octant];
@@ -21,7 +21,7 @@ public:
         }
     }
 
-    void add_to(std::vector<Touch>& touches) const {
+    void add_to(std::vector<ContactPoint>& touches) const {
         for (const auto& touch : touches_) {
             if (touch) {
                 touches.push_back(*touch);
@@ -33,11 +33,11 @@ private:
     Mat3 axes_;
     double tie_;
     double margin_;
-    std::array<std::optional<Touch>, 24> touches_;
+    std::array<std::optional<ContactPoint>, 24> touches_;
 };
 
 /// Against the bilinear bed. Beside a wall it is level.
-std::optional<Touch> touch_bed(const Ground& ground, Vec3 centre, Vec3 point) {
+std::optional<ContactPoint> touch_bed(const Ground& ground, Vec3 centre, Vec3 point) {
     const Grid& grid = ground.grid();
     const Vec3 at = centre + point;
     const Index j = ground.row_at(at.y);
@@ -58,20 +58,21 @@ std::optional<Touch> touch_bed(const Ground& ground, Vec3 centre, Vec3 point) {
     const double t = std::abs(north);
     const Vec3 normal = unit({-static_cast<double>(di) * (by_x + (twist * t)) / grid.dx,
                               -static_cast<double>(dj) * (by_y + (twist * s)) / grid.dy, 1});
-    return Touch{point, normal,
-                 (at.z - here - (s * by_x) - (t * by_y) - (s * t * twist)) * normal.z};
+    return ContactPoint{point, normal,
+                        (at.z - here - (s * by_x) - (t * by_y) - (s * t * twist)) * normal.z};
 }
 
 /// Against the wall of a face of the domain's last cell, unless it is open.
-std::optional<Touch> touch_face(const Ground& ground, const Face& face, Vec3 centre, Vec3 point) {
+std::optional<ContactPoint> touch_face(const Ground& ground, const Face& face, Vec3 centre,
+                                       Vec3 point) {
     if (ground.is_open(face)) {
         return std::nullopt;
     }
     const double inward = -face.outward;
     const Vec3 normal = face.axis == Axis::x ? Vec3{inward, 0, 0} : Vec3{0, inward, 0};
     const Vec3 cell{ground.x_of(face.column), ground.y_of(face.row), 0};
-    return Touch{point, normal,
-                 dot(normal, centre + point - cell) + (ground.grid().spacing(face.axis) / 2)};
+    return ContactPoint{
+        point, normal, dot(normal, centre + point - cell) + (ground.grid().spacing(face.axis) / 2)};
 }
 
 /// From outside the domain, a point leaves by the shorter way along an axis toward the centre.
@@ -79,7 +80,7 @@ void touch_walls(const Ground& ground, Vec3 centre, Vec3 point, Deepest& deepest
     const Vec3 at = centre + point;
     const Index j = ground.row_at(at.y);
     const Index i = ground.column_at(at.x);
-    std::array<std::optional<Touch>, 2> found;
+    std::array<std::optional<ContactPoint>, 2> found;
     for (const std::size_t k : {0U, 1U}) {
         const Axis axis = k == 0 ? Axis::x : Axis::y;
         const int outward = point[k] > 0 ? 1 : -1;
@@ -138,14 +139,14 @@ void each_outer_point(const Hull& hull, double spacing, Visit visit) {
 }
 
 /// A sphere meets every cell's centre. A box meets only those that stand out, as a rock does.
-std::optional<Touch> touch_cell(const Hull& hull, const Ground& ground, Index j, Index i,
-                                Vec3 centre) {
+std::optional<ContactPoint> touch_cell(const Hull& hull, const Ground& ground, Index j, Index i,
+                                       Vec3 centre) {
     const double z = ground.bed(j, i);
     const Vec3 point = Vec3{ground.x_of(i), ground.y_of(j), z} - centre;
     if (!hull.solid.is_box()) {
-        return point.z < 0
-                   ? std::optional(Touch{point, -unit(point), length(point) - hull.solid.half.x})
-                   : std::nullopt;
+        return point.z < 0 ? std::optional(ContactPoint{point, -unit(point),
+                                                        length(point) - hull.solid.half.x})
+                           : std::nullopt;
     }
     const double around =
         ground.bed(j, i - 1) + ground.bed(j, i + 1) + ground.bed(j - 1, i) + ground.bed(j + 1, i);
@@ -153,13 +154,13 @@ std::optional<Touch> touch_cell(const Hull& hull, const Ground& ground, Index j,
     if (!column) {
         return std::nullopt;
     }
-    return Touch{point, column->normal, (column->bottom - point.z) * column->normal.z};
+    return ContactPoint{point, column->normal, (column->bottom - point.z) * column->normal.z};
 }
 
 }  // namespace
 
 void touch_ground(const Hull& hull, Vec3 centre, const Ground& ground, double margin, bool walls,
-                  std::vector<Touch>& touches) {
+                  std::vector<ContactPoint>& touches) {
     const Grid& grid = ground.grid();
     const Span rows = ground.rows_near(centre.y, hull.reach({0, 1, 0}) + margin + (grid.dy / 2));
     const Span columns =
@@ -178,7 +179,7 @@ void touch_ground(const Hull& hull, Vec3 centre, const Ground& ground, double ma
         return;
     }
     Deepest deepest(hull, margin);
-    const auto offer = [&](const std::optional<Touch>& touch) {
+    const auto offer = [&](const std::optional<ContactPoint>& touch) {
         if (touch) {
             deepest.offer(0, *touch);
         }

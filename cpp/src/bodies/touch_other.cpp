@@ -8,7 +8,7 @@ namespace thalweg {
 namespace {
 
 /// A sphere of this radius at `centre` against a solid at the origin, which is the one pushed.
-Touch touch_sphere(const Hull& hull, Vec3 centre, double radius) {
+ContactPoint touch_sphere(const Hull& hull, Vec3 centre, double radius) {
     const Vec3 half = hull.solid.half;
     if (!hull.solid.is_box()) {
         const Vec3 outward = length(centre) > 0 ? unit(centre) : upward;
@@ -63,7 +63,7 @@ Parting part(const Hull& a, const Hull& b, Vec3 offset) {
 /// The corners of what `visitor`, at `offset`, lays on the face of `host` that looks `outward`.
 /// They are measured from the centre of `visitor`, which is the one pushed.
 void touch_face(const Hull& host, std::size_t axis, Vec3 outward, const Hull& visitor, Vec3 offset,
-                double margin, std::vector<Touch>& touches) {
+                double margin, std::vector<ContactPoint>& touches) {
     const Vec3 facing = along(visitor.axes, outward);
     std::size_t k = std::abs(facing.x) > std::abs(facing.y) ? 0 : 1;
     k = std::abs(facing.z) > std::abs(facing[k]) ? 2 : k;
@@ -90,7 +90,7 @@ Vec3 outer_edge(const Hull& box, std::size_t axis, Vec3 direction) {
     return middle;
 }
 
-Touch touch_edges(const Hull& a, const Hull& b, Vec3 offset, const Parting& parting) {
+ContactPoint touch_edges(const Hull& a, const Hull& b, Vec3 offset, const Parting& parting) {
     const Vec3 middle = outer_edge(a, parting.first, parting.direction);
     const Vec3 between = offset + outer_edge(b, parting.second, -parting.direction) - middle;
     const Vec3 own = a.axes[parting.first];
@@ -103,14 +103,14 @@ Touch touch_edges(const Hull& a, const Hull& b, Vec3 offset, const Parting& part
 }  // namespace
 
 void touch_other(const Hull& hull, const Hull& other, Vec3 offset, double margin,
-                 std::vector<Touch>& touches) {
-    const auto mirrored = [&](const Touch& touch) {
-        return Touch{touch.point + offset, -touch.normal, touch.gap};
+                 std::vector<ContactPoint>& touches) {
+    const auto mirrored = [&](const ContactPoint& touch) {
+        return ContactPoint{touch.point + offset, -touch.normal, touch.gap};
     };
     if (!hull.solid.is_box() || !other.solid.is_box()) {
-        const Touch touch = other.solid.is_box()
-                                ? mirrored(touch_sphere(other, -offset, hull.solid.half.x))
-                                : touch_sphere(hull, offset, other.solid.half.x);
+        const ContactPoint touch = other.solid.is_box()
+                                       ? mirrored(touch_sphere(other, -offset, hull.solid.half.x))
+                                       : touch_sphere(hull, offset, other.solid.half.x);
         if (touch.gap < margin) {
             touches.push_back(touch);
         }

@@ -15,21 +15,21 @@ public:
     [[nodiscard]] double stride() const { return stride_; }
     void stop() { is_stopped_ = true; }
 
-    /// For the last of `floaters`. Its first row counts as step 0, so that it is always kept.
-    void begin(std::span<const Floater> floaters, double time) {
-        add(floaters.size() - 1, 0, time, floaters.back().state.motion);
+    /// For the last of `bodies`. Its first row counts as step 0, so that it is always kept.
+    void begin(std::span<const RigidBody> bodies, double time) {
+        add(bodies.size() - 1, 0, time, bodies.back().state.motion);
     }
 
-    void record(std::span<const Floater> floaters, std::int64_t step, double time) {
+    void record(std::span<const RigidBody> bodies, std::int64_t step, double time) {
         if (is_stopped_ || !keeps(static_cast<double>(step))) {
             return;
         }
-        for (std::size_t k = 0; k < floaters.size(); ++k) {
-            if (!floaters[k].state.has_left) {
-                add(k, static_cast<double>(step), time, floaters[k].state.motion);
+        for (std::size_t k = 0; k < bodies.size(); ++k) {
+            if (!bodies[k].state.has_left) {
+                add(k, static_cast<double>(step), time, bodies[k].state.motion);
             }
         }
-        if (rows_.size() > track_width * most_samples * floaters.size()) {
+        if (rows_.size() > track_width * most_samples * bodies.size()) {
             thin();
         }
     }

@@ -9,7 +9,7 @@
 namespace thalweg {
 
 /// A face that some boundary rule covers.
-struct RuledFace {
+struct BoundaryFace {
     static constexpr int closed = -1;
 
     Face face;
@@ -24,7 +24,7 @@ struct RuledFace {
 
 /// Which rule holds on each face of a strip's rim. A model keeps what else it needs in `Open`.
 template <class Open>
-class RuledFaces {
+class BoundaryFaces {
 public:
     /// Gives each face to the rule that holds at `time`, and returns whether any rule changed.
     bool choose_rules(double time, const Strip& strip, Communicator& communicator) {
@@ -70,12 +70,12 @@ public:
     }
 
 protected:
-    RuledFaces() = default;
+    BoundaryFaces() = default;
 
     /// in_domain(row, column) is asked of the strip's own cells.
     template <class InDomain>
-    RuledFaces(std::vector<BoundaryRule> rules, const Strip& strip, Communicator& communicator,
-               InDomain in_domain)
+    BoundaryFaces(std::vector<BoundaryRule> rules, const Strip& strip, Communicator& communicator,
+                  InDomain in_domain)
         : rules_(std::move(rules)), blends_(rules_.size()) {
         if (rules_.empty()) {
             return;
@@ -85,10 +85,10 @@ protected:
             ground(j, i) = in_domain(j, i) ? Region::domain : Region::hole;
         });
         mark_exterior(strip, ground, communicator);
-        for (const RimFace& rim : find_rim(strip, ground)) {
+        for (const PerimeterFace& perimeter : find_perimeter(strip, ground)) {
             Open open;
-            open.face = rim.face;
-            open.side = rim.side;
+            open.face = perimeter.face;
+            open.side = perimeter.side;
             if (std::ranges::any_of(rules_, [&](const BoundaryRule& rule) {
                     return rule.kind != BoundaryKind::wall && weight_of(rule, open, strip) > 0;
                 })) {
@@ -156,12 +156,12 @@ private:
     }
 
     void choose_rule(Open& open, const Strip& strip) const {
-        open.rule = RuledFace::closed;
+        open.rule = BoundaryFace::closed;
         for (std::size_t k = 0; k < rules_.size(); ++k) {
             const double weight = acting_[k] ? weight_of(rules_[k], open, strip) : 0;
             if (weight > 0) {
                 const bool wall = rules_[k].kind == BoundaryKind::wall;
-                open.rule = wall ? RuledFace::closed : static_cast<int>(k);
+                open.rule = wall ? BoundaryFace::closed : static_cast<int>(k);
                 open.share = weight;
             }
         }

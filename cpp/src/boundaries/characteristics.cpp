@@ -53,7 +53,7 @@ Wave held_depth(double outgoing, double c) {
 }
 
 /// Where the outgoing characteristic meets the one that brings u − 2c from `beyond`.
-Wave meeting(double outgoing, Wave beyond) {
+Wave characteristic_state(double outgoing, Wave beyond) {
     const double incoming = beyond.u - (2 * beyond.c);
     const Wave middle{.c = (outgoing - incoming) / 4, .u = (outgoing + incoming) / 2};
     if (beyond.c == 0 || (middle.u > middle.c && outgoing > 0) || incoming >= 0) {
@@ -90,10 +90,10 @@ FaceState inflow(Wave inner, double q, double gravity) {
 FaceState open_face_state(const FaceState& inside, const OpenCondition& condition, double gravity) {
     const auto celerity = [=](double h) { return std::sqrt(gravity * std::max(h, 0.0)); };
     const Wave inner{.c = celerity(inside.h), .u = inside.h > 0 ? inside.u : 0};
-    const Wave still{.c = celerity(condition.outside.h), .u = condition.outside.u};
+    const Wave still{.c = celerity(condition.far_field.h), .u = condition.far_field.u};
     const double outgoing = inner.u + (2 * inner.c);
     Wave face;
-    double entering_v = condition.outside.v;
+    double entering_v = condition.far_field.v;
     switch (condition.kind) {
         case BoundaryKind::wall:
             return inflow(inner, 0, gravity);
@@ -107,16 +107,16 @@ FaceState open_face_state(const FaceState& inside, const OpenCondition& conditio
             entering_v = 0;
             break;
         case BoundaryKind::absorbing:
-            face = meeting(outgoing, still);
+            face = characteristic_state(outgoing, still);
             break;
         case BoundaryKind::wave: {
             // A simple wave running inward keeps the still water's u + 2c.
             const double c = celerity(condition.value);
             // With no still water to run on, it is a held level.
-            face =
-                still.c == 0
-                    ? held_depth(outgoing, c)
-                    : meeting(outgoing, {.c = c, .u = std::max(still.u - (2 * (c - still.c)), -c)});
+            face = still.c == 0
+                       ? held_depth(outgoing, c)
+                       : characteristic_state(
+                             outgoing, {.c = c, .u = std::max(still.u - (2 * (c - still.c)), -c)});
             break;
         }
     }

@@ -16,7 +16,7 @@ struct OpenCondition {
     /// A depth for `level` and `wave`; m²/s for `discharge`; √slope / n, or 0, for `outflow`.
     double value = 0;
     /// The undisturbed water beyond the face.
-    FaceState outside;
+    FaceState far_field;
 };
 
 /// The state on an open face. The outgoing characteristic brings u + 2c from `inside`, and the

@@ -21,11 +21,11 @@ FaceKey key_of(const Face& face, const Strip& strip) {
             face.axis == Axis::x ? 0.0 : 1.0, static_cast<double>(face.outward)};
 }
 
-void set_outside(std::vector<OpenFace>& faces, const std::map<FaceKey, FaceState>& outside,
-                 const Strip& strip) {
+void set_far_field(std::vector<OpenFace>& faces, const std::map<FaceKey, FaceState>& far_field,
+                   const Strip& strip) {
     for (OpenFace& open : faces) {
-        if (const auto found = outside.find(key_of(open.face, strip)); found != outside.end()) {
-            open.outside = found->second;
+        if (const auto found = far_field.find(key_of(open.face, strip)); found != far_field.end()) {
+            open.far_field = found->second;
         }
     }
 }
@@ -35,18 +35,19 @@ void set_outside(std::vector<OpenFace>& faces, const std::map<FaceKey, FaceState
 template <class Real>
 OpenFaces<Real>::OpenFaces(std::vector<BoundaryRule> rules, const Water<Real>& water,
                            double gravity, Communicator& communicator)
-    : RuledFaces(std::move(rules), water.strip, communicator,
-                 [&](Index j, Index i) { return water.in_domain(j, i); }),
+    : BoundaryFaces(std::move(rules), water.strip, communicator,
+                    [&](Index j, Index i) { return water.in_domain(j, i); }),
       gravity_(gravity) {
     sort_by_face(faces_);
-    match_outside(water, false);
+    match_far_field(water, false);
 }
 
 template <class Real>
-void OpenFaces<Real>::match_outside(const Water<Real>& water, bool depth_only) {
+void OpenFaces<Real>::match_far_field(const Water<Real>& water, bool depth_only) {
     for (OpenFace& open : faces_) {
         const FaceState inside = water.seen_from(open.face);
-        open.outside = depth_only ? FaceState{inside.h, open.outside.u, open.outside.v} : inside;
+        open.far_field =
+            depth_only ? FaceState{inside.h, open.far_field.u, open.far_field.v} : inside;
     }
 }
 
@@ -57,10 +58,10 @@ void OpenFaces<Real>::keep_sea_of(const OpenFaces& earlier, const Strip& strip) 
         if (std::ranges::any_of(earlier.rules_, [&](const BoundaryRule& rule) {
                 return faces_sea(rule) && weight_of(rule, open, strip) > 0;
             })) {
-            sea[key_of(open.face, strip)] = open.outside;
+            sea[key_of(open.face, strip)] = open.far_field;
         }
     }
-    set_outside(faces_, sea, strip);
+    set_far_field(faces_, sea, strip);
 }
 
 template <class Real>
@@ -110,7 +111,7 @@ OpenCondition OpenFaces<Real>::condition(const OpenFace& open, double value, dou
         const Real* drag = water.drag_row(j);
         value = drag != nullptr && drag[i] > 0 ? std::sqrt(value * gravity_ / drag[i]) : 0;
     }
-    return {.kind = kind, .value = value, .outside = open.outside};
+    return {.kind = kind, .value = value, .far_field = open.far_field};
 }
 
 template <class Real>
@@ -127,7 +128,7 @@ void OpenFaces<Real>::save(Checkpoint& state, const Strip& strip) const {
         if (strip.owns(open.face.row)) {
             const FaceKey key = key_of(open.face, strip);
             saved.insert(saved.end(), key.begin(), key.end());
-            saved.insert(saved.end(), {open.outside.h, open.outside.u, open.outside.v});
+            saved.insert(saved.end(), {open.far_field.h, open.far_field.u, open.far_field.v});
         }
     }
 }
@@ -135,12 +136,12 @@ void OpenFaces<Real>::save(Checkpoint& state, const Strip& strip) const {
 template <class Real>
 void OpenFaces<Real>::restore(const Checkpoint& state, const Strip& strip) {
     const auto& saved = checkpoint_table(state, "outside", saved_width);
-    std::map<FaceKey, FaceState> outside;
+    std::map<FaceKey, FaceState> far_field;
     for (std::size_t k = 0; k < saved.size(); k += saved_width) {
-        outside[{saved[k], saved[k + 1], saved[k + 2], saved[k + 3]}] = {
+        far_field[{saved[k], saved[k + 1], saved[k + 2], saved[k + 3]}] = {
             .h = saved[k + 4], .u = saved[k + 5], .v = saved[k + 6]};
     }
-    set_outside(faces_, outside, strip);
+    set_far_field(faces_, far_field, strip);
 }
 
 template class OpenFaces<float>;

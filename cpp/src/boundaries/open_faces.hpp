@@ -10,14 +10,14 @@
 
 namespace thalweg {
 
-struct OpenFace : RuledFace {
-    FaceState outside;
+struct OpenFace : BoundaryFace {
+    FaceState far_field;
 };
 
 /// The boundaries of a strip, face by face. The kernels treat every boundary as a wall, and the
 /// sweeps then correct these faces.
 template <class Real>
-class OpenFaces : public RuledFaces<OpenFace> {
+class OpenFaces : public BoundaryFaces<OpenFace> {
 public:
     OpenFaces() = default;
     /// The water beyond each face is taken to be as it is now inside. Halos must be up to date.
@@ -25,7 +25,7 @@ public:
               Communicator& communicator);
 
     /// Takes the water beyond each face to be as it is now inside, or only as deep.
-    void match_outside(const Water<Real>& water, bool depth_only);
+    void match_far_field(const Water<Real>& water, bool depth_only);
     /// Where `earlier` had an open sea, it stays as it was.
     void keep_sea_of(const OpenFaces& earlier, const Strip& strip);
 

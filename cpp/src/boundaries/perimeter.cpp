@@ -68,16 +68,16 @@ void mark_exterior(const Strip& strip, Plane<Region>& ground, Communicator& comm
     }
 }
 
-std::vector<RimFace> find_rim(const Strip& strip, const Plane<Region>& ground) {
-    std::vector<RimFace> rim;
+std::vector<PerimeterFace> find_perimeter(const Strip& strip, const Plane<Region>& ground) {
+    std::vector<PerimeterFace> perimeter;
     const auto look = [&](Index j, Index i, const Direction& to) {
         const Face face{
             .row = j, .column = i, .axis = to.axis, .outward = to.north + to.east > 0 ? 1 : -1};
         const Index column = strip.wraps_x ? wrapped(i + to.east, strip.columns()) : i + to.east;
         if (!strip.on_grid(j + to.north) || !Span{0, strip.columns()}.contains(column)) {
-            rim.push_back({.face = face, .side = to.side});
+            perimeter.push_back({.face = face, .side = to.side});
         } else if (ground(j + to.north, column) == Region::exterior) {
-            rim.push_back({.face = face, .side = Side::nodata});
+            perimeter.push_back({.face = face, .side = Side::nodata});
         }
     };
     const Index margin = std::max(strip.halo - 1, Index{0});
@@ -90,7 +90,7 @@ std::vector<RimFace> find_rim(const Strip& strip, const Plane<Region>& ground) {
             }
         }
     }
-    return rim;
+    return perimeter;
 }
 
 void check_rules(const Grid& grid, const Boundaries& boundaries) {
@@ -109,9 +109,9 @@ std::vector<Index> cells_beside_exterior(const Grid& grid, CellValues bed,
         bed, [](Index, Index, double z) { return std::isnan(z) ? Region::hole : Region::domain; });
     mark_exterior(strip, ground, *communicator);
     std::vector<Index> cells;
-    for (const RimFace& rim : find_rim(strip, ground)) {
-        if (rim.side == Side::nodata) {
-            cells.push_back((rim.face.row * grid.columns) + rim.face.column);
+    for (const PerimeterFace& perimeter : find_perimeter(strip, ground)) {
+        if (perimeter.side == Side::nodata) {
+            cells.push_back((perimeter.face.row * grid.columns) + perimeter.face.column);
         }
     }
     return cells;

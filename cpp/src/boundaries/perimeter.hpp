@@ -10,7 +10,7 @@ namespace thalweg {
 
 enum class Region : std::uint8_t { hole, domain, exterior };
 
-struct RimFace {
+struct PerimeterFace {
     Face face;  ///< of a cell in the domain, in the strip's rows
     Side side = Side::west;
 };
@@ -19,6 +19,6 @@ struct RimFace {
 void mark_exterior(const Strip& strip, Plane<Region>& ground, Communicator& communicator);
 
 /// The faces between the domain and the frame or the exterior, row by row, halo rows included.
-std::vector<RimFace> find_rim(const Strip& strip, const Plane<Region>& ground);
+std::vector<PerimeterFace> find_perimeter(const Strip& strip, const Plane<Region>& ground);
 
 }  // namespace thalweg

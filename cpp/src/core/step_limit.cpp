@@ -14,20 +14,20 @@ constexpr double longest_contest = 60;
 
 }  // namespace
 
-double driven_step(double speed, const Drive& drive, double reach, double gravity) {
-    const double squared = (speed * speed) + (gravity * drive.head);
-    const double growth = gravity * drive.rise;
+double forced_step(double speed, const ForcingBounds& bounds, double reach, double gravity) {
+    const double squared = (speed * speed) + (gravity * bounds.head);
+    const double growth = gravity * bounds.rise;
     // Each term alone bounds dt from above, and the sum is convex: Newton's method descends to it.
     double dt = std::min({reach / std::sqrt(squared), std::cbrt(reach * reach / growth),
-                          std::sqrt(reach / drive.acceleration)});
+                          std::sqrt(reach / bounds.acceleration)});
     for (int iteration = 0; iteration < 4 && std::isnormal(dt); ++iteration) {
         const double wave = std::sqrt(squared + (growth * dt));
         const double quickening = wave > 0 ? growth * dt / (2 * wave) : 0;
-        dt -= ((dt * (wave + (drive.acceleration * dt))) - reach) /
-              (wave + quickening + (2 * drive.acceleration * dt));
+        dt -= ((dt * (wave + (bounds.acceleration * dt))) - reach) /
+              (wave + quickening + (2 * bounds.acceleration * dt));
     }
-    dt = std::min(dt, largest_turn / drive.turning);
-    return drive.contested ? std::min(dt, longest_contest) : dt;
+    dt = std::min(dt, largest_turn / bounds.turning);
+    return bounds.contested ? std::min(dt, longest_contest) : dt;
 }
 
 }  // namespace thalweg

@@ -3,7 +3,7 @@
 namespace thalweg {
 
 /// The most that forcing can do during a step.
-struct Drive {
+struct ForcingBounds {
     double rise = 0;          ///< m/s of depth
     double acceleration = 0;  ///< m/s²
     double head = 0;          ///< m of water between the highest and lowest surface pressure
@@ -14,6 +14,6 @@ struct Drive {
 
 /// The longest dt in which a wave of this speed, as the drive quickens it, goes no further than
 /// `reach`:  dt (√(speed² + g (head + rise dt)) + acceleration dt) ≤ reach.
-double driven_step(double speed, const Drive& drive, double reach, double gravity);
+double forced_step(double speed, const ForcingBounds& bounds, double reach, double gravity);
 
 }  // namespace thalweg

@@ -11,7 +11,7 @@ namespace thalweg::erosion {
 
 enum class Fate : std::uint8_t { running, ended, left };
 
-/// Places are in cells of the earth's planes, with whole numbers at their centres.
+/// Places are in cells of the soil's planes, with whole numbers at their centres.
 struct Drop {
     double x = 0;
     double y = 0;
@@ -24,28 +24,29 @@ struct Drop {
     Fate fate = Fate::running;
 };
 
-/// Moves drops over the earth, by the rules in thalweg/erosion/droplet_erosion.hpp.
+/// Moves drops over the ground, by the rules in thalweg/erosion/droplet_erosion.hpp.
 class DropMover {
 public:
     static constexpr Index widest_brush = 16;
     static constexpr std::size_t abreast = 8;
 
-    DropMover(Earth& earth, const OuterCells& outer, const DropSettings& settings, bool plain)
-        : earth_(&earth),
-          outer_(&outer),
+    DropMover(SoilLayers& layers, const GhostCells& ghost, const DropSettings& settings, bool plain)
+        : layers_(&layers),
+          ghosts_(&ghost),
           settings_(settings),
           plain_(plain),
           half_brush_(static_cast<Index>(std::ceil(settings.radius))),
-          stride_{
-              earth.grid().finest_spacing() / earth.geometry.dx,
-              earth.grid().dimensions == 2 ? earth.grid().finest_spacing() / earth.geometry.dy : 0},
-          per_fall_(1 / (settings.typical_slope * earth.grid().finest_spacing())),
+          stride_{layers.grid().finest_spacing() / layers.geometry.dx,
+                  layers.grid().dimensions == 2
+                      ? layers.grid().finest_spacing() / layers.geometry.dy
+                      : 0},
+          per_fall_(1 / (settings.typical_slope * layers.grid().finest_spacing())),
           pull_{(1 - settings.inertia) * per_fall_ * stride_[0],
                 (1 - settings.inertia) * per_fall_ * stride_[1]},
           per_radius_(1 / settings.radius),
           low_(static_cast<double>(margin + half_brush_ + 1)),
-          high_{static_cast<double>(earth.width() - 1) - low_,
-                static_cast<double>(earth.height() - 1) - low_} {}
+          high_{static_cast<double>(layers.width() - 1) - low_,
+                static_cast<double>(layers.height() - 1) - low_} {}
 
     /// How many rows from a drop's own one step may read or change.
     [[nodiscard]] Index reach() const { return half_brush_ + 2; }
@@ -167,20 +168,20 @@ private:
     }
 
     [[nodiscard]] Index row(Index j) const {
-        return earth_->strip.wraps_y ? margin + wrapped(j - margin, earth_->strip.rows())
-                                     : std::clamp(j, Index{0}, earth_->height() - 1);
+        return layers_->strip.wraps_y ? margin + wrapped(j - margin, layers_->strip.rows())
+                                      : std::clamp(j, Index{0}, layers_->height() - 1);
     }
     [[nodiscard]] Index column(Index i) const {
-        return earth_->strip.wraps_x ? margin + wrapped(i - margin, earth_->strip.columns())
-                                     : std::clamp(i, Index{0}, earth_->width() - 1);
+        return layers_->strip.wraps_x ? margin + wrapped(i - margin, layers_->strip.columns())
+                                      : std::clamp(i, Index{0}, layers_->width() - 1);
     }
-    [[nodiscard]] bool inside(Index j, Index i) const { return earth_->inside(row(j), column(i)); }
+    [[nodiscard]] bool inside(Index j, Index i) const { return layers_->inside(row(j), column(i)); }
     static Index nearest(double place) { return static_cast<Index>(place + 0.5); }  // NOLINT
 
     /// Brings a step that crosses an edge back in, round or along it.
     Fate meet_edge(const Drop& drop, double& x, double& y) const {
         if (!inside(nearest(y), nearest(x))) {
-            if (outer_->is_exit(row(nearest(y)), column(nearest(x)))) {
+            if (ghosts_->is_exit(row(nearest(y)), column(nearest(x)))) {
                 return Fate::left;
             }
             if (inside(nearest(drop.y), nearest(x)) && std::abs(drop.east) > 0.1) {
@@ -201,7 +202,7 @@ private:
         const auto i = static_cast<Index>(x);
         const auto j = static_cast<Index>(y);
         const auto z = [&](Index up, Index across) {
-            return Clear ? earth_->bed(j + up, i + across)
+            return Clear ? layers_->bed(j + up, i + across)
                          : height_seen(j + up, i + across, nearest(y), nearest(x));
         };
         return {j,
@@ -217,11 +218,11 @@ private:
     /// From the cell (own_j, own_i). Ground outside the domain is level with the ground beside it.
     [[nodiscard]] double height_seen(Index j, Index i, Index own_j, Index own_i) const {
         for (const auto [at_j, at_i] : {std::array{j, i}, {own_j, i}, {j, own_i}}) {
-            if (const double z = earth_->bed(row(at_j), column(at_i)); !std::isnan(z)) {
+            if (const double z = layers_->bed(row(at_j), column(at_i)); !std::isnan(z)) {
                 return z;
             }
         }
-        return earth_->bed(row(own_j), column(own_i));
+        return layers_->bed(row(own_j), column(own_i));
     }
 
     template <bool Clear>
@@ -246,7 +247,7 @@ private:
         for (Index k = 0; k < 4; ++k) {
             const Index j = here.j + (k / 2);
             const Index i = here.i + (k % 2);
-            (Clear ? earth_->bed(j, i) : earth_->bed(row(j), column(i))) +=
+            (Clear ? layers_->bed(j, i) : layers_->bed(row(j), column(i))) +=
                 scale * weights[static_cast<std::size_t>(k)];
         }
         drop.load -= amount;
@@ -275,9 +276,9 @@ private:
             for (Index k = 0; k < size; ++k) {
                 const double wanted = row_amount * weights[0][static_cast<std::size_t>(k)];
                 if constexpr (Clear) {
-                    earth_->bed(j, west + k) -= wanted;
+                    layers_->bed(j, west + k) -= wanted;
                 } else {
-                    drop.load += earth_->dig(row(j), column(west + k), wanted);
+                    drop.load += layers_->dig(row(j), column(west + k), wanted);
                 }
             }
         }
@@ -286,8 +287,8 @@ private:
         }
     }
 
-    Earth* earth_;
-    const OuterCells* outer_;
+    SoilLayers* layers_;
+    const GhostCells* ghosts_;
     DropSettings settings_;
     bool plain_;
     Index half_brush_;

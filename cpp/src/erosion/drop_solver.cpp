@@ -39,16 +39,16 @@ public:
                const DropSettings& settings)
         : DropletErosion(std::make_shared<Communicator>()),
           settings_(settings),
-          earth_(grid, strata, settings.instruction_set) {
+          layers_(grid, strata, settings.instruction_set) {
         if (!(settings.radius >= 1) || 2 * settings.radius > DropMover::widest_brush) {
             throw std::invalid_argument("a drop's radius must be from 1 to 8 cells");
         }
-        std::vector<double> totals(earth_.strip.cells());
+        std::vector<double> totals(layers_.strip.cells());
         Index cells = 0;
-        earth_.each_cell([&](Index j, Index i, std::size_t k) {
-            cells += earth_.inside(j, i) ? 1 : 0;
-            totals[k] =
-                (k > 0 ? totals[k - 1] : 0) + (earth_.inside(j, i) ? earth_.value_at(rain, k) : 0);
+        layers_.each_cell([&](Index j, Index i, std::size_t k) {
+            cells += layers_.inside(j, i) ? 1 : 0;
+            totals[k] = (k > 0 ? totals[k - 1] : 0) +
+                        (layers_.inside(j, i) ? layers_.value_at(rain, k) : 0);
         });
         if (!(totals.back() > 0)) {
             throw std::invalid_argument("the rain must fall on some cell of the domain");
@@ -68,31 +68,33 @@ public:
     }
 
     void set_boundaries(Boundaries boundaries) override {
-        check_rules(earth_.grid(), boundaries);
-        earth_.set_wrapping(boundaries);
-        outer_ = OuterCells(std::move(boundaries.rules), earth_, communicator());
-        outer_.open(clock().time, earth_, communicator());
+        check_rules(layers_.grid(), boundaries);
+        layers_.set_wrapping(boundaries);
+        ghosts_ = GhostCells(std::move(boundaries.rules), layers_, communicator());
+        ghosts_.open(clock().time, layers_, communicator());
     }
 
-    void read(ErosionField field, std::span<double> out) const override { earth_.read(field, out); }
+    void read(ErosionField field, std::span<double> out) const override {
+        layers_.read(field, out);
+    }
 
     [[nodiscard]] SoilFlows soil_flows() const override {
-        return {.outflow = soil_outflow_.value() * earth_.grid().cell_area()};
+        return {.outflow = soil_outflow_.value() * layers_.grid().cell_area()};
     }
 
     [[nodiscard]] std::vector<std::array<double, 4>> trace(double x, double y) const override {
-        Earth earth = earth_;
-        const Grid& grid = earth.grid();
+        SoilLayers layers = layers_;
+        const Grid& grid = layers.grid();
         const double offset = margin - 0.5;
         const auto place = [&](double cells, Index count) {
             return offset + std::clamp(cells, 0.0, static_cast<double>(count) * (1 - 1e-12));
         };
         Drop drop{.x = place((x - grid.west) / grid.dx, grid.columns),
                   .y = place((y - grid.south) / grid.dy, grid.rows)};
-        if (!std::isfinite(x + y) || !earth.inside(std::lround(drop.y), std::lround(drop.x))) {
+        if (!std::isfinite(x + y) || !layers.inside(std::lround(drop.y), std::lround(drop.x))) {
             throw std::invalid_argument("a drop must start inside the domain");
         }
-        const DropMover mover(earth, outer_, settings_, plain_);
+        const DropMover mover(layers, ghosts_, settings_, plain_);
         std::vector<std::array<double, 4>> path;
         for (; drop.fate == Fate::running; mover.step({&drop, 1})) {
             path.push_back({grid.west + ((drop.x - offset) * grid.dx),
@@ -106,8 +108,8 @@ public:
         Checkpoint state;
         state["clock"] = saved_clock(never);
         state["soil_outflow"] = {soil_outflow_.rounded, soil_outflow_.remainder};
-        earth_.save(state);
-        outer_.save(state);
+        layers_.save(state);
+        ghosts_.save(state);
         return state;
     }
 
@@ -115,9 +117,9 @@ public:
         restore_clock(checkpoint_table(state, "clock", 1));
         const auto& outflow = checkpoint_entry(state, "soil_outflow", 2);
         soil_outflow_ = {.rounded = outflow[0], .remainder = outflow[1]};
-        earth_.restore(state);
-        outer_.restore(state);
-        outer_.open(clock().time, earth_, communicator());
+        layers_.restore(state);
+        ghosts_.restore(state);
+        ghosts_.open(clock().time, layers_, communicator());
     }
 
 protected:
@@ -126,30 +128,30 @@ protected:
     [[nodiscard]] double next_event() const override {
         const auto showers = static_cast<Index>(clock().time) / shower_;
         return std::min(static_cast<double>((showers + 1) * shower_),
-                        outer_.next_event(clock().time));
+                        ghosts_.next_event(clock().time));
     }
 
     void take_step(double end, double /*allowed*/, Team& team) override {
         const Span drops{static_cast<Index>(clock().time), static_cast<Index>(end)};
-        outer_.begin_step(clock().time, end);
+        ghosts_.begin_step(clock().time, end);
         run(drops, team);
         if (!drops.empty() && drops.end % (shower_ * showers_per_slip_) == 0) {
             slip(team);
         }
-        outer_.open(end, earth_, communicator());
+        ghosts_.open(end, layers_, communicator());
     }
 
     void check_state() const override {}
 
 private:
     [[nodiscard]] Drop land(Index number) const {
-        const Grid& grid = earth_.grid();
+        const Grid& grid = layers_.grid();
         Random random(settings_.seed, 0, static_cast<std::uint64_t>(number));
         const double pick = random.uniform();
         const auto cell =
             rain_totals_ ? std::ranges::upper_bound(*rain_totals_, pick * rain_totals_->back()) -
                                rain_totals_->begin()
-                         : static_cast<Index>(pick * static_cast<double>(earth_.strip.cells()));
+                         : static_cast<Index>(pick * static_cast<double>(layers_.strip.cells()));
         const auto within = [&](Index centre) {
             return static_cast<double>(margin + centre) + (0.999 * (random.uniform() - 0.5));
         };
@@ -157,8 +159,8 @@ private:
     }
 
     void run(Span drops, Team& team) {
-        const DropMover mover(earth_, outer_, settings_, plain_);
-        const Index rows = earth_.strip.rows();
+        const DropMover mover(layers_, ghosts_, settings_, plain_);
+        const Index rows = layers_.strip.rows();
         // An even count keeps the first and last lanes apart when the edges wrap.
         const Index count =
             std::max(rows / std::max(lane_rows, 4 * mover.reach()) / 2 * 2, Index{1});
@@ -238,22 +240,22 @@ private:
 
     void slip(Team& team) {
         if (settings_.slippage.enabled) {
-            const double area = earth_.grid().finest_spacing() * earth_.grid().finest_spacing();
-            const SlipRules rules{.geometry = earth_.geometry,
+            const double area = layers_.grid().finest_spacing() * layers_.grid().finest_spacing();
+            const SlipRules rules{.geometry = layers_.geometry,
                                   .repose_slope = settings_.slippage.repose_slope,
                                   .slide = slide * area,
                                   .creep = settings_.slippage.creep * area / cells_per_drop,
                                   .scour = 0,
-                                  .most = earth_.most_slip()};
-            earth_.slip(rules, nullptr, team);
-            soil_outflow_.add(outer_.shed(rules, nullptr, earth_));
+                                  .most = layers_.most_slip()};
+            layers_.slip(rules, nullptr, team);
+            soil_outflow_.add(ghosts_.shed(rules, nullptr, layers_));
         }
-        earth_.lower_rock();
+        layers_.lower_rock();
     }
 
     DropSettings settings_;
-    Earth earth_;
-    OuterCells outer_;
+    SoilLayers layers_;
+    GhostCells ghosts_;
     /// The running total of the rain map; null if drops land anywhere alike.
     std::shared_ptr<const std::vector<double>> rain_totals_;
     bool plain_ = false;

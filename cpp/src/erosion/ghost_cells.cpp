@@ -20,7 +20,7 @@ struct Cell {
     Index i = 0;
 };
 
-/// The cell `steps` outward from a face's own, on the earth's planes.
+/// The cell `steps` outward from a face's own, on the soil's planes.
 Cell beyond(const Face& face, Index steps) {
     const Index way = steps * face.outward;
     return {.j = margin + face.row + (face.axis == Axis::y ? way : 0),
@@ -35,84 +35,84 @@ Cell original(const Strip& strip, Cell cell) {
 
 }  // namespace
 
-OuterCells::OuterCells(std::vector<BoundaryRule> rules, const Earth& earth,
+GhostCells::GhostCells(std::vector<BoundaryRule> rules, const SoilLayers& layers,
                        Communicator& communicator)
-    : RuledFaces(std::move(rules), earth.strip, communicator,
-                 [&](Index j, Index i) { return earth.inside(j + margin, i + margin); }) {
-    for (OuterFace& outer : faces_) {
-        const auto [row, column] = original(earth.strip, beyond(outer.face, 1));
-        const auto [j, i] = beyond(outer.face, 0);
-        const Cell inner = beyond(outer.face, -1);
+    : BoundaryFaces(std::move(rules), layers.strip, communicator,
+                    [&](Index j, Index i) { return layers.inside(j + margin, i + margin); }) {
+    for (GhostFace& ghost : faces_) {
+        const auto [row, column] = original(layers.strip, beyond(ghost.face, 1));
+        const auto [j, i] = beyond(ghost.face, 0);
+        const Cell inner = beyond(ghost.face, -1);
         const double fall =
-            earth.inside(inner.j, inner.i) ? earth.bed(inner.j, inner.i) - earth.bed(j, i) : 0;
-        outer.row = row;
-        outer.column = column;
-        outer.bed = earth.bed(j, i) - std::max(fall, 0.0);
-        outer.base = earth.bed(j, i) - (cells_to_base * std::max(fall, 0.0));
+            layers.inside(inner.j, inner.i) ? layers.bed(inner.j, inner.i) - layers.bed(j, i) : 0;
+        ghost.row = row;
+        ghost.column = column;
+        ghost.bed = layers.bed(j, i) - std::max(fall, 0.0);
+        ghost.base = layers.bed(j, i) - (cells_to_base * std::max(fall, 0.0));
     }
 }
 
-void OuterCells::match_sea(const Earth& earth, const PipeWater& water) {
-    for (OuterFace& outer : faces_) {
-        const auto [j, i] = beyond(outer.face, 0);
+void GhostCells::match_sea(const SoilLayers& layers, const PipeWater& water) {
+    for (GhostFace& ghost : faces_) {
+        const auto [j, i] = beyond(ghost.face, 0);
         const double depth = water.depth(j, i);
-        outer.rest_depth = depth > 0 ? std::max(earth.bed(j, i) + depth - outer.bed, 0.0) : 0;
+        ghost.rest_depth = depth > 0 ? std::max(layers.bed(j, i) + depth - ghost.bed, 0.0) : 0;
     }
 }
 
-void OuterCells::inherit(const OuterCells& earlier) {
+void GhostCells::inherit(const GhostCells& earlier) {
     const auto key = [](const Face& face) {
         return std::tuple(face.row, face.column, face.axis, face.outward);
     };
-    std::map<decltype(key(Face{})), const OuterFace*> known;
-    for (const OuterFace& outer : earlier.faces_) {
-        known[key(outer.face)] = &outer;
+    std::map<decltype(key(Face{})), const GhostFace*> known;
+    for (const GhostFace& ghost : earlier.faces_) {
+        known[key(ghost.face)] = &ghost;
     }
-    for (OuterFace& outer : faces_) {
-        if (const auto found = known.find(key(outer.face)); found != known.end()) {
-            outer.bed = found->second->bed;
-            outer.base = found->second->base;
-            outer.rest_depth = found->second->rest_depth;
+    for (GhostFace& ghost : faces_) {
+        if (const auto found = known.find(key(ghost.face)); found != known.end()) {
+            ghost.bed = found->second->bed;
+            ghost.base = found->second->base;
+            ghost.rest_depth = found->second->rest_depth;
         }
     }
 }
 
-void OuterCells::extend(Plane<double>& property) const {
+void GhostCells::extend(Plane<double>& property) const {
     if (property.rows() == 1) {
         return;
     }
-    for (const OuterFace& outer : faces_) {
-        const auto [j, i] = beyond(outer.face, 0);
-        property(outer.row, outer.column) = property(j, i);
+    for (const GhostFace& ghost : faces_) {
+        const auto [j, i] = beyond(ghost.face, 0);
+        property(ghost.row, ghost.column) = property(j, i);
     }
 }
 
-void OuterCells::open(double time, const Earth& earth, Communicator& communicator) {
-    if (!choose_rules(time, earth.strip, communicator)) {
+void GhostCells::open(double time, const SoilLayers& layers, Communicator& communicator) {
+    if (!choose_rules(time, layers.strip, communicator)) {
         return;
     }
-    roles_ = Plane<Role>(earth.height(), earth.width(), 1);
-    for (OuterFace& outer : faces_) {
-        Role& role = roles_(outer.row, outer.column);
-        outer.leads =
-            outer.is_open() && rule_of(outer).kind != BoundaryKind::discharge && role == Role::none;
-        if (outer.leads) {
-            role = rule_of(outer).kind == BoundaryKind::outflow ? Role::outlet : Role::sea;
+    roles_ = Plane<Role>(layers.height(), layers.width(), 1);
+    for (GhostFace& ghost : faces_) {
+        Role& role = roles_(ghost.row, ghost.column);
+        ghost.leads =
+            ghost.is_open() && rule_of(ghost).kind != BoundaryKind::discharge && role == Role::none;
+        if (ghost.leads) {
+            role = rule_of(ghost).kind == BoundaryKind::outflow ? Role::outlet : Role::sea;
         }
     }
-    for (Index j = 0; j < earth.height(); ++j) {
-        for (Index i = 0; i < earth.width(); ++i) {
-            const Cell from = original(earth.strip, {j, i});
+    for (Index j = 0; j < layers.height(); ++j) {
+        for (Index i = 0; i < layers.width(); ++i) {
+            const Cell from = original(layers.strip, {j, i});
             roles_(j, i) = roles_(from.j, from.i);
         }
     }
-    find_valves(earth);
+    find_valves(layers);
 }
 
-void OuterCells::find_valves(const Earth& earth) {
-    valves_.assign(static_cast<std::size_t>(earth.height()), {});
-    for (Index j = 0; j < earth.height(); ++j) {
-        for (Index i = 0; i < earth.width(); ++i) {
+void GhostCells::find_valves(const SoilLayers& layers) {
+    valves_.assign(static_cast<std::size_t>(layers.height()), {});
+    for (Index j = 0; j < layers.height(); ++j) {
+        for (Index i = 0; i < layers.width(); ++i) {
             for (std::size_t k = 0; k < pipes; ++k) {
                 const Role near = roles_(j, i);
                 const Role far = roles_(j + pipe_north[k], i + pipe_east[k]);
@@ -129,82 +129,83 @@ void OuterCells::find_valves(const Earth& earth) {
     }
 }
 
-double OuterCells::entering_speed(double from, double to, const Earth& earth, double wave_depth,
-                                  Drive& drive) const {
+double GhostCells::entering_speed(double from, double to, const SoilLayers& layers,
+                                  double wave_depth, ForcingBounds& bounds) const {
     const std::vector<double> highest = highest_values(from, to);
     double depth = 0;
     double rise = 0;
-    for (const OuterFace& outer : faces_) {
-        if (!outer.is_open()) {
+    for (const GhostFace& ghost : faces_) {
+        if (!ghost.is_open()) {
             continue;
         }
-        const double value = highest[static_cast<std::size_t>(outer.rule)];
-        const BoundaryKind kind = rule_of(outer).kind;
+        const double value = highest[static_cast<std::size_t>(ghost.rule)];
+        const BoundaryKind kind = rule_of(ghost).kind;
         if (kind == BoundaryKind::discharge) {
-            rise = std::max(rise, value * outer.share / earth.grid().spacing(outer.face.axis));
+            rise = std::max(rise, value * ghost.share / layers.grid().spacing(ghost.face.axis));
         } else if (kind != BoundaryKind::outflow) {
             depth = std::max(
-                depth, kind == BoundaryKind::absorbing ? outer.rest_depth : value - outer.bed);
+                depth, kind == BoundaryKind::absorbing ? ghost.rest_depth : value - ghost.bed);
         }
     }
-    drive.rise += rise;
+    bounds.rise += rise;
     return std::sqrt(gravity * std::min(depth, wave_depth));
 }
 
 // A wave that leaves stands q/c above the sea, so a sea that stands as high does not reflect it.
-double OuterCells::sea_depth(const OuterFace& outer, const PipeRules& rules, const Earth& earth,
-                             const PipeWater& water) const {
-    const BoundaryKind kind = rule_of(outer).kind;
-    const double held = step_value(outer, earth.strip) - outer.bed;
-    if (kind == BoundaryKind::level || outer.rest_depth == 0) {
+double GhostCells::sea_depth(const GhostFace& ghost, const PipeRules& rules,
+                             const SoilLayers& layers, const PipeWater& water) const {
+    const BoundaryKind kind = rule_of(ghost).kind;
+    const double held = step_value(ghost, layers.strip) - ghost.bed;
+    if (kind == BoundaryKind::level || ghost.rest_depth == 0) {
         return kind == BoundaryKind::absorbing ? 0 : held;
     }
-    const Cell owner = beyond(outer.face, outer.face.outward > 0 ? 0 : 1);
+    const Cell owner = beyond(ghost.face, ghost.face.outward > 0 ? 0 : 1);
     const double leaving =
-        outer.face.outward * water.flow[outer.face.axis == Axis::x ? 0 : 1](owner.j, owner.i);
+        ghost.face.outward * water.flow[ghost.face.axis == Axis::x ? 0 : 1](owner.j, owner.i);
     // Where the sea is a film, a flow stands no higher than its critical depth.
     const double celerity =
-        std::max(std::sqrt(gravity * std::min(outer.rest_depth, rules.wave_depth)),
+        std::max(std::sqrt(gravity * std::min(ghost.rest_depth, rules.wave_depth)),
                  portable::cbrt(gravity * std::abs(leaving)));
-    const double arriving = kind == BoundaryKind::wave ? 2 * (held - outer.rest_depth) : 0;
-    return outer.rest_depth + arriving + (leaving / celerity);
+    const double arriving = kind == BoundaryKind::wave ? 2 * (held - ghost.rest_depth) : 0;
+    return ghost.rest_depth + arriving + (leaving / celerity);
 }
 
-double OuterCells::fall_beyond(const OuterFace& outer, const Earth& earth) const {
-    const auto [j, i] = beyond(outer.face, 0);
-    const double slope = step_value(outer, earth.strip);
-    return slope > 0 ? slope * earth.grid().spacing(outer.face.axis)
-                     : std::max(earth.bed(j, i) - outer.base, 0.0) / cells_to_base;
+double GhostCells::fall_beyond(const GhostFace& ghost, const SoilLayers& layers) const {
+    const auto [j, i] = beyond(ghost.face, 0);
+    const double slope = step_value(ghost, layers.strip);
+    return slope > 0 ? slope * layers.grid().spacing(ghost.face.axis)
+                     : std::max(layers.bed(j, i) - ghost.base, 0.0) / cells_to_base;
 }
 
-void OuterCells::fill(const PipeRules& rules, Earth& earth, PipeWater& water, Ledger& ledger) {
-    for (OuterFace& outer : faces_) {
-        if (!outer.is_open()) {
+void GhostCells::fill(const PipeRules& rules, SoilLayers& layers, PipeWater& water,
+                      Ledger& ledger) {
+    for (GhostFace& ghost : faces_) {
+        if (!ghost.is_open()) {
             continue;
         }
-        const auto [j, i] = beyond(outer.face, 0);
-        const BoundaryKind kind = rule_of(outer).kind;
-        const double spacing = earth.grid().spacing(outer.face.axis);
+        const auto [j, i] = beyond(ghost.face, 0);
+        const BoundaryKind kind = rule_of(ghost).kind;
+        const double spacing = layers.grid().spacing(ghost.face.axis);
         if (kind == BoundaryKind::discharge) {
             const double before = water.depth(j, i);
-            water.depth(j, i) += step_value(outer, earth.strip) * outer.share * rules.dt / spacing;
-            ledger.book(outer.face.row, Account::inflow, water.depth(j, i) - before);
+            water.depth(j, i) += step_value(ghost, layers.strip) * ghost.share * rules.dt / spacing;
+            ledger.book(ghost.face.row, Account::inflow, water.depth(j, i) - before);
         }
-        if (!outer.leads) {
+        if (!ghost.leads) {
             continue;
         }
         if (kind == BoundaryKind::outflow) {
-            outer.depth = step_value(outer, earth.strip) > 0 ? water.depth(j, i) : 0;
-            earth.bed(outer.row, outer.column) = earth.bed(j, i) - fall_beyond(outer, earth);
+            ghost.depth = step_value(ghost, layers.strip) > 0 ? water.depth(j, i) : 0;
+            layers.bed(ghost.row, ghost.column) = layers.bed(j, i) - fall_beyond(ghost, layers);
         } else {
-            outer.depth = std::max(sea_depth(outer, rules, earth, water), 0.0);
-            earth.bed(outer.row, outer.column) = outer.bed;
+            ghost.depth = std::max(sea_depth(ghost, rules, layers, water), 0.0);
+            layers.bed(ghost.row, ghost.column) = ghost.bed;
         }
-        water.depth(outer.row, outer.column) = outer.depth;
+        water.depth(ghost.row, ghost.column) = ghost.depth;
     }
 }
 
-void OuterCells::shut_valves(Index j, const PipeRow& row, const PipeWork& work) const {
+void GhostCells::shut_valves(Index j, const PipeRow& row, const PipeWork& work) const {
     if (valves_.empty()) {
         return;
     }
@@ -216,51 +217,52 @@ void OuterCells::shut_valves(Index j, const PipeRow& row, const PipeWork& work) 
     }
 }
 
-double OuterCells::empty(Earth& earth, PipeWater& water, Ledger& ledger) const {
+double GhostCells::empty(SoilLayers& layers, PipeWater& water, Ledger& ledger) const {
     double soil = 0;
-    for (const OuterFace& outer : faces_) {
-        if (outer.leads) {
+    for (const GhostFace& ghost : faces_) {
+        if (ghost.leads) {
             const double gain =
-                std::exchange(water.depth(outer.row, outer.column), 0) - outer.depth;
-            ledger.book(outer.face.row, gain > 0 ? Account::outflow : Account::inflow,
+                std::exchange(water.depth(ghost.row, ghost.column), 0) - ghost.depth;
+            ledger.book(ghost.face.row, gain > 0 ? Account::outflow : Account::inflow,
                         std::abs(gain));
-            soil += std::exchange(water.sediment(outer.row, outer.column), 0);
-            earth.bed(outer.row, outer.column) = outside;
+            soil += std::exchange(water.sediment(ghost.row, ghost.column), 0);
+            layers.bed(ghost.row, ghost.column) = outside;
         }
     }
     return soil;
 }
 
-double OuterCells::shed(const SlipRules& rules, const Plane<double>* scour, Earth& earth) const {
+double GhostCells::shed(const SlipRules& rules, const Plane<double>* scour,
+                        SoilLayers& layers) const {
     double soil = 0;
-    for (const OuterFace& outer : faces_) {
-        if (!outer.is_open() || rule_of(outer).kind != BoundaryKind::outflow) {
+    for (const GhostFace& ghost : faces_) {
+        if (!ghost.is_open() || rule_of(ghost).kind != BoundaryKind::outflow) {
             continue;
         }
-        const auto [j, i] = beyond(outer.face, 0);
-        const double length = earth.grid().spacing(outer.face.axis);
-        const double fall = fall_beyond(outer, earth);
+        const auto [j, i] = beyond(ghost.face, 0);
+        const double length = layers.grid().spacing(ghost.face.axis);
+        const double fall = fall_beyond(ghost, layers);
         const double creep = rules.creep + (scour != nullptr ? rules.scour * (*scour)(j, i) : 0);
         const double slide = rules.slide * std::max(fall - (rules.repose_slope * length), 0.0);
-        soil += earth.dig(j, i,
-                          std::min(slide + (creep * fall), rules.most * fall) / (length * length));
+        soil += layers.dig(j, i,
+                           std::min(slide + (creep * fall), rules.most * fall) / (length * length));
     }
     return soil;
 }
 
-void OuterCells::save(Checkpoint& state) const {
+void GhostCells::save(Checkpoint& state) const {
     auto& saved = state["outer"];
-    for (const OuterFace& outer : faces_) {
-        saved.insert(saved.end(), {outer.bed, outer.base, outer.rest_depth});
+    for (const GhostFace& ghost : faces_) {
+        saved.insert(saved.end(), {ghost.bed, ghost.base, ghost.rest_depth});
     }
 }
 
-void OuterCells::restore(const Checkpoint& state) {
+void GhostCells::restore(const Checkpoint& state) {
     auto next = checkpoint_entry(state, "outer", 3 * faces_.size()).begin();
-    for (OuterFace& outer : faces_) {
-        outer.bed = *next++;
-        outer.base = *next++;
-        outer.rest_depth = *next++;
+    for (GhostFace& ghost : faces_) {
+        ghost.bed = *next++;
+        ghost.base = *next++;
+        ghost.rest_depth = *next++;
     }
 }
 

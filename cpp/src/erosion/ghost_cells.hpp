@@ -10,51 +10,52 @@
 namespace thalweg::erosion {
 
 /// A face of the rim, and the cell beyond it.
-struct OuterFace : RuledFace {
-    Index row = 0;  ///< of the outer cell, on the earth's planes
+struct GhostFace : BoundaryFace {
+    Index row = 0;  ///< of the ghost cell, on the soil's planes
     Index column = 0;
-    /// The outer cell's bed under a sea, and the level that an outflow's rivers cut down to.
+    /// The ghost cell's bed under a sea, and the level that an outflow's rivers cut down to.
     double bed = 0;
     double base = 0;
     /// The depth of the open sea there.
     double rest_depth = 0;
-    /// Whether this face sets the outer cell, which several may share.
+    /// Whether this face sets the ghost cell, which several may share.
     bool leads = false;
-    /// What the outer cell held as the step began.
+    /// What the ghost cell held as the step began.
     double depth = 0;
 };
 
 /// The open boundaries of an erosion model. The cell beyond each open face is filled before a step
 /// and emptied after it, so pipes in all directions cross a boundary as they cross any other face.
-class OuterCells : public RuledFaces<OuterFace> {
+class GhostCells : public BoundaryFaces<GhostFace> {
 public:
-    OuterCells() = default;
-    OuterCells(std::vector<BoundaryRule> rules, const Earth& earth, Communicator& communicator);
+    GhostCells() = default;
+    GhostCells(std::vector<BoundaryRule> rules, const SoilLayers& layers,
+               Communicator& communicator);
 
     /// Takes the sea beyond each face to be level with the water inside.
-    void match_sea(const Earth& earth, const PipeWater& water);
+    void match_sea(const SoilLayers& layers, const PipeWater& water);
     /// Faces that `earlier` had keep their bed and their sea.
-    void inherit(const OuterCells& earlier);
-    /// Gives each outer cell the value of the cell inside it.
+    void inherit(const GhostCells& earlier);
+    /// Gives each ghost cell the value of the cell inside it.
     void extend(Plane<double>& property) const;
 
     /// Follows the rules that hold at `time`.
-    void open(double time, const Earth& earth, Communicator& communicator);
+    void open(double time, const SoilLayers& layers, Communicator& communicator);
     /// Whether a cell outside the domain, within one of its rim, is beyond an open face.
     [[nodiscard]] bool is_exit(Index j, Index i) const {
         return !roles_.empty() && roles_(j, i) != Role::none;
     }
 
-    /// The fastest wave that can come in during [from, to), in m/s. Inflows add to `drive`.
-    [[nodiscard]] double entering_speed(double from, double to, const Earth& earth,
-                                        double wave_depth, Drive& drive) const;
-    void fill(const PipeRules& rules, Earth& earth, PipeWater& water, Ledger& ledger);
-    /// Shuts the pipes of a row that run between outer cells, or in from an outlet.
+    /// The fastest wave that can come in during [from, to), in m/s. Inflows add to `bounds`.
+    [[nodiscard]] double entering_speed(double from, double to, const SoilLayers& layers,
+                                        double wave_depth, ForcingBounds& bounds) const;
+    void fill(const PipeRules& rules, SoilLayers& layers, PipeWater& water, Ledger& ledger);
+    /// Shuts the pipes of a row that run between ghost cells, or in from an outlet.
     void shut_valves(Index j, const PipeRow& row, const PipeWork& work) const;
     /// Books what crossed the boundaries, and returns the soil that left, in metres over a cell.
-    double empty(Earth& earth, PipeWater& water, Ledger& ledger) const;
+    double empty(SoilLayers& layers, PipeWater& water, Ledger& ledger) const;
     /// Lets soil slip over the outflows, where it would pile up into a rim. Returns it likewise.
-    double shed(const SlipRules& rules, const Plane<double>* scour, Earth& earth) const;
+    double shed(const SlipRules& rules, const Plane<double>* scour, SoilLayers& layers) const;
 
     void save(Checkpoint& state) const;
     void restore(const Checkpoint& state);
@@ -68,10 +69,10 @@ private:
         bool backward = false;
     };
 
-    void find_valves(const Earth& earth);
-    [[nodiscard]] double fall_beyond(const OuterFace& outer, const Earth& earth) const;
-    [[nodiscard]] double sea_depth(const OuterFace& outer, const PipeRules& rules,
-                                   const Earth& earth, const PipeWater& water) const;
+    void find_valves(const SoilLayers& layers);
+    [[nodiscard]] double fall_beyond(const GhostFace& ghost, const SoilLayers& layers) const;
+    [[nodiscard]] double sea_depth(const GhostFace& ghost, const PipeRules& rules,
+                                   const SoilLayers& layers, const PipeWater& water) const;
 
     Plane<Role> roles_;
     std::vector<std::vector<Valve>> valves_;

@@ -16,29 +16,29 @@ public:
     static constexpr Index rows_below = 3;
     static constexpr Index rows_above = 2;
 
-    explicit PipeBand(const Earth& earth)
-        : scratch(WaterExchange::scratch_rows, earth.width()),
-          work_(3 * work_rows, earth.width()),
-          seams_((rows_below + rows_above) * state_rows, earth.width()) {}
+    explicit PipeBand(const SoilLayers& layers)
+        : scratch(WaterExchange::scratch_rows, layers.width()),
+          work_(3 * work_rows, layers.width()),
+          seams_((rows_below + rows_above) * state_rows, layers.width()) {}
 
-    void claim(Span rows, Earth& earth, PipeWater& water) {
+    void claim(Span rows, SoilLayers& layers, PipeWater& water) {
         rows_ = rows;
         for (Index k = 0; k < rows_below + rows_above; ++k) {
             const Index j =
                 k < rows_below ? rows.begin - rows_below + k : rows.end + k - rows_below;
-            const auto from = fields(water.row(earth, j));
+            const auto from = fields(water.row(layers, j));
             const auto to = fields(seam(k));
             for (std::size_t n = 0; n < from.size(); ++n) {
-                std::copy_n(from[n] - 1, whole_blocks({0, earth.width()}).end + 2, to[n] - 1);
+                std::copy_n(from[n] - 1, whole_blocks({0, layers.width()}).end + 2, to[n] - 1);
             }
         }
     }
 
     [[nodiscard]] Span rows() const { return rows_; }
 
-    [[nodiscard]] PipeRow row(Index j, Earth& earth, PipeWater& water) {
+    [[nodiscard]] PipeRow row(Index j, SoilLayers& layers, PipeWater& water) {
         if (rows_.contains(j)) {
-            return water.row(earth, j);
+            return water.row(layers, j);
         }
         return seam(rows_below + j - (j < rows_.begin ? rows_.begin : rows_.end));
     }
@@ -51,7 +51,7 @@ public:
                 .moved = {at(0), at(1), at(2), at(3)},
                 .fall = {at(4), at(5), at(6), at(7)},
                 .leaving = at(8),
-                .ration = at(9),
+                .share = at(9),
                 .muddiness = at(10)};
     }
 

@@ -42,12 +42,12 @@ private:
     void move_clouds(double time);
     void survey_all();
     [[nodiscard]] bool is_wall(Index j, Index i) const {
-        return !earth_.inside(j, i) && !outer_.is_exit(j, i);
+        return !layers_.inside(j, i) && !ghosts_.is_exit(j, i);
     }
     [[nodiscard]] double velocity(Axis axis, Index j, Index i) const;
 
     PipeSettings settings_;
-    Earth earth_;
+    SoilLayers layers_;
     PipeWater water_;
     /// Manning's n².
     Plane<double> drag_;
@@ -55,9 +55,9 @@ private:
     Plane<double> depth_time_;
     Plane<double> scour_;
 
-    OuterCells outer_;
+    GhostCells ghosts_;
     std::vector<Forcing> forcing_;
-    Weather weather_;
+    CloudProcess clouds_;
     WaterExchange exchange_;
     Ledger ledger_;
     /// In metres over a cell.

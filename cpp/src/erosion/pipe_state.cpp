@@ -11,20 +11,20 @@ PipeSolver::PipeSolver(const Grid& grid, const Strata& strata, CellValues mannin
                        const PipeSettings& settings)
     : PipeErosion(std::make_shared<Communicator>()),
       settings_(settings),
-      earth_(grid, strata, settings.instruction_set),
-      water_(earth_),
-      drag_(earth_.property(manning, [](double n) { return n * n; })),
-      depth_time_(earth_.plane()),
-      weather_(grid),
-      ledger_(earth_.strip) {
+      layers_(grid, strata, settings.instruction_set),
+      water_(layers_),
+      drag_(layers_.property(manning, [](double n) { return n * n; })),
+      depth_time_(layers_.plane()),
+      clouds_(grid),
+      ledger_(layers_.strip) {
     if (settings.slippage.enabled) {
-        scour_ = earth_.plane();
+        scour_ = layers_.plane();
     }
     double drop = 0;
-    earth_.each_cell([&](Index j, Index i, std::size_t) {
+    layers_.each_cell([&](Index j, Index i, std::size_t) {
         // std::max keeps its first argument when the second is NaN.
-        drop = std::max(drop, std::abs(earth_.bed(j, i + 1) - earth_.bed(j, i)));
-        drop = std::max(drop, std::abs(earth_.bed(j + 1, i) - earth_.bed(j, i)));
+        drop = std::max(drop, std::abs(layers_.bed(j, i + 1) - layers_.bed(j, i)));
+        drop = std::max(drop, std::abs(layers_.bed(j + 1, i) - layers_.bed(j, i)));
     });
     step_ceiling_ = starting_step_ =
         settings.cfl * grid.finest_spacing() / std::sqrt(gravity * drop);
@@ -35,68 +35,68 @@ std::unique_ptr<Erosion> PipeSolver::side_copy() const {
 }
 
 void PipeSolver::set_boundaries(Boundaries boundaries) {
-    check_rules(earth_.grid(), boundaries);
-    const bool wrapped_before = earth_.strip.wraps_x || earth_.strip.wraps_y;
-    earth_.set_wrapping(boundaries);
+    check_rules(layers_.grid(), boundaries);
+    const bool wrapped_before = layers_.strip.wraps_x || layers_.strip.wraps_y;
+    layers_.set_wrapping(boundaries);
     if (wrapped_before) {
         PipeWater::each_plane(
-            water_, [&](const auto&, Plane<double>& plane) { earth_.clear_margin(plane, 0); });
+            water_, [&](const auto&, Plane<double>& plane) { layers_.clear_margin(plane, 0); });
     }
-    OuterCells outer(std::move(boundaries.rules), earth_, communicator());
-    outer.match_sea(earth_, water_);
-    outer.inherit(outer_);
-    outer_ = std::move(outer);
-    outer_.extend(drag_);
-    earth_.wrap(drag_);
-    outer_.open(clock().time, earth_, communicator());
+    GhostCells ghost(std::move(boundaries.rules), layers_, communicator());
+    ghost.match_sea(layers_, water_);
+    ghost.inherit(ghosts_);
+    ghosts_ = std::move(ghost);
+    ghosts_.extend(drag_);
+    layers_.wrap(drag_);
+    ghosts_.open(clock().time, layers_, communicator());
 }
 
 void PipeSolver::set_depth(CellValues depth) {
-    const double before = earth_.volume(water_.depth);
+    const double before = layers_.volume(water_.depth);
     bool changed = false;
-    earth_.each_cell([&](Index j, Index i, std::size_t k) {
-        const double value = earth_.value_at(depth, k);
-        const double h = earth_.inside(j, i) && value > 0 ? value : 0;
+    layers_.each_cell([&](Index j, Index i, std::size_t k) {
+        const double value = layers_.value_at(depth, k);
+        const double h = layers_.inside(j, i) && value > 0 ? value : 0;
         changed = std::exchange(water_.depth(j, i), h) != h || changed;
     });
     if (!changed) {
         return;
     }
-    ledger_.edit(earth_.volume(water_.depth) - before);
+    ledger_.edit(layers_.volume(water_.depth) - before);
     if (clock().steps == 0) {
-        outer_.match_sea(earth_, water_);
+        ghosts_.match_sea(layers_, water_);
     }
     step_ceiling_ = std::min(step_ceiling_, starting_step_);
     survey_all();
 }
 
 void PipeSolver::set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) {
-    Weather weather = weather_;
-    weather.replace(clouds, clock().time);
-    exchange_.replace(weather.with_rain(forcing), earth_);
-    weather_ = std::move(weather);
+    CloudProcess changed = clouds_;
+    changed.replace(clouds, clock().time);
+    exchange_.replace(changed.with_rain(forcing), layers_);
+    clouds_ = std::move(changed);
     forcing_ = std::move(forcing);
 }
 
 void PipeSolver::open_budget() {
-    ledger_.open(earth_.volume(water_.depth));
+    ledger_.open(layers_.volume(water_.depth));
 }
 
 Budget PipeSolver::budget() const {
-    return ledger_.budget(earth_.volume(water_.depth));
+    return ledger_.budget(layers_.volume(water_.depth));
 }
 
 SoilFlows PipeSolver::soil_flows() const {
-    const double held = earth_.volume(water_.sediment);
+    const double held = layers_.volume(water_.sediment);
     return {.suspended = settings_.transport ? held : 0,
-            .outflow = soil_outflow_.value() * earth_.grid().cell_area(),
+            .outflow = soil_outflow_.value() * layers_.grid().cell_area(),
             .removed = settings_.transport ? 0 : held};
 }
 
 // The mean of what comes in and what goes out, over the depth. A cell that was emptied in the last
 // step counts as holding the water that passed through it.
 double PipeSolver::velocity(Axis axis, Index j, Index i) const {
-    const PipeGeometry& geometry = earth_.geometry;
+    const PipeGeometry& geometry = layers_.geometry;
     double discharge = 0;
     double through = 0;
     for (std::size_t k = 0; k < pipes; ++k) {
@@ -112,7 +112,7 @@ double PipeSolver::velocity(Axis axis, Index j, Index i) const {
                 opening += walled ? geometry.wall_opening[k] : 0;
             }
             const double rate = opening * water_.flow[k](row, column) / 2;
-            discharge += static_cast<double>(along) * earth_.grid().spacing(axis) * rate;
+            discharge += static_cast<double>(along) * layers_.grid().spacing(axis) * rate;
             through += std::abs(rate);
         }
     }
@@ -122,11 +122,11 @@ double PipeSolver::velocity(Axis axis, Index j, Index i) const {
 
 void PipeSolver::read(ErosionField field, std::span<double> out) const {
     if (field <= ErosionField::soil_depth) {
-        earth_.read(field, out);
+        layers_.read(field, out);
         return;
     }
     const double time = clock().time;
-    earth_.read(out, [&](Index j, Index i) {
+    layers_.read(out, [&](Index j, Index i) {
         switch (field) {
             case ErosionField::u:
                 return velocity(Axis::x, j, i);
@@ -147,12 +147,12 @@ Checkpoint PipeSolver::checkpoint() const {
     state["clock"] = saved_clock(step_ceiling_);
     state["pace"] = {fastest_, last_slip_};
     state["soil_outflow"] = {soil_outflow_.rounded, soil_outflow_.remainder};
-    earth_.save(state);
+    layers_.save(state);
     PipeWater::each_plane(water_,
                           [&](const auto& name, const auto& plane) { plane.save(state, name); });
     depth_time_.save(state, "depth_time");
-    outer_.save(state);
-    weather_.save(state);
+    ghosts_.save(state);
+    clouds_.save(state);
     exchange_.save(state);
     ledger_.save(state);
     return state;
@@ -165,15 +165,15 @@ void PipeSolver::restore(const Checkpoint& state) {
     last_slip_ = pace[1];
     const auto& outflow = checkpoint_entry(state, "soil_outflow", 2);
     soil_outflow_ = {.rounded = outflow[0], .remainder = outflow[1]};
-    earth_.restore(state);
+    layers_.restore(state);
     PipeWater::each_plane(water_,
                           [&](const auto& name, auto& plane) { plane.restore(state, name); });
     depth_time_.restore(state, "depth_time");
-    outer_.restore(state);
-    outer_.open(clock().time, earth_, communicator());
-    weather_.restore(state);
-    exchange_.replace(weather_.with_rain(forcing_), earth_);
-    exchange_.restore(state, earth_);
+    ghosts_.restore(state);
+    ghosts_.open(clock().time, layers_, communicator());
+    clouds_.restore(state);
+    exchange_.replace(clouds_.with_rain(forcing_), layers_);
+    exchange_.restore(state, layers_);
     ledger_.restore(state);
 }
 

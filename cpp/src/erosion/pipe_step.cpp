@@ -25,7 +25,7 @@ constexpr double most_soil_pace = 5;
 }  // namespace
 
 PipeRules PipeSolver::rules(double dt) const {
-    return {.geometry = earth_.geometry,
+    return {.geometry = layers_.geometry,
             .dt = dt,
             .gravity = gravity,
             .wave_depth = settings_.wave_depth,
@@ -39,13 +39,13 @@ PipeRules PipeSolver::rules(double dt) const {
 }
 
 double PipeSolver::sliding() const {
-    const double dx = earth_.grid().finest_spacing();
+    const double dx = layers_.grid().finest_spacing();
     return slide_share * dx * std::sqrt(gravity * dx * settings_.slippage.repose_slope);
 }
 
 double PipeSolver::next_event() const {
     const double now = clock().time;
-    double next = std::min(outer_.next_event(now), weather_.next_tick());
+    double next = std::min(ghosts_.next_event(now), clouds_.next_tick());
     for (const Forcing& forcing : exchange_.forcing()) {
         next = std::min(next, forcing.schedule().next_jump(now));
     }
@@ -54,11 +54,11 @@ double PipeSolver::next_event() const {
 
 double PipeSolver::stable_step() const {
     const double now = clock().time;
-    const double reach = settings_.cfl * stable_share * earth_.grid().finest_spacing();
+    const double reach = settings_.cfl * stable_share * layers_.grid().finest_spacing();
     double dt = std::min({reach / fastest_, step_ceiling_, settings_.max_step});
     if (settings_.slippage.enabled) {
         const double diffusivity = sliding() + (settings_.speedup * settings_.slippage.creep);
-        dt = std::min(dt, settings_.cfl * earth_.most_slip() / (steps_per_slip * diffusivity));
+        dt = std::min(dt, settings_.cfl * layers_.most_slip() / (steps_per_slip * diffusivity));
     }
     const double horizon = std::min(now + dt, next_event());
     StackedWindows rise;
@@ -67,52 +67,52 @@ double PipeSolver::stable_step() const {
             rise.add(forcing.rows(), forcing.columns(), forcing.highest(now, horizon));
         }
     }
-    Drive drive{.rise = rise.peak()};
+    ForcingBounds bounds{.rise = rise.peak()};
     const double entering =
-        outer_.entering_speed(now, horizon, earth_, settings_.wave_depth, drive);
-    dt = std::min(dt, driven_step(std::max(fastest_, entering), drive, reach, gravity));
-    return fastest_ == 0 && (entering > 0 || drive.rise > 0) ? std::min(dt, starting_step_) : dt;
+        ghosts_.entering_speed(now, horizon, layers_, settings_.wave_depth, bounds);
+    dt = std::min(dt, forced_step(std::max(fastest_, entering), bounds, reach, gravity));
+    return fastest_ == 0 && (entering > 0 || bounds.rise > 0) ? std::min(dt, starting_step_) : dt;
 }
 
 // Each row is finished once the pipes of the next are known, so the state passes through the
 // cache once a step.
 double PipeSolver::sweep(PipeBand& band, const PipeRules& rules, bool slips) {
-    const Kernels& kernels = *earth_.kernels;
-    const Index width = earth_.width();
-    const auto state = [&](Index j) { return band.row(j, earth_, water_); };
+    const Kernels& kernels = *layers_.kernels;
+    const Index width = layers_.width();
+    const auto state = [&](Index j) { return band.row(j, layers_, water_); };
     const Span rows = band.rows();
     double fastest = 0;
     const auto prepare = [&](Index j) {
-        kernels.prepare(rules, state(j), Earth::row_of(drag_, j), band.work(j), width);
+        kernels.prepare(rules, state(j), SoilLayers::row_of(drag_, j), band.work(j), width);
     };
     const auto upcoming = [&](Index j) -> PerPipe<Upcoming> {
         const PipeRow next = state(j + 1);
         const PipeRow after = state(std::min(j + 2, rows.end + 1));
         return {{{next.flow[0], after.bed, after.depth},
                  {next.flow[1], after.discharge, after.slope},
-                 {next.flow[2], next.sediment, earth_.rock.row(j)},
-                 {next.flow[3], depth_time_.row(j), Earth::row_of(earth_.softness, j)}}};
+                 {next.flow[2], next.sediment, layers_.rock.row(j)},
+                 {next.flow[3], depth_time_.row(j), SoilLayers::row_of(layers_.softness, j)}}};
     };
     prepare(rows.begin - 2);
     for (Index j = rows.begin - 2; j <= rows.end; ++j) {
         prepare(j + 1);
         kernels.accelerate(rules, {state(j - 1), state(j), state(j + 1)},
                            {band.work(j), band.work(j + 1)}, upcoming(j), width);
-        outer_.shut_valves(j, state(j), band.work(j));
+        ghosts_.shut_valves(j, state(j), band.work(j));
         if (j >= rows.begin - 1) {
-            kernels.ration(rules, state(j), band.work(j - 1), band.work(j), width);
+            kernels.limit_outflow(rules, state(j), band.work(j - 1), band.work(j), width);
         }
         if (const Index done = j - 1; rows.contains(done)) {
             const PipeRow row = state(done);
-            kernels.carry(row, {band.work(done - 1), band.work(done), band.work(j)}, width);
+            kernels.advect(row, {band.work(done - 1), band.work(done), band.work(j)}, width);
             kernels.erode(rules, row, band.work(done),
-                          {.rock = earth_.rock.row(done),
-                           .softness = Earth::row_of(earth_.softness, done),
+                          {.rock = layers_.rock.row(done),
+                           .softness = SoilLayers::row_of(layers_.softness, done),
                            .depth_time = depth_time_.row(done),
                            .scour = slips ? scour_.row(done) : nullptr},
                           width);
-            exchange_.apply(done, earth_, row.depth, ledger_, band.scratch);
-            fastest = std::max(fastest, kernels.survey(rules, row, width));
+            exchange_.apply(done, layers_, row.depth, ledger_, band.scratch);
+            fastest = std::max(fastest, kernels.wave_speed(rules, row, width));
         }
     }
     return fastest;
@@ -121,58 +121,58 @@ double PipeSolver::sweep(PipeBand& band, const PipeRules& rules, bool slips) {
 void PipeSolver::take_step(double end, double allowed, Team& team) {
     const PipeRules step = rules(end - clock().time);
     exchange_.begin_step(clock().time, end);
-    outer_.begin_step(clock().time, end);
-    outer_.fill(step, earth_, water_, ledger_);
-    earth_.wrap(earth_.bed);
-    PipeWater::each_plane(water_, [&](const auto&, Plane<double>& plane) { earth_.wrap(plane); });
+    ghosts_.begin_step(clock().time, end);
+    ghosts_.fill(step, layers_, water_, ledger_);
+    layers_.wrap(layers_.bed);
+    PipeWater::each_plane(water_, [&](const auto&, Plane<double>& plane) { layers_.wrap(plane); });
 
-    // The margin's inner ring holds the outer cells.
-    const auto split = earth_.bands({margin - 1, earth_.height() - margin + 1}, team.limit());
+    // The margin's inner ring holds the ghost cells.
+    const auto split = layers_.bands({margin - 1, layers_.height() - margin + 1}, team.limit());
     const auto members = static_cast<int>(split.size());
     while (bands_.size() < split.size()) {
-        bands_.emplace_back(earth_);
+        bands_.emplace_back(layers_);
     }
     const bool slips = settings_.slippage.enabled && (clock().steps + 1) % steps_per_slip == 0;
     std::vector<double> fastest(split.size());
-    team.run(members, [&](std::size_t k) { bands_[k].claim(split[k], earth_, water_); });
+    team.run(members, [&](std::size_t k) { bands_[k].claim(split[k], layers_, water_); });
     team.run(members, [&](std::size_t k) { fastest[k] = sweep(bands_[k], step, slips); });
     fastest_ = std::ranges::max(fastest);
-    soil_outflow_.add(outer_.empty(earth_, water_, ledger_));
+    soil_outflow_.add(ghosts_.empty(layers_, water_, ledger_));
     ledger_.settle(communicator());
 
     if (slips) {
         const double elapsed = end - std::exchange(last_slip_, end);
-        const SlipRules slip{.geometry = earth_.geometry,
+        const SlipRules slip{.geometry = layers_.geometry,
                              .repose_slope = settings_.slippage.repose_slope,
                              .slide = sliding() * elapsed,
                              .creep = settings_.speedup * settings_.slippage.creep * elapsed,
-                             .scour = bank_cells * earth_.grid().finest_spacing() * elapsed,
-                             .most = earth_.most_slip()};
-        earth_.slip(slip, &scour_, team);
-        soil_outflow_.add(outer_.shed(slip, &scour_, earth_));
+                             .scour = bank_cells * layers_.grid().finest_spacing() * elapsed,
+                             .most = layers_.most_slip()};
+        layers_.slip(slip, &scour_, team);
+        soil_outflow_.add(ghosts_.shed(slip, &scour_, layers_));
     }
-    if (end >= weather_.next_tick()) {
+    if (end >= clouds_.next_tick()) {
         move_clouds(end);
     }
-    outer_.open(end, earth_, communicator());
+    ghosts_.open(end, layers_, communicator());
     step_ceiling_ = step_growth * allowed;
 }
 
 void PipeSolver::move_clouds(double time) {
-    const std::vector<double> map(earth_.strip.cells());
+    const std::vector<double> map(layers_.strip.cells());
     Landscape land{.bed = map, .depth = map};
     read(ErosionField::bed, land.bed);
     read(ErosionField::depth, land.depth);
-    weather_.tick(time, land);
-    exchange_.replace(weather_.with_rain(forcing_), earth_);
+    clouds_.tick(time, land);
+    exchange_.replace(clouds_.with_rain(forcing_), layers_);
 }
 
 void PipeSolver::survey_all() {
     const FlushDenormals flush;
     fastest_ = 0;
-    for (Index j = 0; j < earth_.height(); ++j) {
-        fastest_ = std::max(
-            fastest_, earth_.kernels->survey(rules(0), water_.row(earth_, j), earth_.width()));
+    for (Index j = 0; j < layers_.height(); ++j) {
+        fastest_ = std::max(fastest_, layers_.kernels->wave_speed(rules(0), water_.row(layers_, j),
+                                                                  layers_.width()));
     }
 }
 
@@ -180,10 +180,10 @@ void PipeSolver::check_state() const {
     if (std::isfinite(fastest_)) {
         return;
     }
-    const Grid& grid = earth_.grid();
+    const Grid& grid = layers_.grid();
     std::ostringstream place;
     place.precision(10);
-    earth_.each_cell([&](Index j, Index i, std::size_t) {
+    layers_.each_cell([&](Index j, Index i, std::size_t) {
         const double total = water_.depth(j, i) + water_.discharge(j, i) + water_.sediment(j, i);
         if (!(total < 1e90) && place.view().empty()) {
             place << ", x = " << grid.west + ((static_cast<double>(i - margin) + 0.5) * grid.dx)

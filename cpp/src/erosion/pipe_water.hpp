@@ -6,17 +6,17 @@ namespace thalweg::erosion {
 
 inline constexpr double gravity = 9.81;
 
-/// The state of the pipe model, beside its earth.
+/// The state of the pipe model, beside its soil.
 struct PipeWater {
-    explicit PipeWater(const Earth& earth)
-        : depth(earth.plane()),
+    explicit PipeWater(const SoilLayers& layers)
+        : depth(layers.plane()),
           sediment(depth),
           discharge(depth),
           slope(depth),
           flow{depth, depth, depth, depth} {}
 
-    [[nodiscard]] PipeRow row(Earth& earth, Index j) {
-        return {.bed = earth.bed.row(j),
+    [[nodiscard]] PipeRow row(SoilLayers& layers, Index j) {
+        return {.bed = layers.bed.row(j),
                 .depth = depth.row(j),
                 .sediment = sediment.row(j),
                 .discharge = discharge.row(j),

@@ -39,7 +39,7 @@ PipeGeometry::PipeGeometry(const Grid& grid)
     }
 }
 
-Earth::Earth(const Grid& grid, const Strata& strata, const std::string& instruction_set)
+SoilLayers::SoilLayers(const Grid& grid, const Strata& strata, const std::string& instruction_set)
     : strip(whole_strip(grid)),
       geometry(grid),
       kernels(&kernels_for<Kernels>(instruction_set)),
@@ -52,7 +52,7 @@ Earth::Earth(const Grid& grid, const Strata& strata, const std::string& instruct
     softness = property(strata.hardness, [](double hardness) { return 1 / hardness; });
 }
 
-std::vector<Span> Earth::bands(Span rows, int threads) const {
+std::vector<Span> SoilLayers::bands(Span rows, int threads) const {
     const std::vector<Index> work(static_cast<std::size_t>(rows.size()), width());
     auto bands = split_into_bands(work, threads, rows_per_thread, cells_per_thread);
     for (Span& band : bands) {
@@ -61,11 +61,11 @@ std::vector<Span> Earth::bands(Span rows, int threads) const {
     return bands;
 }
 
-Plane<double> Earth::plane(double fill) const {
+Plane<double> SoilLayers::plane(double fill) const {
     return {height(), width(), 1, fill};
 }
 
-Plane<double> Earth::property(CellValues values, double (*convert)(double)) const {
+Plane<double> SoilLayers::property(CellValues values, double (*convert)(double)) const {
     if (values.size() == 1) {
         return {1, width(), 0, convert(values[0])};
     }
@@ -76,13 +76,13 @@ Plane<double> Earth::property(CellValues values, double (*convert)(double)) cons
     return converted;
 }
 
-void Earth::check_size(std::size_t size) const {
+void SoilLayers::check_size(std::size_t size) const {
     if (size != strip.cells()) {
         throw std::invalid_argument("a map must have a value for each cell");
     }
 }
 
-double Earth::value_at(CellValues values, std::size_t index) const {
+double SoilLayers::value_at(CellValues values, std::size_t index) const {
     if (values.size() == 1) {
         return values[0];
     }
@@ -90,7 +90,7 @@ double Earth::value_at(CellValues values, std::size_t index) const {
     return values[index];
 }
 
-void Earth::read(ErosionField field, std::span<double> out) const {
+void SoilLayers::read(ErosionField field, std::span<double> out) const {
     if (field > ErosionField::soil_depth) {
         throw std::invalid_argument("this model has no such field");
     }
@@ -99,13 +99,13 @@ void Earth::read(ErosionField field, std::span<double> out) const {
     });
 }
 
-double Earth::volume(const Plane<double>& depths) const {
+double SoilLayers::volume(const Plane<double>& depths) const {
     Sum total;
     each_cell([&](Index j, Index i, std::size_t) { total.add(inside(j, i) ? depths(j, i) : 0); });
     return total.value() * grid().cell_area();
 }
 
-void Earth::wrap(Plane<double>& values) const {
+void SoilLayers::wrap(Plane<double>& values) const {
     if (values.rows() == 1) {
         return;
     }
@@ -125,7 +125,7 @@ void Earth::wrap(Plane<double>& values) const {
     }
 }
 
-void Earth::clear_margin(Plane<double>& values, double fill) const {
+void SoilLayers::clear_margin(Plane<double>& values, double fill) const {
     for (Index j = 0; j < height() && values.rows() > 1; ++j) {
         const bool beyond = !strip.owns(j - margin);
         std::fill_n(values.row(j), beyond ? width() : margin, fill);
@@ -133,7 +133,7 @@ void Earth::clear_margin(Plane<double>& values, double fill) const {
     }
 }
 
-void Earth::set_wrapping(const Boundaries& boundaries) {
+void SoilLayers::set_wrapping(const Boundaries& boundaries) {
     strip.wraps_x = boundaries.wraps_x;
     strip.wraps_y = boundaries.wraps_y && grid().dimensions == 2;
     for (Plane<double>* values : {&bed, &rock, &softness}) {
@@ -142,7 +142,7 @@ void Earth::set_wrapping(const Boundaries& boundaries) {
     }
 }
 
-double Earth::most_slip() const {
+double SoilLayers::most_slip() const {
     double total = 0;
     for (std::size_t k = 0; k < pipes; ++k) {
         total += 2 * geometry.opening[k] / geometry.length[k];
@@ -150,7 +150,7 @@ double Earth::most_slip() const {
     return 0.8 / total;
 }
 
-void Earth::slip(const SlipRules& rules, const Plane<double>* scour, Team& team) {
+void SoilLayers::slip(const SlipRules& rules, const Plane<double>* scour, Team& team) {
     if (slipped_.empty()) {
         slipped_ = plane(outside);
     }
@@ -172,7 +172,7 @@ void Earth::slip(const SlipRules& rules, const Plane<double>* scour, Team& team)
     std::swap(bed, slipped_);
 }
 
-void Earth::lower_rock() {
+void SoilLayers::lower_rock() {
     for (Index j = margin; j < height() - margin; ++j) {
         // std::min keeps its first argument when that is NaN.
         std::transform(rock.row(j), rock.row(j) + width(), bed.row(j), rock.row(j),
@@ -180,12 +180,12 @@ void Earth::lower_rock() {
     }
 }
 
-void Earth::save(Checkpoint& state) const {
+void SoilLayers::save(Checkpoint& state) const {
     bed.save(state, "bed");
     rock.save(state, "rock");
 }
 
-void Earth::restore(const Checkpoint& state) {
+void SoilLayers::restore(const Checkpoint& state) {
     bed.restore(state, "bed");
     rock.restore(state, "rock");
 }

@@ -15,9 +15,9 @@ inline constexpr double outside = std::numeric_limits<double>::quiet_NaN();
 inline constexpr Index margin = 3;
 
 /// Soil over rock, on planes with a margin. Rows and columns here count from the margin's corner.
-class Earth {
+class SoilLayers {
 public:
-    Earth(const Grid& grid, const Strata& strata, const std::string& instruction_set);
+    SoilLayers(const Grid& grid, const Strata& strata, const std::string& instruction_set);
 
     [[nodiscard]] const Grid& grid() const { return strip.grid; }
     [[nodiscard]] Index height() const { return strip.rows() + (2 * margin); }

@@ -18,14 +18,14 @@ class WaterExchange {
 public:
     static constexpr Index scratch_rows = 2;
 
-    void replace(std::vector<Forcing> forcing, const Earth& earth) {
+    void replace(std::vector<Forcing> forcing, const SoilLayers& layers) {
         std::ranges::stable_sort(forcing, {}, &Forcing::kind);
         const ForcingKind last = forcing.empty() ? ForcingKind::rain : forcing.back().kind();
         if (last > ForcingKind::green_ampt) {
             throw std::invalid_argument("the pipe model takes no forcing that pushes the water");
         }
         if (last == ForcingKind::green_ampt && soaked_.empty()) {
-            soaked_ = earth.plane();
+            soaked_ = layers.plane();
         }
         forcing_ = std::move(forcing);
     }
@@ -41,7 +41,8 @@ public:
         }
     }
 
-    void apply(Index j, const Earth& earth, double* depth, Ledger& ledger, Plane<double>& scratch) {
+    void apply(Index j, const SoilLayers& layers, double* depth, Ledger& ledger,
+               Plane<double>& scratch) {
         const Index row = j - margin;
         double* amounts = scratch.row(0);
         for (std::size_t k = 0; k < forcing_.size(); ++k) {
@@ -65,7 +66,8 @@ public:
             for (Index i = window.begin; soaks && i < window.end; ++i) {
                 amounts[i] = -soil_capacity(amounts[i], scratch(1, i), soaked_(j, i));
             }
-            const Moved moved = earth.kernels->exchange(depth, earth.rock.row(j), amounts, window);
+            const Moved moved =
+                layers.kernels->exchange(depth, layers.rock.row(j), amounts, window);
             for (Index i = window.begin; soaks && i < window.end; ++i) {
                 soaked_(j, i) -= amounts[i];
             }
@@ -81,9 +83,9 @@ public:
         }
     }
 
-    void restore(const Checkpoint& state, const Earth& earth) {
+    void restore(const Checkpoint& state, const SoilLayers& layers) {
         if (state.contains("soaked")) {
-            soaked_ = earth.plane();
+            soaked_ = layers.plane();
             soaked_.restore(state, "soaked");
         }
     }

@@ -45,7 +45,7 @@ void clear(Real* row, Span columns) {
 
 template <class Real>
 void AppliedForcing<Real>::arrange() {
-    forcing_ = weather_.with_rain(given_);
+    forcing_ = clouds_.with_rain(given_);
     places_.resize(forcing_.size());
     std::iota(places_.begin(), places_.end(), 0);
     std::ranges::stable_sort(places_, {}, [&](std::size_t k) { return forcing_[k].kind(); });
@@ -54,21 +54,21 @@ void AppliedForcing<Real>::arrange() {
 
 template <class Real>
 void AppliedForcing<Real>::move_clouds(double time, const Landscape& land) {
-    weather_.tick(time, land);
+    clouds_.tick(time, land);
     arrange();
 }
 
 template <class Real>
 void AppliedForcing<Real>::replace(std::vector<Forcing> forcing, const CloudKinds& clouds,
                                    double time, Water<Real>& water) {
-    weather_.replace(clouds, time);
+    clouds_.replace(clouds, time);
     given_ = std::move(forcing);
     arrange();
     const auto has = [&](ForcingKind kind) {
         return std::ranges::find(given_, kind, &Forcing::kind) != given_.end();
     };
     if (carry_.empty() &&
-        (!weather_.empty() || std::ranges::any_of(given_, moves_water, &Forcing::kind))) {
+        (!clouds_.empty() || std::ranges::any_of(given_, moves_water, &Forcing::kind))) {
         carry_ = Plane<Real>(water.strip.rows(), water.strip.columns());
     }
     if (soaked_.empty() && has(ForcingKind::green_ampt)) {
@@ -85,7 +85,7 @@ void AppliedForcing<Real>::replace(std::vector<Forcing> forcing, const CloudKind
 
 template <class Real>
 double AppliedForcing<Real>::next_event(double time) const {
-    double next = weather_.next_tick();
+    double next = clouds_.next_tick();
     for (const Forcing& forcing : forcing_) {
         next = std::min(next, forcing.schedule().next_jump(time));
     }
@@ -93,7 +93,7 @@ double AppliedForcing<Real>::next_event(double time) const {
 }
 
 template <class Real>
-Drive AppliedForcing<Real>::drive(double from, double to, double depth) const {
+ForcingBounds AppliedForcing<Real>::bounds(double from, double to, double depth) const {
     StackedWindows rise;
     StackedWindows acceleration;
     StackedWindows head;
@@ -127,9 +127,9 @@ Drive AppliedForcing<Real>::drive(double from, double to, double depth) const {
             add(turning, forcing.magnitude(from, to));
         }
     }
-    Drive drive{rise.peak(), acceleration.peak(), head.peak(), turning.peak()};
-    drive.contested = drive.rise > 0 && losing && ramping;
-    return drive;
+    ForcingBounds bounds{rise.peak(), acceleration.peak(), head.peak(), turning.peak()};
+    bounds.contested = bounds.rise > 0 && losing && ramping;
+    return bounds;
 }
 
 template <class Real>
@@ -189,7 +189,7 @@ void AppliedForcing<Real>::exchange_half(Index row, const Runs& runs, Water<Real
             }
             Exchanged moved;
             if (kind == ForcingKind::green_ampt) {
-                moved = soak(acting, row, columns, water, scratch);
+                moved = infiltrate(acting, row, columns, water, scratch);
             } else {
                 sample(acting, 0, (kind == ForcingKind::loss ? -dt_ : dt_) / 2, grid_row, columns,
                        scratch.row(0));
@@ -199,15 +199,15 @@ void AppliedForcing<Real>::exchange_half(Index row, const Runs& runs, Water<Real
             ledger.book(row, kind == ForcingKind::rain ? Account::rain : Account::sources,
                         moved.gained);
             ledger.book(row, Account::losses, moved.lost);
-            tracers.follow(places_[acting.index], row, columns, water, scratch.row(0),
-                           moved.gained);
+            tracers.apply_exchange(places_[acting.index], row, columns, water, scratch.row(0),
+                                   moved.gained);
         }
     }
 }
 
 template <class Real>
-Exchanged AppliedForcing<Real>::soak(const Acting& acting, Index row, Span columns,
-                                     Water<Real>& water, Plane<Real>& scratch) {
+Exchanged AppliedForcing<Real>::infiltrate(const Acting& acting, Index row, Span columns,
+                                           Water<Real>& water, Plane<Real>& scratch) {
     const Index grid_row = water.strip.grid_row(row);
     double* soaked = soaked_.row(row);
     Real* amounts = scratch.row(0);
@@ -226,7 +226,7 @@ Exchanged AppliedForcing<Real>::soak(const Acting& acting, Index row, Span colum
 }
 
 template <class Real>
-void AppliedForcing<Real>::load_bed(Index row, Water<Real>& water) const {
+void AppliedForcing<Real>::add_pressure_head(Index row, Water<Real>& water) const {
     const Index grid_row = water.strip.grid_row(row);
     if (!loaded_rows_.contains(grid_row) && !stale_rows_.contains(grid_row)) {
         return;
@@ -239,8 +239,9 @@ void AppliedForcing<Real>::load_bed(Index row, Water<Real>& water) const {
 }
 
 template <class Real>
-const Real* AppliedForcing<Real>::push(Axis axis, Index row, const Cells<Real>& cells, Span columns,
-                                       const Strip& strip, Real* out, Plane<Real>& scratch) const {
+const Real* AppliedForcing<Real>::momentum_source(Axis axis, Index row, const Cells<Real>& cells,
+                                                  Span columns, const Strip& strip, Real* out,
+                                                  Plane<Real>& scratch) const {
     const Index grid_row = strip.grid_row(row);
     bool pushed = false;
     for (const Acting& acting : momentum_) {
@@ -258,7 +259,7 @@ const Real* AppliedForcing<Real>::push(Axis axis, Index row, const Cells<Real>& 
         if (forcing.kind() == ForcingKind::force) {
             forcing.add_row(acting.blend, axis == Axis::x ? 0 : 1, dt_, grid_row, window, out);
         } else if (forcing.kind() == ForcingKind::wind) {
-            blow(acting, axis, grid_row, cells, window, out, scratch);
+            wind_stress(acting, axis, grid_row, cells, window, out, scratch);
         } else {
             // Coriolis: du/dt = f v and dv/dt = −f u.
             Real* turn = scratch.row(0);
@@ -272,9 +273,9 @@ const Real* AppliedForcing<Real>::push(Axis axis, Index row, const Cells<Real>& 
 }
 
 template <class Real>
-void AppliedForcing<Real>::blow(const Acting& acting, Axis axis, Index grid_row,
-                                const Cells<Real>& cells, Span columns, Real* out,
-                                Plane<Real>& scratch) const {
+void AppliedForcing<Real>::wind_stress(const Acting& acting, Axis axis, Index grid_row,
+                                       const Cells<Real>& cells, Span columns, Real* out,
+                                       Plane<Real>& scratch) const {
     for (const Index component : {0, 1, 2}) {
         sample(acting, static_cast<std::size_t>(component), 1, grid_row, columns,
                scratch.row(component));
@@ -304,7 +305,7 @@ void AppliedForcing<Real>::drop_carried(Index j, Index i) {
 
 template <class Real>
 void AppliedForcing<Real>::save(Checkpoint& state) const {
-    weather_.save(state);
+    clouds_.save(state);
     if (!carry_.empty()) {
         carry_.save(state, "carry");
     }
@@ -315,7 +316,7 @@ void AppliedForcing<Real>::save(Checkpoint& state) const {
 
 template <class Real>
 void AppliedForcing<Real>::restore(const Checkpoint& state, const Strip& strip) {
-    weather_.restore(state);
+    clouds_.restore(state);
     arrange();
     if (state.contains("carry")) {
         carry_ = Plane<Real>(strip.rows(), strip.columns());

@@ -19,17 +19,17 @@ public:
     static constexpr Index scratch_rows = 3;
 
     AppliedForcing(const Kernels<Real>& kernels, const Grid& grid, double gravity)
-        : kernels_(&kernels), gravity_(gravity), weather_(grid) {}
+        : kernels_(&kernels), gravity_(gravity), clouds_(grid) {}
 
     /// Also takes any pressure off the bed; its halos must then be brought up to date.
     void replace(std::vector<Forcing> forcing, const CloudKinds& clouds, double time,
                  Water<Real>& water);
-    [[nodiscard]] bool clouds_are_due(double time) const { return time >= weather_.next_tick(); }
+    [[nodiscard]] bool clouds_are_due(double time) const { return time >= clouds_.next_tick(); }
     void move_clouds(double time, const Landscape& land);
 
     [[nodiscard]] double next_event(double time) const;
     /// The most that the forcing can do in [from, to), to water of about this depth.
-    [[nodiscard]] Drive drive(double from, double to, double depth) const;
+    [[nodiscard]] ForcingBounds bounds(double from, double to, double depth) const;
 
     void begin_step(double from, double to);
 
@@ -49,10 +49,10 @@ public:
     void exchange_half(Index row, const Runs& runs, Water<Real>& water, Tracers<Real>& tracers,
                        Ledger& ledger, Plane<Real>& scratch);
     /// Adds the head of the step's surface pressure to the bed, which keeps it well balanced.
-    void load_bed(Index row, Water<Real>& water) const;
+    void add_pressure_head(Index row, Water<Real>& water) const;
     /// The step's gain in velocity along `axis`, in `out`; null if there is none.
-    const Real* push(Axis axis, Index row, const Cells<Real>& cells, Span columns,
-                     const Strip& strip, Real* out, Plane<Real>& scratch) const;
+    const Real* momentum_source(Axis axis, Index row, const Cells<Real>& cells, Span columns,
+                                const Strip& strip, Real* out, Plane<Real>& scratch) const;
 
     /// Water that has arrived but is too little to change the cell's depth yet.
     [[nodiscard]] double carried(Index j, Index i) const {
@@ -74,15 +74,15 @@ private:
     void arrange();
     void sample(const Acting& acting, std::size_t component, double factor, Index grid_row,
                 Span columns, Real* out) const;
-    Exchanged soak(const Acting& acting, Index row, Span columns, Water<Real>& water,
-                   Plane<Real>& scratch);
-    void blow(const Acting& acting, Axis axis, Index grid_row, const Cells<Real>& cells,
-              Span columns, Real* out, Plane<Real>& scratch) const;
+    Exchanged infiltrate(const Acting& acting, Index row, Span columns, Water<Real>& water,
+                         Plane<Real>& scratch);
+    void wind_stress(const Acting& acting, Axis axis, Index grid_row, const Cells<Real>& cells,
+                     Span columns, Real* out, Plane<Real>& scratch) const;
 
     const Kernels<Real>* kernels_;
     double gravity_;
     std::vector<Forcing> given_;
-    Weather weather_;
+    CloudProcess clouds_;
     std::vector<Forcing> forcing_;
     /// Each one's place in the list that was given.
     std::vector<std::size_t> places_;

@@ -35,7 +35,7 @@ template <class Real>
 template <class Real>
 BodiesInWater<Real> BodiesInWater<Real>::without_tracks() const {
     BodiesInWater copy(gravity_);
-    copy.fleet_ = fleet_;
+    copy.bodies_ = bodies_;
     copy.ground_ = ground_;
     copy.occupied_ = occupied_;
     copy.loaded_ = loaded_;
@@ -63,10 +63,10 @@ void BodiesInWater<Real>::add(const std::vector<Body>& bodies, Water<Real>& wate
     if (empty()) {
         follow_ground(water);
     }
-    std::vector<Floater> launched;
-    launched.reserve(bodies.size());
+    std::vector<RigidBody> created;
+    created.reserve(bodies.size());
     for (const Body& body : bodies) {
-        launched.push_back(Fleet::launch(body, ground_, clock.time));
+        created.push_back(RigidBodies::create(body, ground_, clock.time));
     }
     if (water.displaced.empty()) {
         water.displaced = Plane<Real>(strip);
@@ -75,17 +75,17 @@ void BodiesInWater<Real>::add(const std::vector<Body>& bodies, Water<Real>& wate
     if (water.unloaded_bed.empty()) {
         water.unloaded_bed = water.bed;
     }
-    for (Floater& floater : launched) {
-        floater.water = sense(floater, water);
-        fleet_.add(std::move(floater), ground_);
-        tracks_.begin(fleet_.floaters(), clock.time);
+    for (RigidBody& rigid : created) {
+        rigid.water = sense(rigid, water);
+        bodies_.add(std::move(rigid), ground_);
+        tracks_.begin(bodies_.all(), clock.time);
     }
 }
 
 template <class Real>
-Ambient BodiesInWater<Real>::sense(const Floater& floater, const Water<Real>& water) const {
-    const Vec3 centre = floater.state.motion.position;
-    WaterFit fit(floater.hull(), ground_.grid());
+Ambient BodiesInWater<Real>::sense(const RigidBody& rigid, const Water<Real>& water) const {
+    const Vec3 centre = rigid.state.motion.position;
+    WaterFit fit(rigid.hull(), ground_.grid());
     const Span rows = ground_.rows_near(centre.y, fit.reach().y);
     const Span columns = ground_.columns_near(centre.x, fit.reach().x);
     prefetch<Real>({&water.h, &water.u, &water.v, &water.unloaded_bed, &water.displaced},
@@ -101,7 +101,7 @@ Ambient BodiesInWater<Real>::sense(const Floater& floater, const Water<Real>& wa
             }
         }
     }
-    Ambient ambient = fit.ambient(floater.state.displacement);
+    Ambient ambient = fit.ambient(rigid.state.displacement);
     ambient.unlifted_level += centre.z;
     ambient.surface.height += centre.z;
     if (ambient.is_wet && !water.drag.empty() && ground_.holds(centre)) {
@@ -128,7 +128,9 @@ Vec3 BodiesInWater<Real>::pushed(Vec3 place, Water<Real>& water,
     Cells<Real> cells = water.cells(j);
     const auto gain = [&](Axis axis) -> double {
         Real* out = scratch_.row(AppliedForcing<Real>::scratch_rows);
-        return forcing.push(axis, j, cells, {i, i + 1}, water.strip, out, scratch_) ? out[i] : 0;
+        return forcing.momentum_source(axis, j, cells, {i, i + 1}, water.strip, out, scratch_)
+                   ? out[i]
+                   : 0;
     };
     const double east = gain(Axis::x);
     std::swap(cells.u, cells.v);
@@ -146,21 +148,20 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
             ground_.set_open(open.face, open.is_open());
         }
     }
-    const auto floaters = fleet_.floaters();
-    const auto members = std::clamp<std::size_t>(floaters.size() / bodies_per_thread, 1,
+    const auto bodies = bodies_.all();
+    const auto members = std::clamp<std::size_t>(bodies.size() / bodies_per_thread, 1,
                                                  static_cast<std::size_t>(team.limit()));
     team.run(static_cast<int>(members), [&](int member) {
-        for (auto k = static_cast<std::size_t>(member); k < floaters.size(); k += members) {
-            Floater& floater = floaters[k];
-            floater.feel(floater.state.has_left ? Ambient{} : sense(floater, water),
-                         clock.last_step, allowed);
+        for (auto k = static_cast<std::size_t>(member); k < bodies.size(); k += members) {
+            RigidBody& rigid = bodies[k];
+            rigid.set_ambient(rigid.state.has_left ? Ambient{} : sense(rigid, water),
+                              clock.last_step, allowed);
         }
     });
-    for (Floater& floater : floaters) {
-        floater.water.acceleration +=
-            (1 / dt) * pushed(floater.state.motion.position, water, forcing);
+    for (RigidBody& rigid : bodies) {
+        rigid.water.acceleration += (1 / dt) * pushed(rigid.state.motion.position, water, forcing);
     }
-    fleet_.advance(ground_, clock.time, end);
+    bodies_.advance(ground_, clock.time, end);
     check(clock.time);
 
     // The water's step feels the mean of the bodies' old and new places.
@@ -168,28 +169,28 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
         water.bed(j, i) = water.unloaded_bed(j, i);
     }
     for (Index row = 0; row < water.strip.rows(); ++row) {
-        forcing.load_bed(row, water);
+        forcing.add_pressure_head(row, water);
     }
     for (const auto [j, i] : occupied_) {
         water.bed(j, i) += std::exchange(water.displaced(j, i), Real{0}) / 2;
     }
     std::swap(loaded_, occupied_);
     occupied_.clear();
-    for (Floater& floater : fleet_.floaters()) {
-        floater.foresee(lead * allowed);
-        displace(floater, water, dt);
+    for (RigidBody& rigid : bodies_.all()) {
+        rigid.extrapolate(lead * allowed);
+        displace(rigid, water, dt);
     }
     loaded_.insert(loaded_.end(), occupied_.begin(), occupied_.end());
-    tracks_.record(floaters, clock.steps + 1, end);
+    tracks_.record(bodies, clock.steps + 1, end);
 }
 
 template <class Real>
-void BodiesInWater<Real>::displace(Floater& floater, Water<Real>& water, double dt) {
-    const Hull hull = floater.hull();
-    const Motion& motion = floater.state.motion;
-    floater.water.is_wet = floater.water.is_wet && !floater.state.has_left;
-    const auto [wet, waterline] = floater.immersion(hull);
-    floater.state.displacement = wet.volume;
+void BodiesInWater<Real>::displace(RigidBody& rigid, Water<Real>& water, double dt) {
+    const Hull hull = rigid.hull();
+    const Motion& motion = rigid.state.motion;
+    rigid.water.is_wet = rigid.water.is_wet && !rigid.state.has_left;
+    const auto [wet, waterline] = rigid.immersion(hull);
+    rigid.state.displacement = wet.volume;
     if (wet.volume == 0) {
         return;
     }
@@ -212,8 +213,8 @@ void BodiesInWater<Real>::displace(Floater& floater, Water<Real>& water, double 
             if (water.h(j, i) > static_cast<Real>(dry_depth)) {
                 const Vec3 arm = Vec3{ground_.x_of(column), ground_.y_of(row), 0} - motion.position;
                 const Vec3 own = motion.velocity + cross(motion.spin.z * upward, arm);
-                const double gripped = floater.grip * dt * thickness;
-                const double share = gripped / (gripped + water.h(j, i));
+                const double dragged = rigid.drag_rate * dt * thickness;
+                const double share = dragged / (dragged + water.h(j, i));
                 water.u(j, i) += static_cast<Real>(share * (own.x - water.u(j, i)));
                 water.v(j, i) += static_cast<Real>(share * (own.y - water.v(j, i)));
             }
@@ -224,8 +225,8 @@ void BodiesInWater<Real>::displace(Floater& floater, Water<Real>& water, double 
 template <class Real>
 std::vector<BodyState> BodiesInWater<Real>::states() const {
     std::vector<BodyState> states;
-    for (const Floater& floater : fleet_.floaters()) {
-        states.push_back(floater.state);
+    for (const RigidBody& rigid : bodies_.all()) {
+        states.push_back(rigid.state);
     }
     return states;
 }
@@ -233,7 +234,7 @@ std::vector<BodyState> BodiesInWater<Real>::states() const {
 template <class Real>
 void BodiesInWater<Real>::save(Checkpoint& state, const Water<Real>& water) const {
     if (!empty()) {
-        state["bodies"] = fleet_.saved();
+        state["bodies"] = bodies_.saved();
         state["tracks"] = tracks_.rows();
         state["track_stride"] = {tracks_.stride()};
         water.displaced.save(state, "displaced");
@@ -245,11 +246,11 @@ void BodiesInWater<Real>::restore(const Checkpoint& state, Water<Real>& water) {
     if (empty()) {
         return;
     }
-    fleet_.restore(
-        checkpoint_entry(state, "bodies", Fleet::saved_width * fleet_.floaters().size()));
-    for (const Floater& floater : fleet_.floaters()) {
-        const auto& [motion, displacement, has_left] = floater.state;
-        if (!has_left && !floater.is_guided() && !ground_.holds(motion.position)) {
+    bodies_.restore(
+        checkpoint_entry(state, "bodies", RigidBodies::saved_width * bodies_.all().size()));
+    for (const RigidBody& rigid : bodies_.all()) {
+        const auto& [motion, displacement, has_left] = rigid.state;
+        if (!has_left && !rigid.is_guided() && !ground_.holds(motion.position)) {
             throw std::invalid_argument("the checkpoint has a body outside the domain");
         }
     }

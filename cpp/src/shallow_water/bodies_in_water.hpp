@@ -17,25 +17,25 @@ namespace thalweg {
 template <class Real>
 class BodiesInWater {
 public:
-    explicit BodiesInWater(double gravity) : gravity_(gravity), fleet_(gravity) {}
+    explicit BodiesInWater(double gravity) : gravity_(gravity), bodies_(gravity) {}
 
     /// A copy that steps to the same bits and keeps no tracks.
     [[nodiscard]] BodiesInWater without_tracks() const;
 
-    [[nodiscard]] bool empty() const { return fleet_.floaters().empty(); }
+    [[nodiscard]] bool empty() const { return bodies_.all().empty(); }
     /// Throws std::invalid_argument, and adds none, unless all are sound.
     void add(const std::vector<Body>& bodies, Water<Real>& water, const Clock& clock);
     /// After the bed or the wrapping has changed.
     void follow_ground(const Water<Real>& water);
 
-    [[nodiscard]] double longest_step(double reach) const { return fleet_.longest_step(reach); }
+    [[nodiscard]] double longest_step(double reach) const { return bodies_.longest_step(reach); }
     /// Moves the bodies to `end`, drags the water, and loads its bed with them and with any surface
     /// pressure. `allowed` is the length of an unshortened step.
     void take_step(Water<Real>& water, const OpenFaces<Real>& boundaries,
                    const AppliedForcing<Real>& forcing, const Clock& clock, double end,
                    double allowed, Team& team);
     /// Throws SimulationError if a body's motion is no longer finite.
-    void check(double time) const { fleet_.check(time); }
+    void check(double time) const { bodies_.check(time); }
 
     [[nodiscard]] std::vector<BodyState> states() const;
     [[nodiscard]] const std::vector<double>& tracks() const { return tracks_.rows(); }
@@ -46,12 +46,12 @@ public:
 private:
     using Cell = Gauges::Cell;
 
-    [[nodiscard]] Ambient sense(const Floater& floater, const Water<Real>& water) const;
+    [[nodiscard]] Ambient sense(const RigidBody& rigid, const Water<Real>& water) const;
     [[nodiscard]] Vec3 pushed(Vec3 place, Water<Real>& water, const AppliedForcing<Real>& forcing);
-    void displace(Floater& floater, Water<Real>& water, double dt);
+    void displace(RigidBody& rigid, Water<Real>& water, double dt);
 
     double gravity_;
-    Fleet fleet_;
+    RigidBodies bodies_;
     Ground ground_;
     /// The cells that bodies are in, and those whose bed bears them; either may hold one twice.
     std::vector<Cell> occupied_;

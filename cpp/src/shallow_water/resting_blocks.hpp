@@ -21,8 +21,8 @@ public:
           wave_speeds_(static_cast<std::size_t>(rows_ * blocks_)) {}
 
     /// Looks again at the `runs` of a row, once it and the row below are up to date.
-    void survey(Index row, const Runs& runs, Water<Real>& water, const Kernels<Real>& kernels,
-                double gravity) {
+    void end_row(Index row, const Runs& runs, Water<Real>& water, const Kernels<Real>& kernels,
+                 double gravity) {
         for (const Span run : runs) {
             kernels.find_rest(water.cells(row), water.cells(row - 1), gravity, dry_depth,
                               resting_.row(row), wave_speeds_.data() + (row * blocks_), run);

@@ -69,7 +69,7 @@ private:
     void wake_forced_water();
     /// Finds a row's fastest wave and its wet and resting blocks, and raises its maxima. The row
     /// is in `band`, whose rows before it are up to date.
-    void survey(Index row, const Runs& runs, Span band, double time);
+    void end_row(Index row, const Runs& runs, Span band, double time);
     void survey_all();
     void gather_surveys();
     void move_clouds(double time);

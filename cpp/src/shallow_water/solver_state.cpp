@@ -141,7 +141,7 @@ void Solver<Real>::edit(Change change) {
     // Before the first step, an edit is the initial state.
     if (clock().steps == 0) {
         exchange_water();
-        boundaries_.match_outside(water_, false);
+        boundaries_.match_far_field(water_, false);
         gauges_.begin(clock().time, water_);
         if (!maxima_.empty()) {
             maxima_ = Maxima<Real>(water_, arrival_depth_);
@@ -258,7 +258,7 @@ void Solver<Real>::set_boundaries(Boundaries boundaries) {
 template <class Real>
 void Solver<Real>::level_open_sea() {
     exchange_water();
-    boundaries_.match_outside(water_, true);
+    boundaries_.match_far_field(water_, true);
 }
 
 template <class Real>

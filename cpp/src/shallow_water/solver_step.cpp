@@ -35,17 +35,17 @@ double Solver<Real>::stable_step() const {
     const double rate =
         std::max(wave_rate_, communicator().max(boundaries_.entering_rate(now, horizon, water_)));
     const double speed = rate * dx;
-    const Drive drive = forcing_.drive(now, horizon, speed * speed / g);
-    dt = std::min(dt, driven_step(speed, drive, settings_.cfl * dx, g));
+    const ForcingBounds bounds = forcing_.bounds(now, horizon, speed * speed / g);
+    dt = std::min(dt, forced_step(speed, bounds, settings_.cfl * dx, g));
     if (wave_rate_ > 0) {
         return dt;
     }
-    const bool water_arrives = rate > 0 || drive.rise > 0;
+    const bool water_arrives = rate > 0 || bounds.rise > 0;
     if (water_arrives) {
         return std::min(dt, starting_step_);
     }
     // On dry ground the ceiling only limits how far ahead a series is searched.
-    return std::isinf(next_event()) && forcing_.drive(now, never, 0).rise == 0 &&
+    return std::isinf(next_event()) && forcing_.bounds(now, never, 0).rise == 0 &&
                    communicator().max(boundaries_.entering_rate(now, never, water_)) == 0
                ? longest
                : dt;
@@ -143,7 +143,7 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
         for (Index row = band.begin; row < band.end; ++row) {
             activate(row);
             if (bodies_.empty()) {
-                forcing_.load_bed(row, water_);
+                forcing_.add_pressure_head(row, water_);
             }
             exchange_half(row, sweeper, runs, 0);
             if (x_first) {
@@ -151,10 +151,10 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
             }
             if (!planar) {
                 exchange_half(row, sweeper, runs, 1);
-                survey(row, runs, band, end);
+                end_row(row, runs, band, end);
             }
         }
-        sweeper.publish_seams(step, band);
+        sweeper.copy_band_halos(step, band);
     });
     if (planar) {
         exchange_water();
@@ -169,7 +169,7 @@ void Solver<Real>::take_step(double end, double allowed, Team& team) {
                                      sweeper->sweep_x(step, row, runs);
                                  }
                                  exchange_half(row, *sweeper, own_runs, 1);
-                                 survey(row, runs, bands[static_cast<std::size_t>(member)], end);
+                                 end_row(row, runs, bands[static_cast<std::size_t>(member)], end);
                              });
         });
     }
@@ -195,27 +195,27 @@ void Solver<Real>::move_clouds(double time) {
 }
 
 template <class Real>
-void Solver<Real>::survey(Index row, const Runs& runs, Span band, double time) {
+void Solver<Real>::end_row(Index row, const Runs& runs, Span band, double time) {
     const Grid& grid = water_.strip.grid;
-    const SurveyRules rules{.gravity = settings_.gravity,
-                            .per_dx = 1 / grid.dx,
-                            .per_dy = grid.dimensions == 2 ? 1 / grid.dy : 0,
-                            .kinematic = !water_.drag.empty(),
-                            .least_depth = settings_.scheme == Scheme::cir ? dry_depth : 0};
+    const WaveRules rules{.gravity = settings_.gravity,
+                          .per_dx = 1 / grid.dx,
+                          .per_dy = grid.dimensions == 2 ? 1 / grid.dy : 0,
+                          .kinematic = !water_.drag.empty(),
+                          .least_depth = settings_.scheme == Scheme::cir ? dry_depth : 0};
     const Cells<Real> cells = water_.cells(row);
     double rate = 0;
     Index work = 0;
     for (const Span run : runs) {
         wet_.unmark(row, run);
         resting_.wake({row, row + 1}, run);
-        rate = std::max(rate, kernels_->survey(rules, cells, wet_.row(row), run));
+        rate = std::max(rate, kernels_->wave_rate(rules, cells, wet_.row(row), run));
         work += run.size();
         if (!maxima_.empty()) {
-            kernels_->raise_peaks(cells, maxima_.row(row), time, run);
+            kernels_->update_maxima(cells, maxima_.row(row), time, run);
         }
     }
     if (row > band.begin && water_can_rest()) {
-        resting_.survey(row, runs, water_, *kernels_, settings_.gravity);
+        resting_.end_row(row, runs, water_, *kernels_, settings_.gravity);
     }
     rate = std::max(rate, resting_.fastest_wave(row) * std::max(rules.per_dx, rules.per_dy));
     row_rates_[static_cast<std::size_t>(row)] = rate;
@@ -232,7 +232,7 @@ void Solver<Real>::survey_all() {
     const FlushDenormals flush;
     const Runs whole{whole_blocks({0, water_.strip.columns()})};
     for (Index row = 0; row < water_.strip.rows(); ++row) {
-        survey(row, whole, {0, water_.strip.rows()}, clock().time);
+        end_row(row, whole, {0, water_.strip.rows()}, clock().time);
     }
     gather_surveys();
 }

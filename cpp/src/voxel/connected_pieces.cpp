@@ -96,29 +96,29 @@ public:
         }
     }
 
-    [[nodiscard]] Survey in_pieces() {
-        Survey survey;
+    [[nodiscard]] ConnectedPieces in_pieces() {
+        ConnectedPieces pieces;
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             Column& column = columns_[i];
             if (column.piece == i) {
-                column.piece = static_cast<std::uint32_t>(survey.ends.size());
-                survey.ends.push_back(0);
-                survey.lava.push_back(column.lava);
+                column.piece = static_cast<std::uint32_t>(pieces.ends.size());
+                pieces.ends.push_back(0);
+                pieces.lava.push_back(column.lava);
             } else {
                 column.piece = columns_[column.piece].piece;
             }
-            ++survey.ends[column.piece];
+            ++pieces.ends[column.piece];
         }
         // Counts become starts, and then ends as the surfaces are dealt out.
         std::uint32_t passed = 0;
-        for (std::uint32_t& count : survey.ends) {
+        for (std::uint32_t& count : pieces.ends) {
             passed += std::exchange(count, passed);
         }
-        survey.surfaces.resize(surfaces_.size());
+        pieces.surfaces.resize(surfaces_.size());
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-            survey.surfaces[survey.ends[columns_[i].piece]++] = surfaces_[i];
+            pieces.surfaces[pieces.ends[columns_[i].piece]++] = surfaces_[i];
         }
-        for (std::vector<Column>& side : survey.rim) {
+        for (std::vector<Column>& side : pieces.rim) {
             side.reserve(columns_.size() / chunk_side);
         }
         for (Byte along = 0; along < chunk_side; ++along) {
@@ -126,11 +126,11 @@ public:
                                              (top_lane * chunk_side) + along, along};
             for (std::size_t side = 0; side < pillars.size(); ++side) {
                 for (const Column& column : at(pillars[side])) {
-                    survey.rim[side].emplace_back(column).along = along;
+                    pieces.rim[side].emplace_back(column).along = along;
                 }
             }
         }
-        return survey;
+        return pieces;
     }
 
 private:
@@ -145,7 +145,7 @@ private:
 
 }  // namespace
 
-Survey survey_of(std::span<const Chunk> stack, bool evaporation) {
+ConnectedPieces connected_pieces(std::span<const Chunk> stack, bool evaporation) {
     Columns columns(stack, evaporation);
     columns.connect();
     return columns.in_pieces();

@@ -31,12 +31,12 @@ struct Column {
     std::uint16_t floor;
     std::uint16_t top;
     Byte lava;
-    /// Its place along a side of the stack, if it is in a `Survey::rim`.
+    /// Its place along a side of the stack, if it is in a `ConnectedPieces::rim`.
     Byte along;
     std::uint32_t piece;
 };
 
-struct Survey {
+struct ConnectedPieces {
     /// Piece after piece.
     std::vector<Surface> surfaces;
     /// Where each piece's surfaces end, and its `tag::lava` or 0.
@@ -51,7 +51,7 @@ struct Survey {
     }
 };
 
-[[nodiscard]] Survey survey_of(std::span<const Chunk> stack, bool evaporation);
+[[nodiscard]] ConnectedPieces connected_pieces(std::span<const Chunk> stack, bool evaporation);
 
 /// The highest layer that liquid up to `level` wets.
 inline int top_layer(int level) {

@@ -46,7 +46,7 @@ void move_surface(World& world, Index stack, const Surface& surface, int change,
 void Levelling::visit(const World& world, Index index) {
     Stack& stack = stacks_[index];
     visited_.push_back(index);
-    stack.seen.assign(stack.survey.ends.size(), 0);
+    stack.seen.assign(stack.pieces.ends.size(), 0);
     const Extent plan{world.chunk_counts.columns, world.chunk_counts.rows, 1};
     for (std::size_t side = 0; side < sideways.size(); ++side) {
         const Place beside = toward(plan.place(index), sideways[side]);
@@ -61,7 +61,7 @@ void Levelling::visit(const World& world, Index index) {
                 stack.links.push_back({own.piece, piece});
             }
         };
-        for_each_contact(stack.survey.rim[side], stacks_[other].survey.rim[side ^ 1], link);
+        for_each_contact(stack.pieces.rim[side], stacks_[other].pieces.rim[side ^ 1], link);
     }
     std::ranges::sort(stack.links, {}, &Link::own);
 }
@@ -91,7 +91,7 @@ void Levelling::find_rest_of_body(const World& world) {
 template <class Visit>
 void Levelling::for_each_surface(Visit visit) const {
     for (const auto [stack, number] : body_) {
-        for (const Surface& surface : stacks_[stack].survey.piece(number)) {
+        for (const Surface& surface : stacks_[stack].pieces.piece(number)) {
             visit(surface, stack);
         }
     }
@@ -134,7 +134,7 @@ void Levelling::level_body(World& world, std::int64_t tick) const {
     takers.wanted = left_over - keepers.wanted;
 
     const auto [home, number] = body_.front();
-    const Byte lava = stacks_[home].survey.lava[number];
+    const Byte lava = stacks_[home].pieces.lava[number];
     Random random(world.settings.seed, stream(Draw::remainder, tick), (home << 32) + number);
     for_each_surface([&](const Surface& surface, Index stack) {
         const bool wins =
@@ -149,10 +149,10 @@ void Levelling::level(World& world, std::int64_t tick, Team& team) {
     const std::vector<Index> changed = world.changed_stacks;
     world.forget_changes();
     share_out(team, changed, [&](Index index) {
-        stacks_[index].survey = survey_of(world.stack(index), world.settings.evaporation);
+        stacks_[index].pieces = connected_pieces(world.stack(index), world.settings.evaporation);
     });
     for (const Index index : changed) {
-        for (std::uint32_t number = 0; number < stacks_[index].survey.ends.size(); ++number) {
+        for (std::uint32_t number = 0; number < stacks_[index].pieces.ends.size(); ++number) {
             body_.clear();
             if (join(world, {index, number})) {
                 find_rest_of_body(world);

@@ -32,7 +32,7 @@ private:
 
     struct Stack {
         /// Kept until the stack changes, so that bodies reach across sleeping chunks.
-        Survey survey;
+        ConnectedPieces pieces;
         /// These two are for one tick, and are empty until a body reaches the stack.
         std::vector<Byte> seen;
         std::vector<Link> links;

@@ -51,7 +51,7 @@ struct PipeWork {
     PerPipe<double*> moved;  ///< in metres of depth, before any rationing
     PerPipe<double*> fall;   ///< times the height that it falls
     double* leaving;
-    double* ration;     ///< the share of that which the cell can give
+    double* share;      ///< the share of that which the cell can give
     double* muddiness;  ///< metres of soil for each metre asked for
 };
 
@@ -108,16 +108,16 @@ struct Kernels {
     void (*accelerate)(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
                        const std::array<PipeWork, 2>& work, const PerPipe<Upcoming>& upcoming,
                        Index width);
-    void (*ration)(const PipeRules& rules, const PipeRow& row, const PipeWork& before,
-                   const PipeWork& work, Index width);
-    void (*carry)(const PipeRow& row, const std::array<PipeWork, 3>& work, Index width);
+    void (*limit_outflow)(const PipeRules& rules, const PipeRow& row, const PipeWork& before,
+                          const PipeWork& work, Index width);
+    void (*advect)(const PipeRow& row, const std::array<PipeWork, 3>& work, Index width);
     void (*erode)(const PipeRules& rules, const PipeRow& row, const PipeWork& work,
                   const GroundRow& ground, Index width);
     /// Adds `amounts` inside the domain, as far as there is water to take, and leaves in it what
     /// was done.
     Moved (*exchange)(double* depth, const double* rock, double* amounts, Span columns);
     /// The fastest signal in the water or the bed, in m/s; infinite if the row has a fault.
-    double (*survey)(const PipeRules& rules, const PipeRow& row, Index width);
+    double (*wave_speed)(const PipeRules& rules, const PipeRow& row, Index width);
     void (*slip)(const SlipRules& rules, const std::array<SlipRow, 3>& rows, double* bed,
                  Index width);
 };

@@ -157,8 +157,8 @@ void accelerate(const PipeRules& rules, const std::array<PipeRow, 3>& rows,
 
 /// Sums each cell's outflows, and cuts them down to the water that it has.
 template <class V>
-void ration(const PipeRules& rules, const PipeRow& state, const PipeWork& south,
-            const PipeWork& own, Index width) {
+void limit_outflow(const PipeRules& rules, const PipeRow& state, const PipeWork& south,
+                   const PipeWork& own, Index width) {
     struct Work {
         V leaving, fall, square, sent;
     };
@@ -200,7 +200,7 @@ void ration(const PipeRules& rules, const PipeRow& state, const PipeWork& south,
             const V asked = work.leaving + constant<V>(tiny);
             const V share = min(depth / asked, constant<V>(1));
             put(here.leaving + i, work.leaving);
-            put(here.ration + i, share);
+            put(here.share + i, share);
             put(here.muddiness + i,
                 carried * load<V>(row.sediment + i) / max(asked, soil_layer * depth));
             put(row.discharge + i, share * work.sent * per_dt);
@@ -210,12 +210,12 @@ void ration(const PipeRules& rules, const PipeRow& state, const PipeWork& south,
 
 /// Moves the water, and with the same fluxes the soil in it.
 template <class V>
-void carry(const PipeRow& state, const std::array<PipeWork, 3>& rows, Index width) {
+void advect(const PipeRow& state, const std::array<PipeWork, 3>& rows, Index width) {
     const PipeRow row = state;
     const std::array<PipeWork, 3> work = rows;
     const PipeWork& here = work[1];
     for (Index i = 0; i < width; i += lanes<V>) {
-        const V share = load<V>(here.ration + i);
+        const V share = load<V>(here.share + i);
         V water = constant<V>(0);
         V soil = constant<V>(0);
 #pragma GCC unroll 4
@@ -226,8 +226,8 @@ void carry(const PipeRow& state, const std::array<PipeWork, 3>& rows, Index widt
             const Index behind = i - pipe_east[k];
             const V returning = negative_part(load<V>(here.moved[k] + i));
             const V arriving = positive_part(load<V>(rear.moved[k] + behind));
-            const V far_share = load<V>(front.ration + ahead);
-            water += (arriving * load<V>(rear.ration + behind)) - (returning * far_share);
+            const V far_share = load<V>(front.share + ahead);
+            water += (arriving * load<V>(rear.share + behind)) - (returning * far_share);
             soil += (arriving * load<V>(rear.muddiness + behind)) -
                     (returning * load<V>(front.muddiness + ahead));
             put(row.flow[k] + i,
@@ -259,7 +259,7 @@ Moved exchange(double* depth, const double* rock, double* amounts, Span columns)
 }
 
 template <class V>
-double survey(const PipeRules& rules, const PipeRow& row, Index width) {
+double wave_speed(const PipeRules& rules, const PipeRow& row, Index width) {
     // A film that is draining away must not stall the run.
     const V most_froude = constant<V>(20);
     // A step in the bed may travel half as far as a wave.

@@ -16,12 +16,12 @@ V loosened(V wanted, V soil, V softness) {
 // sediment is only a tally of what was carved.
 template <class V>
 void erode(const PipeRules& rules, const PipeRow& state, const PipeWork& flows,
-           const GroundRow& earth, Index width) {
+           const GroundRow& layers, Index width) {
     struct Work {
         V power, change;
     };
     const PipeRow row = state;
-    const GroundRow ground = earth;
+    const GroundRow ground = layers;
     const double* const leaving = flows.leaving;
     const V soil_layer = constant<V>(rules.soil_layer);
     const V dt = constant<V>(rules.dt);

@@ -8,11 +8,11 @@ const Kernels& THALWEG_KERNELS(std::type_identity<Kernels> /*table*/) {
     using V = xsimd::batch<double, xsimd::THALWEG_ARCH>;
     static constexpr Kernels kernels{.prepare = prepare<V>,
                                      .accelerate = accelerate<V>,
-                                     .ration = ration<V>,
-                                     .carry = carry<V>,
+                                     .limit_outflow = limit_outflow<V>,
+                                     .advect = advect<V>,
                                      .erode = erode<V>,
                                      .exchange = exchange<V>,
-                                     .survey = survey<V>,
+                                     .wave_speed = wave_speed<V>,
                                      .slip = slip<V>};
     return kernels;
 }

@@ -86,59 +86,60 @@ private:
 
 }  // namespace
 
-double Weather::Sky::next_tick() const {
+double CloudProcess::CloudLayer::next_tick() const {
     const double next = began + ((ticks + 1) * interval);
     return next < kind->wind.schedule().end ? next : never;
 }
 
-void Weather::replace(const CloudKinds& kinds, double time) {
-    std::vector<Sky> skies;
+void CloudProcess::replace(const CloudKinds& kinds, double time) {
+    std::vector<CloudLayer> layers;
     for (const auto& kind : kinds) {
-        if (const auto known = std::ranges::find(skies_, kind, &Sky::kind); known != skies_.end()) {
-            skies.push_back(*known);
+        if (const auto known = std::ranges::find(layers_, kind, &CloudLayer::kind);
+            known != layers_.end()) {
+            layers.push_back(*known);
             continue;
         }
         const double speed = kind->wind.magnitude(-never, std::numeric_limits<double>::max());
         if (!(speed > 0) || !(kind->radius > 0) || !(kind->reach > 0)) {
             throw std::invalid_argument("clouds need a wind, a radius and a reach");
         }
-        skies.push_back({.kind = kind,
-                         .interval = kind->radius / (ticks_per_radius * speed),
-                         .began = std::max(time, kind->wind.schedule().start)});
+        layers.push_back({.kind = kind,
+                          .interval = kind->radius / (ticks_per_radius * speed),
+                          .began = std::max(time, kind->wind.schedule().start)});
     }
-    skies_ = std::move(skies);
+    layers_ = std::move(layers);
 }
 
-double Weather::next_tick() const {
+double CloudProcess::next_tick() const {
     double next = never;
-    for (const Sky& sky : skies_) {
-        next = std::min(next, sky.next_tick());
+    for (const CloudLayer& layer : layers_) {
+        next = std::min(next, layer.next_tick());
     }
     return next;
 }
 
-void Weather::tick(double time, const Landscape& land) {
-    for (Sky& sky : skies_) {
-        if (sky.next_tick() <= time) {
-            drift(sky, time);
-            form(sky, land);
-            rain(sky, land);
-            ++sky.ticks;
+void CloudProcess::tick(double time, const Landscape& land) {
+    for (CloudLayer& layer : layers_) {
+        if (layer.next_tick() <= time) {
+            drift(layer, time);
+            form(layer, land);
+            rain(layer, land);
+            ++layer.ticks;
         }
     }
 }
 
-void Weather::drift(Sky& sky, double time) const {
-    const Clouds& kind = *sky.kind;
-    const Blend blend = kind.wind.schedule().mean(time - sky.interval, time);
+void CloudProcess::drift(CloudLayer& layer, double time) const {
+    const Clouds& kind = *layer.kind;
+    const Blend blend = kind.wind.schedule().mean(time - layer.interval, time);
     std::vector<double> row(static_cast<std::size_t>(grid_.columns));
-    for (Cloud& cloud : sky.clouds) {
+    for (Cloud& cloud : layer.clouds) {
         const Index i = cell_at(cloud.x, grid_.dx, grid_.columns);
         const Index j = cell_at(cloud.y, grid_.dy, grid_.rows);
         for (const std::size_t axis : {0, 1}) {
             (axis == 0 ? cloud.x : cloud.y) += from_owner(kind, grid_, j, [&] {
                 row[static_cast<std::size_t>(i)] = 0;
-                kind.wind.add_row(blend, axis, sky.interval, j, {i, i + 1}, row.data());
+                kind.wind.add_row(blend, axis, layer.interval, j, {i, i + 1}, row.data());
                 return row[static_cast<std::size_t>(i)];
             });
         }
@@ -148,21 +149,21 @@ void Weather::drift(Sky& sky, double time) const {
     const double around = (grid_.dx * static_cast<double>(grid_.columns)) +
                           (grid_.dy * static_cast<double>(grid_.rows));
     const double oldest = 4 * ticks_per_radius * (1 + (around / kind.radius));
-    std::erase_if(sky.clouds, [&](const Cloud& cloud) {
+    std::erase_if(layer.clouds, [&](const Cloud& cloud) {
         return cloud.water < spent || cloud.age > oldest ||
                cells_near(cloud.x, kind.radius, grid_.dx, grid_.columns).empty() ||
                cells_near(cloud.y, kind.radius, grid_.dy, grid_.rows).empty();
     });
 }
 
-void Weather::form(Sky& sky, const Landscape& land) const {
-    const Clouds& kind = *sky.kind;
+void CloudProcess::form(CloudLayer& layer, const Landscape& land) const {
+    const Clouds& kind = *layer.kind;
     const double width = grid_.dx * static_cast<double>(grid_.columns);
     const double length = grid_.dy * static_cast<double>(grid_.rows);
     const double diameter = 2 * kind.radius;
     const double footprints = std::max(width / diameter, 1.0) * std::max(length / diameter, 1.0);
     const Index first_row = kind.communicator->own_rows(grid_.rows).begin;
-    Random random(kind.seed, 0, static_cast<std::uint64_t>(sky.ticks));
+    Random random(kind.seed, 0, static_cast<std::uint64_t>(layer.ticks));
     const double mean = kind.cover * footprints / (2 * ticks_per_radius);
     for (auto tries = static_cast<Index>(mean + random.uniform()); tries > 0; --tries) {
         const double x = width * random.uniform();
@@ -175,15 +176,15 @@ void Weather::form(Sky& sky, const Landscape& land) const {
         if (kind.birthplace.weights
                 ? chance < from_owner(kind, grid_, j, weight)
                 : is_open_water(grid_, land, j, i, kind.lake_area, *kind.communicator)) {
-            sky.clouds.push_back({.x = x, .y = y, .base = from_owner(kind, grid_, j, level)});
+            layer.clouds.push_back({.x = x, .y = y, .base = from_owner(kind, grid_, j, level)});
         }
     }
 }
 
-void Weather::rain(Sky& sky, const Landscape& land) const {
-    const Clouds& kind = *sky.kind;
-    sky.rain = nullptr;
-    if (sky.clouds.empty()) {
+void CloudProcess::rain(CloudLayer& layer, const Landscape& land) const {
+    const Clouds& kind = *layer.kind;
+    layer.rain = nullptr;
+    if (layer.clouds.empty()) {
         return;
     }
     double top = -never;
@@ -196,7 +197,7 @@ void Weather::rain(Sky& sky, const Landscape& land) const {
     const std::span<double> rates = map.own_cells();
     bool falls = false;
     const double per_radius = 1 / kind.radius;
-    for (Cloud& cloud : sky.clouds) {
+    for (Cloud& cloud : layer.clouds) {
         if (!(top > cloud.base)) {
             continue;
         }
@@ -230,42 +231,42 @@ void Weather::rain(Sky& sky, const Landscape& land) const {
         }
     }
     if (falls) {
-        sky.rain = map.with_halos();
+        layer.rain = map.with_halos();
     }
 }
 
-std::vector<Forcing> Weather::with_rain(std::vector<Forcing> others) const {
-    for (const Sky& sky : skies_) {
-        if (sky.rain) {
+std::vector<Forcing> CloudProcess::with_rain(std::vector<Forcing> others) const {
+    for (const CloudLayer& layer : layers_) {
+        if (layer.rain) {
             others.emplace_back(ForcingKind::rain, grid_,
-                                Schedule{.end = sky.kind->wind.schedule().end}, sky.rain,
-                                sky.kind->where, sky.kind->communicator);
+                                Schedule{.end = layer.kind->wind.schedule().end}, layer.rain,
+                                layer.kind->where, layer.kind->communicator);
         }
     }
     return others;
 }
 
-void Weather::save(Checkpoint& state) const {
-    for (std::size_t k = 0; k < skies_.size(); ++k) {
-        const Sky& sky = skies_[k];
+void CloudProcess::save(Checkpoint& state) const {
+    for (std::size_t k = 0; k < layers_.size(); ++k) {
+        const CloudLayer& layer = layers_[k];
         const std::string name = "clouds_" + std::to_string(k);
-        state[name + "_clock"] = {sky.began, sky.ticks};
+        state[name + "_clock"] = {layer.began, layer.ticks};
         auto& table = state[name];
-        for (const Cloud& cloud : sky.clouds) {
+        for (const Cloud& cloud : layer.clouds) {
             table.insert(table.end(), {cloud.x, cloud.y, cloud.base, cloud.water, cloud.age});
         }
-        if (sky.rain) {
-            const Span owned = sky.kind->communicator->own_rows(grid_.rows);
-            const double* first = &(*sky.rain)(0, 0, sky.kind->where.map_row(owned.begin), 0);
+        if (layer.rain) {
+            const Span owned = layer.kind->communicator->own_rows(grid_.rows);
+            const double* first = &(*layer.rain)(0, 0, layer.kind->where.map_row(owned.begin), 0);
             state[name + "_rain"].assign(first, first + (owned.size() * grid_.columns));
         }
     }
 }
 
-void Weather::restore(const Checkpoint& state) {
+void CloudProcess::restore(const Checkpoint& state) {
     const auto finite = [](double value) { return std::isfinite(value); };
-    for (std::size_t k = 0; k < skies_.size(); ++k) {
-        Sky& sky = skies_[k];
+    for (std::size_t k = 0; k < layers_.size(); ++k) {
+        CloudLayer& layer = layers_[k];
         const std::string name = "clouds_" + std::to_string(k);
         const auto& clock = checkpoint_entry(state, name + "_clock", 2);
         const auto& table = checkpoint_table(state, name, cloud_width);
@@ -273,19 +274,19 @@ void Weather::restore(const Checkpoint& state) {
             clock[1] > 1e18) {
             throw std::invalid_argument("the checkpoint's clouds are not valid");
         }
-        sky.began = clock[0];
-        sky.ticks = clock[1];
-        sky.clouds.clear();
+        layer.began = clock[0];
+        layer.ticks = clock[1];
+        layer.clouds.clear();
         for (std::size_t at = 0; at < table.size(); at += cloud_width) {
-            sky.clouds.push_back(
+            layer.clouds.push_back(
                 {table[at], table[at + 1], table[at + 2], table[at + 3], table[at + 4]});
         }
-        sky.rain = nullptr;
+        layer.rain = nullptr;
         if (state.contains(name + "_rain")) {
-            const RainMap map(*sky.kind, grid_);
+            const RainMap map(*layer.kind, grid_);
             const std::span<double> rates = map.own_cells();
             std::ranges::copy(checkpoint_entry(state, name + "_rain", rates.size()), rates.begin());
-            sky.rain = map.with_halos();
+            layer.rain = map.with_halos();
         }
     }
 }

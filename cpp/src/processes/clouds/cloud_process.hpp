@@ -10,14 +10,14 @@ namespace thalweg {
 /// The clouds of a model. They move in ticks of their own, between which their rain is a steady
 /// map, so the model's steps do not change them. Every rank has all clouds, and its rows of the
 /// map.
-class Weather {
+class CloudProcess {
 public:
-    explicit Weather(const Grid& grid) : grid_(grid) {}
+    explicit CloudProcess(const Grid& grid) : grid_(grid) {}
 
     /// Clouds of a kind that is still in the list stay as they are.
     void replace(const CloudKinds& kinds, double time);
 
-    [[nodiscard]] bool empty() const { return skies_.empty(); }
+    [[nodiscard]] bool empty() const { return layers_.empty(); }
     [[nodiscard]] double next_tick() const;
     /// Moves the clouds that are due at `time`.
     void tick(double time, const Landscape& land);
@@ -35,7 +35,7 @@ private:
         double water = 1;
         double age = 0;  ///< in ticks
     };
-    struct Sky {
+    struct CloudLayer {
         std::shared_ptr<Clouds> kind;
         double interval = 0;
         double began = 0;
@@ -47,12 +47,12 @@ private:
         [[nodiscard]] double next_tick() const;
     };
 
-    void form(Sky& sky, const Landscape& land) const;
-    void drift(Sky& sky, double time) const;
-    void rain(Sky& sky, const Landscape& land) const;
+    void form(CloudLayer& layer, const Landscape& land) const;
+    void drift(CloudLayer& layer, double time) const;
+    void rain(CloudLayer& layer, const Landscape& land) const;
 
     Grid grid_;
-    std::vector<Sky> skies_;
+    std::vector<CloudLayer> layers_;
 };
 
 }  // namespace thalweg

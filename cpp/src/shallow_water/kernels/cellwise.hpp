@@ -44,8 +44,8 @@ template <class V>
 }
 
 template <class V>
-[[gnu::flatten]] double survey(const SurveyRules& rules, const Cells<Scalar<V>>& cells,
-                               std::uint64_t* wet_blocks, Span span) {
+[[gnu::flatten]] double wave_rate(const WaveRules& rules, const Cells<Scalar<V>>& cells,
+                                  std::uint64_t* wet_blocks, Span span) {
     const auto here = cells;
     const V zero = constant<V>(0);
     const V g = constant<V>(rules.gravity);
@@ -114,8 +114,8 @@ template <class V>
 }
 
 template <class V>
-[[gnu::flatten]] void raise_peaks(const Cells<Scalar<V>>& cells, const Peaks<Scalar<V>>& records,
-                                  double time, Span span) {
+[[gnu::flatten]] void update_maxima(const Cells<Scalar<V>>& cells, const Peaks<Scalar<V>>& records,
+                                    double time, Span span) {
     const auto here = cells;
     const auto peaks = records;
     const V now = constant<V>(time);

@@ -26,7 +26,7 @@ V speed_of(V u, V v) {
 
 /// What to divide `free` by. The division is left to a later stage.
 template <class V>
-V slowing(V free, V k, V old_u, V old_speed) {
+V friction_divisor(V free, V k, V old_u, V old_speed) {
     const V one = constant<V>(1);
     const V stiffness = k * abs(free);
     const V excess = stiffness - constant<V>(1.0 / 16);
@@ -48,7 +48,7 @@ struct Acceleration {
     Mask<V> weak;
 
     void resist(V k, V old_speed) {
-        divisor = slowing(free, k, old_u, old_speed);
+        divisor = friction_divisor(free, k, old_u, old_speed);
         // In float32 the divisor of a weak friction rounds to 1, so it acts on the gain instead.
         if constexpr (is_single<V>) {
             weak = k * max(abs(free), old_speed) < constant<V>(1.0 / 16);

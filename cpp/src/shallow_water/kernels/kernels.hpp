@@ -24,7 +24,7 @@ struct Cells {
 
 /// Each cell's state half a step on, and its change from the centre to the high face.
 template <class Real>
-struct Profiles {
+struct Reconstruction {
     static constexpr Index arrays = 10;
 
     Real* h;
@@ -78,12 +78,14 @@ struct SweepStep {
 template <class Real>
 struct SweepKernels {
     void (*predict)(const SweepStep&, const Neighbours<Cells<Real>>&, OpenFlags<Real>,
-                    const Profiles<Real>& out, Span);
+                    const Reconstruction<Real>& out, Span);
     /// While it waits for its roots, it fetches the same columns of the `upcoming` rows.
-    void (*cross)(const SweepStep&, const Profiles<Real>& low, const Profiles<Real>& high,
-                  const Fluxes<Real>& out, Span, const Real* const* upcoming, Index count);
-    void (*ration)(const Cells<Real>&, const Fluxes<Real>& low, const Fluxes<Real>& high, Span);
-    void (*update)(const SweepStep&, const Cells<Real>&, const Neighbours<Profiles<Real>>&,
+    void (*face_fluxes)(const SweepStep&, const Reconstruction<Real>& low,
+                        const Reconstruction<Real>& high, const Fluxes<Real>& out, Span,
+                        const Real* const* upcoming, Index count);
+    void (*limit_outflow)(const Cells<Real>&, const Fluxes<Real>& low, const Fluxes<Real>& high,
+                          Span);
+    void (*update)(const SweepStep&, const Cells<Real>&, const Neighbours<Reconstruction<Real>>&,
                    const Fluxes<Real>& low, const Fluxes<Real>& high, Span);
 };
 
@@ -92,7 +94,7 @@ struct Exchanged {
     double lost = 0;
 };
 
-struct SurveyRules {
+struct WaveRules {
     double gravity = 0;
     double per_dx = 0;
     double per_dy = 0;
@@ -114,27 +116,28 @@ struct Peaks {
 
 /// A row's depths, and a tracer's concentrations in them.
 template <class Real>
-struct Solution {
+struct TracerRow {
     const Real* h;
     const Real* c;
 };
 
 /// A concentration at each cell's two faces, and half of their difference over the depth.
 template <class Real>
-struct Ramps {
+struct TracerSlopes {
     Real* low;
     Real* high;
     Real* per_depth;
 };
 
-/// tracer.hpp describes them. Only `tilt` and `carry` take spans that are not whole blocks.
+/// tracer.hpp describes them. Only `limit_slopes` and `advect` take spans that are not whole
+/// blocks.
 template <class Real>
 struct TracerKernels {
-    using Around = Neighbours<Solution<Real>>;
+    using Around = Neighbours<TracerRow<Real>>;
 
-    void (*tilt)(const Around&, const Ramps<Real>& out, double dry_depth, Span);
-    void (*carry)(const Cells<Real>&, Real* c, const Neighbours<Ramps<Real>>&, const Real* low_mass,
-                  const Real* high_mass, double dither, Span);
+    void (*limit_slopes)(const Around&, const TracerSlopes<Real>& out, double dry_depth, Span);
+    void (*advect)(const Cells<Real>&, Real* c, const Neighbours<TracerSlopes<Real>>&,
+                   const Real* low_mass, const Real* high_mass, double dither, Span);
     double (*mix)(const Real* h, Real* c, const Real* moved, double entering, double dither, Span);
     bool (*concentrate)(const Real* h, Real* c, const Real* moved, Real* residue, double film,
                         double dither, Span);
@@ -150,11 +153,11 @@ struct Kernels {
     /// Adds `amounts` of water, or takes what there is; leaves in `amounts` what really moved.
     Exchanged (*exchange)(const Cells<Real>&, Real* carry, Real* amounts, double dry_depth, Span);
     /// The fastest wave in cells a second, or infinity at a fault. Marks the blocks with water.
-    double (*survey)(const SurveyRules&, const Cells<Real>&, std::uint64_t* wet_blocks, Span);
+    double (*wave_rate)(const WaveRules&, const Cells<Real>&, std::uint64_t* wet_blocks, Span);
     /// Marks the blocks that are still, and level with each side and `below`; gives their √(g h).
     void (*find_rest)(const Cells<Real>&, const Cells<Real>& below, double gravity,
                       double dry_depth, std::uint64_t* blocks, Real* wave_speeds, Span);
-    void (*raise_peaks)(const Cells<Real>&, const Peaks<Real>&, double time, Span);
+    void (*update_maxima)(const Cells<Real>&, const Peaks<Real>&, double time, Span);
     TracerKernels<Real> tracer;
 };
 

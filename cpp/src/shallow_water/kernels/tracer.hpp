@@ -14,10 +14,11 @@ using namespace simd;  // NOLINT(google-build-using-namespace)
 
 /// A limited line through each cell. Beside a dry cell, which has no concentration, it is level.
 template <class V>
-[[gnu::flatten]] void tilt(const Neighbours<Solution<Scalar<V>>>& cells,
-                           const Ramps<Scalar<V>>& ramps, double dry_depth, Span span) {
+[[gnu::flatten]] void limit_slopes(const Neighbours<TracerRow<Scalar<V>>>& cells,
+                                   const TracerSlopes<Scalar<V>>& slopes, double dry_depth,
+                                   Span span) {
     const auto [low, here, high] = cells;
-    const auto out = ramps;
+    const auto out = slopes;
     const V dry = constant<V>(dry_depth);
     for (Index i = vector_start<V>(span.begin); i < span.end; i += lanes<V>) {
         const V h = load<V>(here.h + i);
@@ -33,11 +34,12 @@ template <class V>
 /// The water that leaves through a face takes the mean of the part of the line nearest to it. What
 /// stays has the mean of the rest, so each new value is a blend of old ones.
 template <class V>
-[[gnu::flatten]] void carry(const Cells<Scalar<V>>& cells, Scalar<V>* c,
-                            const Neighbours<Ramps<Scalar<V>>>& ramps, const Scalar<V>* low_mass,
-                            const Scalar<V>* high_mass, double dither, Span span) {
+[[gnu::flatten]] void advect(const Cells<Scalar<V>>& cells, Scalar<V>* c,
+                             const Neighbours<TracerSlopes<Scalar<V>>>& slopes,
+                             const Scalar<V>* low_mass, const Scalar<V>* high_mass, double dither,
+                             Span span) {
     const auto water = cells;
-    const auto [low, here, high] = ramps;
+    const auto [low, here, high] = slopes;
     const V zero = constant<V>(0);
     const V endless = constant<V>(std::numeric_limits<double>::infinity());
     const auto crossing = [&](const auto& below, const auto& above, V mass, Index i) {
@@ -130,8 +132,8 @@ template <class V>
 /// One explicit step, with D dt / spacing² along each axis. A face's depth is at most twice the
 /// lesser beside it, so the step makes no new extremes while the two ratios add up to 1/4 or less.
 template <class V>
-[[gnu::flatten]] void diffuse(const Neighbours<Solution<Scalar<V>>>& along_x,
-                              const Neighbours<Solution<Scalar<V>>>& along_y, double ratio_x,
+[[gnu::flatten]] void diffuse(const Neighbours<TracerRow<Scalar<V>>>& along_x,
+                              const Neighbours<TracerRow<Scalar<V>>>& along_y, double ratio_x,
                               double ratio_y, double dither, Scalar<V>* out, Span span) {
     const auto [west, here, east] = along_x;
     const auto south = along_y.low;
@@ -139,7 +141,7 @@ template <class V>
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
         const V h = load<V>(along_y.here.h + i);
         const V c = load<V>(here.c + i);
-        const auto from = [&](const Solution<Scalar<V>>& other) {
+        const auto from = [&](const TracerRow<Scalar<V>>& other) {
             const V beyond = load<V>(other.h + i);
             const V depth = min(constant<V>(0.5) * (h + beyond), constant<V>(2) * min(h, beyond));
             return depth * (load<V>(other.c + i) - c);

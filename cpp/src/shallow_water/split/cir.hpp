@@ -19,9 +19,10 @@ using namespace simd;  // NOLINT(google-build-using-namespace)
 
 /// Sends each characteristic's difference across a face to the cell downwind of it.
 template <class V>
-[[gnu::flatten]] void cross(const SweepStep& step, const Profiles<Scalar<V>>& low_cells,
-                            const Profiles<Scalar<V>>& high_cells, const Fluxes<Scalar<V>>& fluxes,
-                            Span span, const Scalar<V>* const* upcoming, Index count) {
+[[gnu::flatten]] void face_fluxes(const SweepStep& step, const Reconstruction<Scalar<V>>& low_cells,
+                                  const Reconstruction<Scalar<V>>& high_cells,
+                                  const Fluxes<Scalar<V>>& fluxes, Span span,
+                                  const Scalar<V>* const* upcoming, Index count) {
     const auto low = low_cells;
     const auto high = high_cells;
     const auto out = fluxes;
@@ -94,7 +95,7 @@ template <class V>
 
 template <class V>
 [[gnu::flatten]] void update(const SweepStep& step, const Cells<Scalar<V>>& cells,
-                             const Neighbours<Profiles<Scalar<V>>>& /*profiles*/,
+                             const Neighbours<Reconstruction<Scalar<V>>>& /*profiles*/,
                              const Fluxes<Scalar<V>>& low_faces,
                              const Fluxes<Scalar<V>>& high_faces, Span span) {
     const auto here = cells;

@@ -20,7 +20,7 @@ namespace thalweg::muscl {
 ///     h_t = −(h u)_x,   u_t = −u u_x − g η_x + a − friction,   v_t = −u v_x
 template <class V>
 [[gnu::flatten]] void predict(const SweepStep& step, const Neighbours<Cells<Scalar<V>>>& cells,
-                              OpenFlags<Scalar<V>> open, const Profiles<Scalar<V>>& profiles,
+                              OpenFlags<Scalar<V>> open, const Reconstruction<Scalar<V>>& profiles,
                               Span span) {
     const auto low = cells.low;
     const auto here = cells.here;
@@ -37,7 +37,7 @@ template <class V>
         V free_u, depth, root;
     };
 
-    const auto tilt = [&](Index i, Work& work) {
+    const auto limit_slopes = [&](Index i, Work& work) {
         const V depth = load<V>(here.h + i);
         const V u = load<V>(here.u + i);
         const V v = load<V>(here.v + i);
@@ -106,12 +106,12 @@ template <class V>
         put(out.old_u + i, u);
     };
     if (here.drag == nullptr) {
-        in_stages<V, Work>(span, tilt, advance);
+        in_stages<V, Work>(span, limit_slopes, advance);
         return;
     }
     const V dt = constant<V>(step.dt);
     in_stages<V, Work>(
-        span, tilt, advance,
+        span, limit_slopes, advance,
         [&](Index i, Work& work) {
             work.root = rough_inverse_cube_root(work.depth);
             put(out.old_speed + i, speed_of(load<V>(here.u + i), load<V>(here.v + i)));
@@ -122,8 +122,8 @@ template <class V>
         },
         [&](Index i, Work& work) {
             const V k = constant<V>(0.5) * load<V>(out.resistance + i);
-            put(out.u + i, work.free_u / slowing(work.free_u, k, load<V>(here.u + i),
-                                                 load<V>(out.old_speed + i)));
+            put(out.u + i, work.free_u / friction_divisor(work.free_u, k, load<V>(here.u + i),
+                                                          load<V>(out.old_speed + i)));
         });
 }
 
@@ -140,9 +140,10 @@ struct Side {
 /// Where a step blocks a depth b, the water that piles against it pushes back, by g b² u dt/dx;
 /// without that, the sweeps feed eddies on a rough bed.
 template <class V>
-[[gnu::flatten]] void cross(const SweepStep& step, const Profiles<Scalar<V>>& low_cells,
-                            const Profiles<Scalar<V>>& high_cells, const Fluxes<Scalar<V>>& fluxes,
-                            Span span, const Scalar<V>* const* upcoming, Index count) {
+[[gnu::flatten]] void face_fluxes(const SweepStep& step, const Reconstruction<Scalar<V>>& low_cells,
+                                  const Reconstruction<Scalar<V>>& high_cells,
+                                  const Fluxes<Scalar<V>>& fluxes, Span span,
+                                  const Scalar<V>* const* upcoming, Index count) {
     const auto low = low_cells;
     const auto high = high_cells;
     const auto out = fluxes;
@@ -244,7 +245,7 @@ template <class V>
 
 /// Takes back `1 − share` of the flux through the faces in `giving`, with the momentum it carried.
 template <class V>
-void hold_back(const Fluxes<Scalar<V>>& faces, Index i, Mask<V> giving, V share, V u) {
+void scale_flux(const Fluxes<Scalar<V>>& faces, Index i, Mask<V> giving, V share, V u) {
     const V mass = load<V>(faces.mass + i);
     const V allowed = select(giving, share * mass, mass);
     put(faces.mass + i, allowed);
@@ -257,8 +258,9 @@ void hold_back(const Fluxes<Scalar<V>>& faces, Index i, Mask<V> giving, V share,
 /// Scales each cell's outgoing fluxes down to what it holds. Both sides of a face see the same
 /// flux, so no depth goes negative and no volume is made.
 template <class V>
-[[gnu::flatten]] void ration(const Cells<Scalar<V>>& cells, const Fluxes<Scalar<V>>& low_faces,
-                             const Fluxes<Scalar<V>>& high_faces, Span span) {
+[[gnu::flatten]] void limit_outflow(const Cells<Scalar<V>>& cells,
+                                    const Fluxes<Scalar<V>>& low_faces,
+                                    const Fluxes<Scalar<V>>& high_faces, Span span) {
     const auto here = cells;
     const auto low = low_faces;
     const auto high = high_faces;
@@ -274,8 +276,8 @@ template <class V>
             const auto overdrawn = (outgoing > h) & is_number(load<V>(here.bed + i));
             const V share = nearly_one * h / outgoing;
             const V u = load<V>(here.u + i);
-            hold_back(low, i, overdrawn & (low_mass < zero), share, u);
-            hold_back(high, i, overdrawn & (high_mass > zero), share, u);
+            scale_flux(low, i, overdrawn & (low_mass < zero), share, u);
+            scale_flux(high, i, overdrawn & (high_mass > zero), share, u);
         }
     }
 }
@@ -284,7 +286,7 @@ template <class V>
 /// free fall down the bed. Only films on steep ground, which stay in a cell longer than real
 /// water would, ever reach this bound.
 template <class V>
-V within_free_fall(V u, V h, V g, V push, const Neighbours<Profiles<Scalar<V>>>& profiles,
+V within_free_fall(V u, V h, V g, V push, const Neighbours<Reconstruction<Scalar<V>>>& profiles,
                    const Jumps<V>& mass, Index i) {
     const auto& [low, here, high] = profiles;
     const auto forward = u > constant<V>(0);
@@ -314,7 +316,7 @@ V within_free_fall(V u, V h, V g, V push, const Neighbours<Profiles<Scalar<V>>>&
 /// The conservative update of h, h u and h v, then forcing and friction.
 template <class V>
 [[gnu::flatten]] void update(const SweepStep& step, const Cells<Scalar<V>>& cells,
-                             const Neighbours<Profiles<Scalar<V>>>& neighbours,
+                             const Neighbours<Reconstruction<Scalar<V>>>& neighbours,
                              const Fluxes<Scalar<V>>& low_faces,
                              const Fluxes<Scalar<V>>& high_faces, Span span) {
     const auto here = cells;

@@ -14,7 +14,7 @@ Cells<Real> shifted(const Cells<Real>& c, Index k) {
 }
 
 template <class Real>
-Profiles<Real> shifted(const Profiles<Real>& p, Index k) {
+Reconstruction<Real> shifted(const Reconstruction<Real>& p, Index k) {
     return {p.h + k,      p.u + k,     p.v + k,         p.dh + k,         p.du + k, p.dv + k,
             p.dlevel + k, p.old_u + k, p.old_speed + k, p.resistance + k, p.bed + k};
 }
@@ -66,8 +66,8 @@ struct Upcoming {
 
 /// Replaces the wall's flux at `open`, whose cell and face are both entry `i` of their views.
 template <class Real>
-void open_up(const StepContext<Real>& step, const OpenFace& open, const Profiles<Real>& cell,
-             const Fluxes<Real>& face, Index i) {
+void apply_boundary_flux(const StepContext<Real>& step, const OpenFace& open,
+                         const Reconstruction<Real>& cell, const Fluxes<Real>& face, Index i) {
     const double out = open.face.outward;
     const double g = step.gravity;
     const double ratio = sweep_step(step, open.face.axis).dt_over_dx;
@@ -90,8 +90,8 @@ void open_up(const StepContext<Real>& step, const OpenFace& open, const Profiles
 
 /// Books what crossed the open faces and gauged sections of a row's cells in `run`.
 template <class Real>
-void tally(const StepContext<Real>& step, Axis axis, Index row, Span run, const Fluxes<Real>& low,
-           const Fluxes<Real>& high) {
+void record_fluxes(const StepContext<Real>& step, Axis axis, Index row, Span run,
+                   const Fluxes<Real>& low, const Fluxes<Real>& high) {
     const auto leaving = [&](const Face& face) -> double {
         return face.outward > 0 ? high.mass[face.column] : -low.mass[face.column];
     };
@@ -113,20 +113,22 @@ void tally(const StepContext<Real>& step, Axis axis, Index row, Span run, const 
 template <class Real>
 Sweeper<Real>::Sweeper(const Strip& strip, std::size_t tracers)
     : slots_(strip.grid.dimensions == 2 ? rows_in_flight + 1 : 1),
-      profiles_(slots_ * Profiles<Real>::arrays, strip.columns()),
+      profiles_(slots_ * Reconstruction<Real>::arrays, strip.columns()),
       fluxes_(slots_ * Fluxes<Real>::arrays, strip.columns()),
       push_(slots_, strip.columns()),
       flags_(2, strip.columns()),
       forcing_scratch_(AppliedForcing<Real>::scratch_rows, strip.columns()),
-      seams_(strip.halo * 2 * 3, strip.columns()),
+      band_halos_(strip.halo * 2 * 3, strip.columns()),
       tracers_(strip, tracers) {}
 
 template <class Real>
-Profiles<Real> Sweeper<Real>::profiles(const StepContext<Real>& step, Index slot,
-                                       const Cells<Real>& cells) {
-    const auto at = [&](Index k) { return profiles_.row((slot * Profiles<Real>::arrays) + k); };
-    Profiles<Real> out{at(0), at(1), at(2), at(3), at(4),    at(5),
-                       at(6), at(7), at(8), at(9), cells.bed};
+Reconstruction<Real> Sweeper<Real>::profiles(const StepContext<Real>& step, Index slot,
+                                             const Cells<Real>& cells) {
+    const auto at = [&](Index k) {
+        return profiles_.row((slot * Reconstruction<Real>::arrays) + k);
+    };
+    Reconstruction<Real> out{at(0), at(1), at(2), at(3), at(4),    at(5),
+                             at(6), at(7), at(8), at(9), cells.bed};
     if (step.kernels.predict == nullptr) {
         out.h = cells.h;
         out.u = cells.u;
@@ -152,8 +154,8 @@ void Sweeper<Real>::sweep_x(const StepContext<Real>& step, Index row, const Runs
     const Index columns = strip.columns();
     Cells<Real> cells = step.water.cells(row);
     const auto pushed = [&](Span span) {
-        return step.forcing.push(Axis::x, row, cells, span, strip, push_.row(slots_ - 1),
-                                 forcing_scratch_);
+        return step.forcing.momentum_source(Axis::x, row, cells, span, strip, push_.row(slots_ - 1),
+                                            forcing_scratch_);
     };
     if (!strip.wraps_x) {
         for (const Span run : runs) {
@@ -218,37 +220,38 @@ void Sweeper<Real>::sweep_line(const StepContext<Real>& step, Index row, const C
     }
     Upcoming<Real> next;
     next.add_water(step, row + 1);
-    step.kernels.cross(sweep, profile.low, profile.here, low, reach, next.rows.data(), next.count);
+    step.kernels.face_fluxes(sweep, profile.low, profile.here, low, reach, next.rows.data(),
+                             next.count);
     each_open([&](const OpenFace& open, Index i) {
         flag(open.face, i, 0);
-        open_up(step, open, profile.here, open.face.outward > 0 ? high : low, i);
+        apply_boundary_flux(step, open, profile.here, open.face.outward > 0 ? high : low, i);
     });
-    if (step.kernels.ration != nullptr) {
-        step.kernels.ration(cells, low, high, {reach.begin + 1, reach.end - 1});
+    if (step.kernels.limit_outflow != nullptr) {
+        step.kernels.limit_outflow(cells, low, high, {reach.begin + 1, reach.end - 1});
     }
-    tally(step, Axis::x, row, run, low, high);
+    record_fluxes(step, Axis::x, row, run, low, high);
     const Span own = run.within({0, strip.columns()});
     tracers_.sweep_x(step, row, cells, low.mass, own);
     step.kernels.update(sweep, cells, profile, low, high, own);
 }
 
 template <class Real>
-Cells<Real> Sweeper<Real>::seam(Index row, bool northern, Cells<Real> cells) {
+Cells<Real> Sweeper<Real>::band_halo(Index row, bool northern, Cells<Real> cells) {
     const Index first = 3 * (northern ? row - band_.end + (2 * stencil) : row - band_.begin);
-    cells.h = seams_.row(first);
-    cells.u = seams_.row(first + 1);
-    cells.v = seams_.row(first + 2);
+    cells.h = band_halos_.row(first);
+    cells.u = band_halos_.row(first + 1);
+    cells.v = band_halos_.row(first + 2);
     return cells;
 }
 
 template <class Real>
-void Sweeper<Real>::publish_seams(const StepContext<Real>& step, Span band) {
+void Sweeper<Real>::copy_band_halos(const StepContext<Real>& step, Span band) {
     band_ = band;
-    tracers_.publish_seams(step, band);
+    tracers_.copy_band_halos(step, band);
     const Water<Real>& water = step.water;
     const Index columns = water.strip.columns();
     const auto publish = [&](Index row, bool northern) {
-        const Cells<Real> copy = seam(row, northern, {});
+        const Cells<Real> copy = band_halo(row, northern, {});
         std::copy_n(water.h.row(row), columns, copy.h);
         std::copy_n(water.u.row(row), columns, copy.u);
         std::copy_n(water.v.row(row), columns, copy.v);
@@ -267,9 +270,9 @@ template <class Real>
 Cells<Real> Sweeper<Real>::column_view(const StepContext<Real>& step, Index row) {
     Cells<Real> cells = step.water.cells(row);
     if (row < band_.begin && south_ != nullptr) {
-        cells = south_->seam(row, true, cells);
+        cells = south_->band_halo(row, true, cells);
     } else if (row >= band_.end && north_ != nullptr) {
-        cells = north_->seam(row, false, cells);
+        cells = north_->band_halo(row, false, cells);
     }
     std::swap(cells.u, cells.v);
     return cells;
@@ -291,13 +294,13 @@ void Sweeper<Real>::predict_row(const StepContext<Real>& step, Index row) {
                                   column_view(step, row + 1)};
     const Index slot = slot_of(row);
     for (const Span run : runs_near(step, {row - 2, row + 3})) {
-        cells.here.push = step.forcing.push(Axis::y, row, cells.here, run, step.water.strip,
-                                            push_.row(slot), forcing_scratch_);
+        cells.here.push = step.forcing.momentum_source(
+            Axis::y, row, cells.here, run, step.water.strip, push_.row(slot), forcing_scratch_);
         if (step.kernels.predict != nullptr) {
             step.kernels.predict(sweep_step(step, Axis::y), cells, flags(), row_profiles(step, row),
                                  run);
         }
-        tracers_.tilt_row(step, row, cells, run);
+        tracers_.limit_row_slopes(step, row, cells, run);
     }
     pushes_[static_cast<std::size_t>(slot)] = cells.here.push;
     for (const OpenFace& open : faces) {
@@ -306,26 +309,26 @@ void Sweeper<Real>::predict_row(const StepContext<Real>& step, Index row) {
 }
 
 template <class Real>
-Profiles<Real> Sweeper<Real>::row_profiles(const StepContext<Real>& step, Index row) {
+Reconstruction<Real> Sweeper<Real>::row_profiles(const StepContext<Real>& step, Index row) {
     return profiles(step, slot_of(row), column_view(step, row));
 }
 
 template <class Real>
-void Sweeper<Real>::cross_below(const StepContext<Real>& step, Index row) {
+void Sweeper<Real>::fluxes_below(const StepContext<Real>& step, Index row) {
     const Fluxes<Real> out = fluxes(slot_of(row));
     const Runs& runs = runs_near(step, {row - 2, row + 2});
     Upcoming<Real> next;
     next.add_water(step, row + 2);
     next.add_peaks(step, row - 2);
     for (const Span run : runs) {
-        step.kernels.cross(sweep_step(step, Axis::y), row_profiles(step, row - 1),
-                           row_profiles(step, row), out, run, next.rows.data(), next.count);
+        step.kernels.face_fluxes(sweep_step(step, Axis::y), row_profiles(step, row - 1),
+                                 row_profiles(step, row), out, run, next.rows.data(), next.count);
     }
     for (const Index j : {row - 1, row}) {
         for (const OpenFace& open : step.boundaries.on_row(Axis::y, j)) {
             if (open.is_open() && (open.face.outward > 0) == (j < row) &&
                 covers(runs, open.face.column)) {
-                open_up(step, open, row_profiles(step, j), out, open.face.column);
+                apply_boundary_flux(step, open, row_profiles(step, j), out, open.face.column);
             }
         }
     }
@@ -338,8 +341,8 @@ void Sweeper<Real>::update_row(const StepContext<Real>& step, Index row) {
     const Fluxes<Real> low = fluxes(slot_of(row));
     const Fluxes<Real> high = fluxes(slot_of(row + 1));
     for (const Span run : runs_near(step, {row - 1, row + 2})) {
-        tally(step, Axis::y, row, run, low, high);
-        tracers_.carry_row(step, row, cells, low.mass, high.mass, run);
+        record_fluxes(step, Axis::y, row, run, low, high);
+        tracers_.advect_row(step, row, cells, low.mass, high.mass, run);
         step.kernels.update(
             sweep_step(step, Axis::y), cells,
             {row_profiles(step, row - 1), row_profiles(step, row), row_profiles(step, row + 1)},
@@ -358,12 +361,12 @@ void Sweeper<Real>::sweep_y(const StepContext<Real>& step, Sweeper* south, Sweep
     for (Index lead = band_.begin - 2; lead < band_.end + 2; ++lead) {
         predict_row(step, lead);
         if (lead >= band_.begin - 1) {
-            cross_below(step, lead);
+            fluxes_below(step, lead);
         }
-        if (lead >= band_.begin && step.kernels.ration != nullptr) {
+        if (lead >= band_.begin && step.kernels.limit_outflow != nullptr) {
             for (const Span run : runs_near(step, {lead - 1, lead})) {
-                step.kernels.ration(column_view(step, lead - 1), fluxes(slot_of(lead - 1)),
-                                    fluxes(slot_of(lead)), run);
+                step.kernels.limit_outflow(column_view(step, lead - 1), fluxes(slot_of(lead - 1)),
+                                           fluxes(slot_of(lead)), run);
             }
         }
         if (lead >= band_.begin + 2) {

@@ -17,7 +17,7 @@ public:
     void sweep_x(const StepContext<Real>& step, Index row, const Runs& runs);
 
     /// Copies the band's outermost rows, for its neighbours to read while it overwrites them.
-    void publish_seams(const StepContext<Real>& step, Span band);
+    void copy_band_halos(const StepContext<Real>& step, Span band);
 
     /// `south` and `north` sweep the neighbouring bands, or are null at the strip's ends.
     /// `finish(row, runs)` is called on each row as soon as the sweep has no more use for it.
@@ -27,8 +27,8 @@ public:
     [[nodiscard]] Plane<Real>& forcing_scratch() { return forcing_scratch_; }
 
 private:
-    [[nodiscard]] Profiles<Real> profiles(const StepContext<Real>& step, Index slot,
-                                          const Cells<Real>& cells);
+    [[nodiscard]] Reconstruction<Real> profiles(const StepContext<Real>& step, Index slot,
+                                                const Cells<Real>& cells);
     [[nodiscard]] Fluxes<Real> fluxes(Index slot);
     [[nodiscard]] OpenFlags<Real> flags() const { return {flags_.row(0), flags_.row(1)}; }
     void flag(const Face& face, Index column, Real value);
@@ -37,13 +37,13 @@ private:
     [[nodiscard]] Cells<Real> wrap_line(const Cells<Real>& cells, Index columns);
     void sweep_line(const StepContext<Real>& step, Index row, const Cells<Real>& cells, Span run);
 
-    [[nodiscard]] Cells<Real> seam(Index row, bool northern, Cells<Real> cells);
+    [[nodiscard]] Cells<Real> band_halo(Index row, bool northern, Cells<Real> cells);
     /// A row as the y sweep sees it, and as it was before any band overwrote it.
     [[nodiscard]] Cells<Real> column_view(const StepContext<Real>& step, Index row);
-    [[nodiscard]] Profiles<Real> row_profiles(const StepContext<Real>& step, Index row);
+    [[nodiscard]] Reconstruction<Real> row_profiles(const StepContext<Real>& step, Index row);
     const Runs& runs_near(const StepContext<Real>& step, Span rows);
     void predict_row(const StepContext<Real>& step, Index row);
-    void cross_below(const StepContext<Real>& step, Index row);
+    void fluxes_below(const StepContext<Real>& step, Index row);
     void update_row(const StepContext<Real>& step, Index row);
 
     Index slots_;
@@ -53,7 +53,7 @@ private:
     std::array<const Real*, rows_in_flight> pushes_{};
     Plane<Real> flags_;
     Plane<Real> forcing_scratch_;
-    Plane<Real> seams_;
+    Plane<Real> band_halos_;
     TracerSweeper<Real> tracers_;
     Plane<Real> line_;
     Span band_;

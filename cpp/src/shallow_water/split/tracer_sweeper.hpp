@@ -13,8 +13,8 @@ class TracerSweeper {
 public:
     TracerSweeper(const Strip& strip, std::size_t tracers)
         : count_(static_cast<Index>(tracers)),
-          ramps_(count_ * (rows_in_flight + 1) * 3, strip.columns()),
-          seams_(count_ * 2 * strip.halo, strip.columns()),
+          slopes_(count_ * (rows_in_flight + 1) * 3, strip.columns()),
+          band_halos_(count_ * 2 * strip.halo, strip.columns()),
           line_(count_ > 0 ? 1 : 0, strip.columns()) {}
 
     /// `cells` are the row's own or a wrapped copy, and `mass` is for their low faces.
@@ -24,14 +24,15 @@ public:
         for (Index k = 0; k < count_; ++k) {
             Real* own = plane(step, k).row(row);
             Real* c = strip.wraps_x ? wrap_row(own, strip.columns(), line_.row(0)) : own;
-            const Ramps<Real> here = ramps(k, rows_in_flight);
+            const TracerSlopes<Real> here = slopes(k, rows_in_flight);
             const auto shifted = [&](Index by) {
-                return Ramps<Real>{here.low + by, here.high + by, here.per_depth + by};
+                return TracerSlopes<Real>{here.low + by, here.high + by, here.per_depth + by};
             };
-            step.tracers.kernels().tilt({{cells.h - 1, c - 1}, {cells.h, c}, {cells.h + 1, c + 1}},
-                                        here, dry_depth, {run.begin - 1, run.end + 1});
-            carry(step, k, Axis::x, row, cells, c, {shifted(-1), here, shifted(1)}, mass, mass + 1,
-                  run);
+            step.tracers.kernels().limit_slopes(
+                {{cells.h - 1, c - 1}, {cells.h, c}, {cells.h + 1, c + 1}}, here, dry_depth,
+                {run.begin - 1, run.end + 1});
+            advect(step, k, Axis::x, row, cells, c, {shifted(-1), here, shifted(1)}, mass, mass + 1,
+                   run);
             if (strip.wraps_x) {
                 std::copy_n(c, strip.columns(), own);
             }
@@ -39,13 +40,15 @@ public:
     }
 
     /// Copies the band's outermost rows, for its neighbours to read while it overwrites them.
-    void publish_seams(const StepContext<Real>& step, Span band) {
+    void copy_band_halos(const StepContext<Real>& step, Span band) {
         band_ = band;
         const Strip& strip = step.water.strip;
         for (Index k = 0; k < count_; ++k) {
             for (Index in = 0; in < std::min(strip.halo, band.size()); ++in) {
-                std::copy_n(plane(step, k).row(band.begin + in), strip.columns(), seam(k, in, 0));
-                std::copy_n(plane(step, k).row(band.end - 1 - in), strip.columns(), seam(k, in, 1));
+                std::copy_n(plane(step, k).row(band.begin + in), strip.columns(),
+                            band_halo(k, in, 0));
+                std::copy_n(plane(step, k).row(band.end - 1 - in), strip.columns(),
+                            band_halo(k, in, 1));
             }
         }
     }
@@ -56,22 +59,23 @@ public:
         north_ = north;
     }
 
-    void tilt_row(const StepContext<Real>& step, Index row, const Neighbours<Cells<Real>>& cells,
-                  Span run) {
+    void limit_row_slopes(const StepContext<Real>& step, Index row,
+                          const Neighbours<Cells<Real>>& cells, Span run) {
         for (Index k = 0; k < count_; ++k) {
-            step.tracers.kernels().tilt({{cells.low.h, unswept(step, k, row - 1)},
-                                         {cells.here.h, unswept(step, k, row)},
-                                         {cells.high.h, unswept(step, k, row + 1)}},
-                                        ramps(k, slot_of(row)), dry_depth, run);
+            step.tracers.kernels().limit_slopes({{cells.low.h, unswept(step, k, row - 1)},
+                                                 {cells.here.h, unswept(step, k, row)},
+                                                 {cells.high.h, unswept(step, k, row + 1)}},
+                                                slopes(k, slot_of(row)), dry_depth, run);
         }
     }
 
-    void carry_row(const StepContext<Real>& step, Index row, const Cells<Real>& cells,
-                   const Real* low_mass, const Real* high_mass, Span run) {
+    void advect_row(const StepContext<Real>& step, Index row, const Cells<Real>& cells,
+                    const Real* low_mass, const Real* high_mass, Span run) {
         for (Index k = 0; k < count_; ++k) {
-            carry(step, k, Axis::y, row, cells, plane(step, k).row(row),
-                  {ramps(k, slot_of(row - 1)), ramps(k, slot_of(row)), ramps(k, slot_of(row + 1))},
-                  low_mass, high_mass, run);
+            advect(
+                step, k, Axis::y, row, cells, plane(step, k).row(row),
+                {slopes(k, slot_of(row - 1)), slopes(k, slot_of(row)), slopes(k, slot_of(row + 1))},
+                low_mass, high_mass, run);
         }
     }
 
@@ -80,30 +84,31 @@ private:
         return step.tracers.concentration(static_cast<std::size_t>(k));
     }
 
-    Ramps<Real> ramps(Index k, Index slot) {
+    TracerSlopes<Real> slopes(Index k, Index slot) {
         const Index first = 3 * ((k * (rows_in_flight + 1)) + slot);
-        return {ramps_.row(first), ramps_.row(first + 1), ramps_.row(first + 2)};
+        return {slopes_.row(first), slopes_.row(first + 1), slopes_.row(first + 2)};
     }
 
     /// The copy of the row that is `in` from the band's southern (0) or northern (1) `end`.
-    Real* seam(Index k, Index in, Index end) {
-        return seams_.row((((2 * k) + end) * stencil) + in);
+    Real* band_halo(Index k, Index in, Index end) {
+        return band_halos_.row((((2 * k) + end) * stencil) + in);
     }
 
     const Real* unswept(const StepContext<Real>& step, Index k, Index row) {
         if (row < band_.begin && south_ != nullptr) {
-            return south_->seam(k, band_.begin - 1 - row, 1);
+            return south_->band_halo(k, band_.begin - 1 - row, 1);
         }
         if (row >= band_.end && north_ != nullptr) {
-            return north_->seam(k, row - band_.end, 0);
+            return north_->band_halo(k, row - band_.end, 0);
         }
         return plane(step, k).row(row);
     }
 
     /// What comes through an open face goes into the ramp beyond it. The ramp inside is level.
-    static void carry(const StepContext<Real>& step, Index k, Axis axis, Index row,
-                      const Cells<Real>& cells, Real* c, const Neighbours<Ramps<Real>>& ramps,
-                      const Real* low_mass, const Real* high_mass, Span run) {
+    static void advect(const StepContext<Real>& step, Index k, Axis axis, Index row,
+                       const Cells<Real>& cells, Real* c,
+                       const Neighbours<TracerSlopes<Real>>& slopes, const Real* low_mass,
+                       const Real* high_mass, Span run) {
         const auto tracer = static_cast<std::size_t>(k);
         for (const OpenFace& open : step.boundaries.on_row(axis, row)) {
             const Index i = open.face.column;
@@ -115,18 +120,18 @@ private:
             if (leaving > 0) {
                 step.tracers.ledger(tracer).book(row, Account::outflow, leaving * c[i]);
             } else {
-                Real& beyond = high ? ramps.high.low[i] : ramps.low.high[i];
+                Real& beyond = high ? slopes.high.low[i] : slopes.low.high[i];
                 beyond = step.tracers.entering(tracer, static_cast<std::size_t>(open.rule),
                                                step.boundaries.is_sea(open), open.face);
                 step.tracers.ledger(tracer).book(row, Account::inflow, -leaving * beyond);
             }
         }
-        step.tracers.kernels().carry(cells, c, ramps, low_mass, high_mass, step.dither, run);
+        step.tracers.kernels().advect(cells, c, slopes, low_mass, high_mass, step.dither, run);
     }
 
     Index count_;
-    Plane<Real> ramps_;
-    Plane<Real> seams_;
+    Plane<Real> slopes_;
+    Plane<Real> band_halos_;
     Plane<Real> line_;
     Span band_;
     TracerSweeper* south_ = nullptr;

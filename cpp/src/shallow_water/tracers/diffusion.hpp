@@ -20,11 +20,11 @@ void diffuse(const TracerKernels<Real>& kernels, const Water<Real>& water, const
     const Grid& grid = strip.grid;
     const Index columns = strip.columns();
     const Index apart = grid.dimensions == 2 ? 1 : 0;
-    const auto at = [&](Index row) { return Solution<Real>{water.h.row(row), c.row(row)}; };
+    const auto at = [&](Index row) { return TracerRow<Real>{water.h.row(row), c.row(row)}; };
     Plane<Real> line(strip.wraps_x ? 2 : 0, columns);
     Runs runs;
     for (Index row = band.begin; row < band.end; ++row) {
-        Solution<Real> here = at(row);
+        TracerRow<Real> here = at(row);
         if (strip.wraps_x) {
             here = {wrap_row(here.h, columns, line.row(0)), wrap_row(here.c, columns, line.row(1))};
         }

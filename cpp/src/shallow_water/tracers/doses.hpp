@@ -8,7 +8,8 @@
 namespace thalweg {
 
 /// Each one's mean over a step; 0 outside its times.
-inline std::vector<double> mean_doses(const std::vector<Dose>& doses, double from, double to) {
+inline std::vector<double> mean_concentrations(const std::vector<Dose>& doses, double from,
+                                               double to) {
     std::vector<double> means;
     for (const Dose& dose : doses) {
         double& mean = means.emplace_back();

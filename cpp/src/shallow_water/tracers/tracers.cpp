@@ -127,8 +127,8 @@ template <class Real>
 void Tracers<Real>::begin_step(double from, double to, double dither) {
     dither_ = dither;
     dt_ = to - from;
-    forcing_doses_ = mean_doses(inputs_.forcing, from, to);
-    boundary_doses_ = mean_doses(inputs_.boundaries, from, to);
+    forcing_doses_ = mean_concentrations(inputs_.forcing, from, to);
+    boundary_doses_ = mean_concentrations(inputs_.boundaries, from, to);
     spilling_.clear();
     for (const Spill& spill : inputs_.spills) {
         const bool flowing = spill.start <= from && from < spill.end;
@@ -220,8 +220,8 @@ void Tracers<Real>::react(Index row, const Runs& runs, const Water<Real>& water,
 }
 
 template <class Real>
-void Tracers<Real>::follow(std::size_t forcing, Index row, Span columns, const Water<Real>& water,
-                           const Real* moved, double gained) {
+void Tracers<Real>::apply_exchange(std::size_t forcing, Index row, Span columns,
+                                   const Water<Real>& water, const Real* moved, double gained) {
     const bool evaporates = std::ranges::count(inputs_.evaporation, forcing) > 0;
     const Real* h = water.h.row(row);
     for (std::size_t k = 0; k < size(); ++k) {

@@ -49,8 +49,8 @@ public:
     /// Spills, decays and dissolves a row's tracers for the first or the second half of the step.
     void react(Index row, const Runs& runs, const Water<Real>& water, std::size_t half);
     /// Follows a forcing that has `moved` water in a row, of which it `gained` so much.
-    void follow(std::size_t forcing, Index row, Span columns, const Water<Real>& water,
-                const Real* moved, double gained);
+    void apply_exchange(std::size_t forcing, Index row, Span columns, const Water<Real>& water,
+                        const Real* moved, double gained);
     /// The concentration that comes into a cell under a boundary rule.
     [[nodiscard]] Real entering(std::size_t k, std::size_t rule, bool is_sea,
                                 const Face& face) const;
