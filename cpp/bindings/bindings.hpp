@@ -43,13 +43,17 @@ inline Doubles release(std::vector<double> values) {
     return Doubles(std::ssize(*vector), vector->data(), owner);
 }
 
-template <class Kind>
-std::map<std::string, Doubles> checkpoint_of(const Kind& model) {
+inline std::map<std::string, Doubles> release_all(Checkpoint state) {
     std::map<std::string, Doubles> arrays;
-    for (auto& [name, values] : model.checkpoint()) {
+    for (auto& [name, values] : state) {
         arrays.emplace(name, release(std::move(values)));
     }
     return arrays;
+}
+
+template <class Kind>
+std::map<std::string, Doubles> checkpoint_of(const Kind& model) {
+    return release_all(model.checkpoint());
 }
 
 template <class Kind>

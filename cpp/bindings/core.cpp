@@ -1,7 +1,7 @@
 #include "bindings.hpp"
 #include "thalweg/core/budget.hpp"
 #include "thalweg/core/instruction_set.hpp"
-#include "thalweg/core/model.hpp"
+#include "thalweg/forcing/clouds.hpp"
 
 namespace thalweg::bindings {
 
@@ -31,12 +31,35 @@ void bind_core(py::module_& module) {
         .value("paused", Stop::paused)
         .value("out_of_wall_time", Stop::out_of_wall_time);
 
+    py::enum_<EntryLayout>(module, "EntryLayout")
+        .value("cells", EntryLayout::cells)
+        .value("face_table", EntryLayout::face_table)
+        .value("replicated", EntryLayout::replicated);
+
+    py::class_<FieldInfo>(module, "FieldInfo")
+        .def_readonly("name", &FieldInfo::name)
+        .def_readonly("label", &FieldInfo::label)
+        .def_readonly("units", &FieldInfo::units)
+        .def_readonly("colormap", &FieldInfo::colormap);
+
     py::class_<Model>(module, "Model")
         .def_property_readonly("time", [](const Model& model) { return model.clock().time; })
         .def_property_readonly("steps", [](const Model& model) { return model.clock().steps; })
         .def_property_readonly("last_step",
                                [](const Model& model) { return model.clock().last_step; })
         .def("next_step", &Model::next_step)
+        .def("set_processes", &Model::set_processes)
+        .def("add_processes", &Model::add_processes)
+        .def("set_conditions", &Model::set_conditions)
+        .def("fields", [](const Model& model) { return model.describe().fields; })
+        .def("layouts", [](const Model& model) { return model.describe().entries; })
+        .def(
+            "read_field",
+            [](const Model& model, const std::string& name, const std::vector<py::ssize_t>& shape) {
+                Doubles out(shape);
+                model.read_field(name, {out.mutable_data(), static_cast<std::size_t>(out.size())});
+                return out;
+            })
         .def(
             "advance",
             [](Model& model, int threads, double until, std::int64_t steps, double pause_at,

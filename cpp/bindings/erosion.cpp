@@ -14,25 +14,9 @@ std::unique_ptr<Kind> copy_as(const Kind& model) {
 }  // namespace
 
 void bind_erosion(const py::module_& module) {
-    py::enum_<ErosionField>(module, "ErosionField")
-        .value("bed", ErosionField::bed)
-        .value("soil_depth", ErosionField::soil_depth)
-        .value("depth", ErosionField::depth)
-        .value("u", ErosionField::u)
-        .value("v", ErosionField::v)
-        .value("sediment", ErosionField::sediment)
-        .value("mean_depth", ErosionField::mean_depth);
-
     py::class_<Slippage>(module, "Slippage").def(py::init<bool, double, double>());
 
     py::class_<Erosion, Model>(module, "Erosion")
-        .def("set_boundaries", &Erosion::set_boundaries)
-        .def("read",
-             [](const Erosion& model, ErosionField field, const std::vector<py::ssize_t>& shape) {
-                 Doubles out(shape);
-                 model.read(field, {out.mutable_data(), static_cast<std::size_t>(out.size())});
-                 return out;
-             })
         .def("soil_flows",
              [](const Erosion& model) {
                  const auto [suspended, outflow, removed] = model.soil_flows();
@@ -55,7 +39,6 @@ void bind_erosion(const py::module_& module) {
         .def("side_copy", &copy_as<PipeErosion>)
         .def("set_depth",
              [](PipeErosion& model, const Doubles& depth) { model.set_depth(view(depth)); })
-        .def("set_forcing", &PipeErosion::set_forcing)
         .def("open_budget", &PipeErosion::open_budget)
         .def("budget", &PipeErosion::budget);
 

@@ -21,35 +21,32 @@ void bind_forcing(py::module_& module) {
                  return pattern;
              });
 
-    py::enum_<ForcingKind>(module, "ForcingKind")
-        .value("rain", ForcingKind::rain)
-        .value("source", ForcingKind::source)
-        .value("loss", ForcingKind::loss)
-        .value("green_ampt", ForcingKind::green_ampt)
-        .value("force", ForcingKind::force)
-        .value("pressure", ForcingKind::pressure)
-        .value("wind", ForcingKind::wind)
-        .value("coriolis", ForcingKind::coriolis);
-
-    py::class_<Forcing>(module, "Forcing")
-        .def(py::init([](ForcingKind kind, const Grid& grid, Schedule schedule,
-                         const Doubles& values, Pattern where,
-                         const std::shared_ptr<Communicator>& communicator) {
-            return Forcing(kind, grid, std::move(schedule), share<4>(values), std::move(where),
+    py::class_<Sampler, std::shared_ptr<Sampler>>(module, "Sampler")
+        .def(py::init([](const Grid& grid, Schedule schedule, const Doubles& values, Pattern where,
+                         std::size_t weighted, Communicator& communicator) {
+            return Sampler(grid, std::move(schedule), share<4>(values), std::move(where), weighted,
                            communicator);
         }));
 
     py::class_<Clouds, std::shared_ptr<Clouds>>(module, "Clouds")
-        .def(py::init<Forcing, Pattern, Pattern, double, double, double, double, double, bool,
-                      std::uint64_t, std::shared_ptr<Communicator>>());
-
-    py::enum_<BoundaryKind>(module, "BoundaryKind")
-        .value("wall", BoundaryKind::wall)
-        .value("absorbing", BoundaryKind::absorbing)
-        .value("outflow", BoundaryKind::outflow)
-        .value("level", BoundaryKind::level)
-        .value("wave", BoundaryKind::wave)
-        .value("discharge", BoundaryKind::discharge);
+        .def(py::init([](const Grid& grid, Schedule schedule, const Doubles& wind, Pattern all,
+                         Pattern where, Pattern birthplace, std::array<double, 5> sizes,
+                         bool exponential, std::uint64_t seed,
+                         const std::shared_ptr<Communicator>& communicator) {
+            const auto [rate, radius, reach, cover, lake_area] = sizes;
+            return Clouds{{ForcingKind::force, grid, std::move(schedule), share<4>(wind),
+                           std::move(all), communicator},
+                          std::move(where),
+                          std::move(birthplace),
+                          rate,
+                          radius,
+                          reach,
+                          cover,
+                          lake_area,
+                          exponential,
+                          seed,
+                          communicator};
+        }));
 
     py::enum_<Side>(module, "Side")
         .value("west", Side::west)
@@ -58,15 +55,15 @@ void bind_forcing(py::module_& module) {
         .value("north", Side::north)
         .value("nodata", Side::nodata);
 
-    py::class_<BoundaryRule>(module, "BoundaryRule")
-        .def(py::init([](BoundaryKind kind, std::vector<Side> sides, Schedule schedule,
-                         const Doubles& values, Pattern where) {
-            return BoundaryRule{kind, std::move(sides), std::move(schedule), share<3>(values),
-                                std::move(where)};
+    using Input = std::shared_ptr<Sampler>;
+    py::class_<Spec>(module, "Spec")
+        .def(py::init([](std::string kind, Input strength,
+                         const std::map<std::string, Input>& properties, std::vector<Side> sides) {
+            return Spec{std::move(kind),
+                        std::move(strength),
+                        {properties.begin(), properties.end()},
+                        std::move(sides)};
         }));
-
-    py::class_<Boundaries>(module, "Boundaries")
-        .def(py::init<std::vector<BoundaryRule>, bool, bool>());
 
     module.def("cells_beside_exterior", [](const Grid& grid, const Doubles& bed,
                                            const std::shared_ptr<Communicator>& communicator) {

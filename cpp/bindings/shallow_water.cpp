@@ -71,14 +71,6 @@ Doubles gauge_table(const ShallowWater& model, std::size_t first) {
     return release({rest.begin(), rest.end()});
 }
 
-py::dict checkpoint_without_gauges(const ShallowWater& model) {
-    py::dict arrays;
-    for (auto& [name, values] : model.checkpoint_without_gauges()) {
-        arrays[name.c_str()] = release(std::move(values));
-    }
-    return arrays;
-}
-
 void bind_tracers(const py::module_& module) {
     py::class_<Tracer>(module, "Tracer").def(py::init<double, double>());
     py::class_<Dose>(module, "Dose")
@@ -98,28 +90,16 @@ void bind_shallow_water(py::module_& module) {
     py::class_<Body>(module, "Body").def(py::init(&make_body));
     bind_tracers(module);
 
-    py::enum_<Scheme>(module, "Scheme").value("muscl", Scheme::muscl).value("cir", Scheme::cir);
-
-    py::enum_<Field>(module, "Field")
-        .value("depth", Field::depth)
-        .value("u", Field::u)
-        .value("v", Field::v)
-        .value("displaced", Field::displaced)
-        .value("max_depth", Field::max_depth)
-        .value("max_level_above_bed", Field::max_level_above_bed)
-        .value("max_speed", Field::max_speed)
-        .value("max_depth_speed", Field::max_depth_speed)
-        .value("arrival_time", Field::arrival_time);
-
     py::class_<Gauges>(module, "Gauges").def(py::init(&make_gauges));
 
-    py::class_<ShallowWaterSettings>(module, "ShallowWaterSettings")
-        .def(py::init<Scheme, bool, double, double, double, std::string>());
-
     py::class_<ShallowWater, Model>(module, "ShallowWater")
-        .def(py::init([](const Grid& grid, const Doubles& bed, const ShallowWaterSettings& settings,
+        .def(py::init([](const std::string& scheme, const Grid& grid, const Doubles& bed,
+                         bool single, double gravity, double cfl, double max_step,
+                         const std::string& instruction_set,
                          std::shared_ptr<Communicator> communicator) {
-            return ShallowWater::create(grid, view(bed), settings, std::move(communicator));
+            return ShallowWater::with_scheme(scheme, grid, view(bed),
+                                             {{}, single, gravity, cfl, max_step, instruction_set},
+                                             std::move(communicator));
         }))
         .def("side_copy", &ShallowWater::side_copy)
         .def("set_depth", &set_map<&ShallowWater::set_depth>)
@@ -127,10 +107,7 @@ void bind_shallow_water(py::module_& module) {
         .def("set_manning", &set_map<&ShallowWater::set_manning>)
         .def("set_velocity", [](ShallowWater& model, const Doubles& u,
                                 const Doubles& v) { model.set_velocity(view(u), view(v)); })
-        .def("set_boundaries", &ShallowWater::set_boundaries)
         .def("level_open_sea", &ShallowWater::level_open_sea)
-        .def("set_forcing",
-             py::overload_cast<std::vector<Forcing>, const CloudKinds&>(&ShallowWater::set_forcing))
         .def("open_budget", &ShallowWater::open_budget)
         .def("set_tracers", &ShallowWater::set_tracers)
         .def("set_concentration",
@@ -138,6 +115,7 @@ void bind_shallow_water(py::module_& module) {
                  model.set_concentration(tracer, view(values));
              })
         .def("set_tracer_inputs", &ShallowWater::set_tracer_inputs)
+        .def("add_tracer_inputs", &ShallowWater::add_tracer_inputs)
         .def("spill", &ShallowWater::spill)
         .def("tracer_budget", &ShallowWater::tracer_budget)
         .def("read_tracer",
@@ -154,12 +132,6 @@ void bind_shallow_water(py::module_& module) {
         .def("record_gauges", &ShallowWater::record_gauges)
         .def("record_maxima", &ShallowWater::record_maxima)
         .def("budget", &ShallowWater::budget)
-        .def("read",
-             [](const ShallowWater& model, Field field, const std::vector<py::ssize_t>& shape) {
-                 Doubles out(shape);
-                 model.read(field, {out.mutable_data(), static_cast<std::size_t>(out.size())});
-                 return out;
-             })
         .def("sample",
              [](const ShallowWater& model, Index stride, const std::vector<py::ssize_t>& shape) {
                  py::array_t<float> out(shape);
@@ -167,7 +139,10 @@ void bind_shallow_water(py::module_& module) {
                  return out;
              })
         .def("gauge_table", &gauge_table, py::arg("first") = 0)
-        .def("checkpoint_without_gauges", &checkpoint_without_gauges)
+        .def("checkpoint_without_gauges",
+             [](const ShallowWater& model) {
+                 return release_all(model.checkpoint_without_gauges());
+             })
         .def("checkpoint", &checkpoint_of<ShallowWater>)
         .def("restore", &restore_into<ShallowWater>);
 }

@@ -76,6 +76,17 @@ class Stop(Enum):
     paused = 1
     out_of_wall_time = 2
 
+class EntryLayout(Enum):
+    cells = 0
+    face_table = 1
+    replicated = 2
+
+class FieldInfo:
+    name: str
+    label: str
+    units: str
+    colormap: str
+
 class Model:
     @property
     def time(self) -> float: ...
@@ -84,6 +95,12 @@ class Model:
     @property
     def last_step(self) -> float: ...
     def next_step(self) -> float: ...
+    def set_processes(self, specs: Sequence[Spec], clouds: Sequence[Clouds], /) -> None: ...
+    def add_processes(self, specs: Sequence[Spec], /) -> None: ...
+    def set_conditions(self, specs: Sequence[Spec], wraps_x: bool, wraps_y: bool, /) -> None: ...
+    def fields(self) -> list[FieldInfo]: ...
+    def layouts(self) -> dict[str, EntryLayout]: ...
+    def read_field(self, name: str, shape: Sequence[int], /) -> _Doubles: ...
     def advance(
         self,
         threads: int,
@@ -104,35 +121,17 @@ class Pattern:
     ) -> None: ...
     def on_rank(self, first: int, count: int, total: int, window_rows: int, /) -> Pattern: ...
 
-class ForcingKind(Enum):
-    rain = 0
-    source = 1
-    loss = 2
-    green_ampt = 3
-    force = 4
-    pressure = 5
-    wind = 6
-    coriolis = 7
-
-class Forcing:
+class Sampler:
     def __init__(
         self,
-        kind: ForcingKind,
         grid: Grid,
         schedule: Schedule,
         values: _Doubles,
         where: Pattern,
+        weighted: int,
         communicator: Communicator,
         /,
     ) -> None: ...
-
-class BoundaryKind(Enum):
-    wall = 0
-    absorbing = 1
-    outflow = 2
-    level = 3
-    wave = 4
-    discharge = 5
 
 class Side(Enum):
     west = 0
@@ -141,34 +140,15 @@ class Side(Enum):
     north = 3
     nodata = 4
 
-class BoundaryRule:
+class Spec:
     def __init__(
         self,
-        kind: BoundaryKind,
+        kind: str,
+        strength: Sampler,
+        properties: Mapping[str, Sampler],
         sides: Sequence[Side],
-        schedule: Schedule,
-        values: _Doubles,
-        where: Pattern,
         /,
     ) -> None: ...
-
-class Boundaries:
-    def __init__(self, rules: Sequence[BoundaryRule], wraps_x: bool, wraps_y: bool, /) -> None: ...
-
-class Scheme(Enum):
-    muscl = 0
-    cir = 1
-
-class Field(Enum):
-    depth = 0
-    u = 1
-    v = 2
-    displaced = 3
-    max_depth = 4
-    max_level_above_bed = 5
-    max_speed = 6
-    max_depth_speed = 7
-    arrival_time = 8
 
 class Gauges:
     def __init__(
@@ -214,24 +194,17 @@ class TracerInputs:
         /,
     ) -> None: ...
 
-class ShallowWaterSettings:
+class ShallowWater(Model):
     def __init__(
         self,
-        scheme: Scheme,
+        scheme: str,
+        grid: Grid,
+        bed: _Doubles,
         single_precision: bool,
         gravity: float,
         cfl: float,
         max_step: float,
         instruction_set: str,
-        /,
-    ) -> None: ...
-
-class ShallowWater(Model):
-    def __init__(
-        self,
-        grid: Grid,
-        bed: _Doubles,
-        settings: ShallowWaterSettings,
         communicator: Communicator,
         /,
     ) -> None: ...
@@ -240,13 +213,12 @@ class ShallowWater(Model):
     def set_bed(self, bed: _Doubles, /) -> None: ...
     def set_manning(self, manning: _Doubles, /) -> None: ...
     def set_velocity(self, u: _Doubles, v: _Doubles, /) -> None: ...
-    def set_boundaries(self, boundaries: Boundaries, /) -> None: ...
     def level_open_sea(self) -> None: ...
-    def set_forcing(self, forcing: Sequence[Forcing], clouds: Sequence[Clouds], /) -> None: ...
     def open_budget(self) -> None: ...
     def set_tracers(self, tracers: Sequence[Tracer], /) -> None: ...
     def set_concentration(self, tracer: int, concentration: _Doubles, /) -> None: ...
     def set_tracer_inputs(self, inputs: TracerInputs, /) -> None: ...
+    def add_tracer_inputs(self, inputs: TracerInputs, /) -> None: ...
     def spill(self, spill: Spill, /) -> None: ...
     def tracer_budget(self, tracer: int, /) -> Budget: ...
     def read_tracer(self, tracer: int, shape: Sequence[int], /) -> _Doubles: ...
@@ -256,7 +228,6 @@ class ShallowWater(Model):
     def record_gauges(self, gauges: Gauges, /) -> None: ...
     def record_maxima(self, arrival_depth: float, /) -> None: ...
     def budget(self) -> Budget: ...
-    def read(self, field: Field, shape: Sequence[int], /) -> _Doubles: ...
     def sample(self, stride: int, shape: Sequence[int], /) -> _Singles: ...
     def gauge_table(self, first: int = 0) -> _Doubles: ...
     def checkpoint_without_gauges(self) -> dict[str, _Doubles]: ...
@@ -266,35 +237,23 @@ class ShallowWater(Model):
 class Clouds:
     def __init__(
         self,
-        wind: Forcing,
+        grid: Grid,
+        schedule: Schedule,
+        wind: _Doubles,
+        everywhere: Pattern,
         where: Pattern,
         birthplace: Pattern,
-        rate: float,
-        radius: float,
-        reach: float,
-        cover: float,
-        lake_area: float,
+        rate_radius_reach_cover_and_lake_area: Sequence[float],
         exponential: bool,
         seed: int,
         communicator: Communicator,
         /,
     ) -> None: ...
 
-class ErosionField(Enum):
-    bed = 0
-    soil_depth = 1
-    depth = 2
-    u = 3
-    v = 4
-    sediment = 5
-    mean_depth = 6
-
 class Slippage:
     def __init__(self, enabled: bool, repose_slope: float, creep: float, /) -> None: ...
 
 class Erosion(Model):
-    def set_boundaries(self, boundaries: Boundaries, /) -> None: ...
-    def read(self, field: ErosionField, shape: Sequence[int], /) -> _Doubles: ...
     def soil_flows(self) -> tuple[float, float, float]: ...
     def checkpoint(self) -> dict[str, _Doubles]: ...
     def restore(self, state: Mapping[str, _Doubles], /) -> None: ...
@@ -330,7 +289,6 @@ class PipeErosion(Erosion):
     ) -> None: ...
     def side_copy(self) -> PipeErosion: ...
     def set_depth(self, depth: _Doubles, /) -> None: ...
-    def set_forcing(self, forcing: Sequence[Forcing], clouds: Sequence[Clouds], /) -> None: ...
     def open_budget(self) -> None: ...
     def budget(self) -> Budget: ...
 

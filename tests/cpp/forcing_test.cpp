@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "boundaries/characteristics.hpp"
+#include "boundaries/condition.hpp"
 #include "core/step_limit.hpp"
 #include "scenes.hpp"
 
@@ -53,7 +53,7 @@ TEST(Rim, LeavesOutEnclosedHoles) {
 }
 
 TEST(OpenBoundary, AStillPondFallsAtRittersRate) {
-    const FaceState face = open_face_state({.h = 2}, {.kind = BoundaryKind::outflow}, g);
+    const FaceState face = boundary_condition("outflow").face_state({.h = 2}, {.gravity = g});
     EXPECT_NEAR(face.h, 2 * 4.0 / 9, 1e-14);
     EXPECT_NEAR(face.u, 2.0 / 3 * std::sqrt(2 * g), 1e-14);
 }
@@ -61,8 +61,8 @@ TEST(OpenBoundary, AStillPondFallsAtRittersRate) {
 TEST(OpenBoundary, NormalFlowPassesUnchanged) {
     const double conveyance = std::sqrt(0.001) / 0.03;
     const FaceState inside{.h = 0.8, .u = conveyance * std::pow(0.8, 2.0 / 3)};
-    const FaceState face =
-        open_face_state(inside, {.kind = BoundaryKind::outflow, .value = conveyance}, g);
+    const FaceState face = boundary_condition("outflow").face_state(
+        inside, {.gravity = g, .value = 0.001, .drag = g * 0.03 * 0.03});
     EXPECT_NEAR(face.h, inside.h, 1e-12);
     EXPECT_NEAR(face.u, inside.u, 1e-12);
 }
@@ -70,7 +70,7 @@ TEST(OpenBoundary, NormalFlowPassesUnchanged) {
 TEST(OpenBoundary, DischargeIsExactWhateverIsInside) {
     for (const FaceState inside : {FaceState{}, {.h = 5, .u = 1}, {.h = 0.01, .u = -9}}) {
         const FaceState face =
-            open_face_state(inside, {.kind = BoundaryKind::discharge, .value = 0.7}, g);
+            boundary_condition("discharge").face_state(inside, {.gravity = g, .value = 0.7});
         EXPECT_NEAR(face.h * face.u, -0.7, 1e-15);
     }
 }

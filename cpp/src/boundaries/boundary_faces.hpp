@@ -4,9 +4,27 @@
 #include <utility>
 #include <vector>
 
+#include "boundaries/condition.hpp"
 #include "boundaries/perimeter.hpp"
+#include "thalweg/forcing/sampler.hpp"
 
 namespace thalweg {
+
+struct Rule : Spec {
+    const BoundaryCondition* condition;
+};
+
+/// Throws std::invalid_argument unless all are sound.
+inline std::vector<Rule> rules_of(const std::vector<Spec>& specs) {
+    std::vector<Rule> rules;
+    for (const Spec& spec : specs) {
+        if (!spec.strength) {
+            throw std::invalid_argument("a boundary needs a value, which says where it acts");
+        }
+        rules.push_back({spec, &boundary_condition(spec.kind)});
+    }
+    return rules;
+}
 
 /// A face that some boundary rule covers.
 struct BoundaryFace {
@@ -22,7 +40,8 @@ struct BoundaryFace {
     [[nodiscard]] bool is_open() const { return rule != closed; }
 };
 
-/// Which rule holds on each face of a strip's rim. A model keeps what else it needs in `Open`.
+/// Which rule holds on each face of a strip's perimeter. A model keeps what else it needs in
+/// `Open`.
 template <class Open>
 class BoundaryFaces {
 public:
@@ -31,7 +50,7 @@ public:
         const std::size_t count = rules_.size();
         std::vector<bool> acting(count);
         for (std::size_t k = 0; k < count; ++k) {
-            acting[k] = rules_[k].schedule.acts_at(time);
+            acting[k] = rules_[k].strength->schedule().acts_at(time);
         }
         if (acting == acting_) {
             return false;
@@ -57,16 +76,20 @@ public:
 
     void begin_step(double from, double to) {
         for (std::size_t k = 0; k < rules_.size(); ++k) {
-            blends_[k] = rules_[k].schedule.mean(from, to);
+            blends_[k] = rules_[k].strength->schedule().mean(from, to);
         }
     }
 
     [[nodiscard]] double next_event(double time) const {
         double next = never;
-        for (const BoundaryRule& rule : rules_) {
-            next = std::min(next, rule.schedule.next_jump(time));
+        for (const Rule& rule : rules_) {
+            next = std::min(next, rule.strength->schedule().next_jump(time));
         }
         return next;
+    }
+
+    [[nodiscard]] const BoundaryCondition& kind_of(const Open& open) const {
+        return *rules_[static_cast<std::size_t>(open.rule)].condition;
     }
 
 protected:
@@ -74,7 +97,7 @@ protected:
 
     /// in_domain(row, column) is asked of the strip's own cells.
     template <class InDomain>
-    BoundaryFaces(std::vector<BoundaryRule> rules, const Strip& strip, Communicator& communicator,
+    BoundaryFaces(std::vector<Rule> rules, const Strip& strip, Communicator& communicator,
                   InDomain in_domain)
         : rules_(std::move(rules)), blends_(rules_.size()) {
         if (rules_.empty()) {
@@ -89,32 +112,31 @@ protected:
             Open open;
             open.face = perimeter.face;
             open.side = perimeter.side;
-            if (std::ranges::any_of(rules_, [&](const BoundaryRule& rule) {
-                    return rule.kind != BoundaryKind::wall && weight_of(rule, open, strip) > 0;
+            if (std::ranges::any_of(rules_, [&](const Rule& rule) {
+                    return rule.condition->face_state && weight_of(rule, open, strip) > 0;
                 })) {
                 faces_.push_back(open);
             }
         }
-        for (const BoundaryRule& rule : rules_) {
+        for (const Rule& rule : rules_) {
             knot_peaks_.push_back(peaks_of(rule, strip, communicator));
         }
     }
 
-    static double weight_of(const BoundaryRule& rule, const Open& open, const Strip& strip) {
+    static double weight_of(const Rule& rule, const Open& open, const Strip& strip) {
         return std::ranges::find(rule.sides, open.side) == rule.sides.end()
                    ? 0
-                   : rule.where.at(strip.grid, strip.grid_row(open.face.row), open.face.column);
-    }
-
-    [[nodiscard]] const BoundaryRule& rule_of(const Open& open) const {
-        return rules_[static_cast<std::size_t>(open.rule)];
+                   : rule.strength->where().at(strip.grid, strip.grid_row(open.face.row),
+                                               open.face.column);
     }
 
     /// The mean value of a face's rule during this step.
     [[nodiscard]] double step_value(const Open& open, const Strip& strip) const {
         double value = 0;
-        for (const auto [knot, weight] : blends_[static_cast<std::size_t>(open.rule)]) {
-            value += weight * value_of(rule_of(open), knot, open.face, strip);
+        const auto k = static_cast<std::size_t>(open.rule);
+        for (const auto [knot, weight] : blends_[k]) {
+            value += weight *
+                     rules_[k].strength->at(knot, strip.grid_row(open.face.row), open.face.column);
         }
         return value;
     }
@@ -123,30 +145,24 @@ protected:
     [[nodiscard]] std::vector<double> highest_values(double from, double to) const {
         std::vector<double> values(rules_.size());
         for (std::size_t k = 0; k < rules_.size(); ++k) {
-            values[k] = rules_[k].schedule.highest(knot_peaks_[k], from, to);
+            values[k] = rules_[k].strength->schedule().highest(knot_peaks_[k], from, to);
         }
         return values;
     }
 
-    std::vector<BoundaryRule> rules_;
+    std::vector<Rule> rules_;
     std::vector<Open> faces_;
 
 private:
-    static double value_of(const BoundaryRule& rule, std::size_t knot, const Face& face,
-                           const Strip& strip) {
-        const auto& values = *rule.values;
-        return values.size() == values.shape()[0]
-                   ? values(knot, 0, 0)
-                   : values(knot, rule.where.map_row(strip.grid_row(face.row)), face.column);
-    }
-
-    std::vector<double> peaks_of(const BoundaryRule& rule, const Strip& strip,
+    std::vector<double> peaks_of(const Rule& rule, const Strip& strip,
                                  Communicator& communicator) const {
-        std::vector<double> peaks(rule.schedule.value_count(), -never);
+        std::vector<double> peaks(rule.strength->schedule().value_count(), -never);
         for (const Open& open : faces_) {
             for (std::size_t knot = 0; knot < peaks.size() && weight_of(rule, open, strip) > 0;
                  ++knot) {
-                peaks[knot] = std::max(peaks[knot], value_of(rule, knot, open.face, strip));
+                peaks[knot] = std::max(
+                    peaks[knot],
+                    rule.strength->at(knot, strip.grid_row(open.face.row), open.face.column));
             }
         }
         for (double& peak : peaks) {
@@ -160,7 +176,7 @@ private:
         for (std::size_t k = 0; k < rules_.size(); ++k) {
             const double weight = acting_[k] ? weight_of(rules_[k], open, strip) : 0;
             if (weight > 0) {
-                const bool wall = rules_[k].kind == BoundaryKind::wall;
+                const bool wall = rules_[k].condition->face_state == nullptr;
                 open.rule = wall ? BoundaryFace::closed : static_cast<int>(k);
                 open.share = weight;
             }

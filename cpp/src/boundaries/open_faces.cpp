@@ -33,8 +33,8 @@ void set_far_field(std::vector<OpenFace>& faces, const std::map<FaceKey, FaceSta
 }  // namespace
 
 template <class Real>
-OpenFaces<Real>::OpenFaces(std::vector<BoundaryRule> rules, const Water<Real>& water,
-                           double gravity, Communicator& communicator)
+OpenFaces<Real>::OpenFaces(std::vector<Rule> rules, const Water<Real>& water, double gravity,
+                           Communicator& communicator)
     : BoundaryFaces(std::move(rules), water.strip, communicator,
                     [&](Index j, Index i) { return water.in_domain(j, i); }),
       gravity_(gravity) {
@@ -55,7 +55,7 @@ template <class Real>
 void OpenFaces<Real>::keep_sea_of(const OpenFaces& earlier, const Strip& strip) {
     std::map<FaceKey, FaceState> sea;
     for (const OpenFace& open : earlier.faces_) {
-        if (std::ranges::any_of(earlier.rules_, [&](const BoundaryRule& rule) {
+        if (std::ranges::any_of(earlier.rules_, [&](const Rule& rule) {
                 return faces_sea(rule) && weight_of(rule, open, strip) > 0;
             })) {
             sea[key_of(open.face, strip)] = open.far_field;
@@ -71,8 +71,7 @@ double OpenFaces<Real>::entering_rate(double from, double to, const Water<Real>&
     for (const OpenFace& open : faces_) {
         if (is_inlet(open) && water.strip.owns(open.face.row)) {
             const double peak = peaks[static_cast<std::size_t>(open.rule)];
-            const FaceState state = open_face_state(water.seen_from(open.face),
-                                                    condition(open, peak, 0, water), gravity_);
+            const FaceState state = state_for(peak, open, water.seen_from(open.face), 0, water);
             rate = std::max(rate, (std::abs(state.u) + std::sqrt(gravity_ * state.h)) /
                                       water.strip.grid.spacing(open.face.axis));
         }
@@ -97,51 +96,38 @@ void OpenFaces<Real>::mark_inlets(Index row, BlockMask& mask) const {
 }
 
 template <class Real>
-OpenCondition OpenFaces<Real>::condition(const OpenFace& open, double value, double bed_rise,
-                                         const Water<Real>& water) const {
-    const BoundaryKind kind = rule_of(open).kind;
-    const auto [j, i, axis, outward] = open.face;
-    if (kind == BoundaryKind::discharge) {
-        value *= open.share;
-    } else if (kind == BoundaryKind::level) {
-        value -= water.elevation(j, i) + bed_rise;
-    } else if (kind == BoundaryKind::wave) {
-        value -= water.elevation(j, i);
-    } else if (kind == BoundaryKind::outflow) {
-        const Real* drag = water.drag_row(j);
-        value = drag != nullptr && drag[i] > 0 ? std::sqrt(value * gravity_ / drag[i]) : 0;
-    }
-    return {.kind = kind, .value = value, .far_field = open.far_field};
+FaceState OpenFaces<Real>::state_for(double value, const OpenFace& open, const FaceState& inside,
+                                     double bed_rise, const Water<Real>& water) const {
+    const BoundaryCondition& kind = kind_of(open);
+    const Real* drag = water.drag_row(open.face.row);
+    return kind.face_state(inside, {.gravity = gravity_,
+                                    .value = kind.shares_total ? value * open.share : value,
+                                    .bed = water.elevation(open.face.row, open.face.column),
+                                    .bed_rise = bed_rise,
+                                    .drag = drag != nullptr ? drag[open.face.column] : 0,
+                                    .far_field = open.far_field});
 }
 
 template <class Real>
-FaceState OpenFaces<Real>::state(const OpenFace& open, const FaceState& inside, double bed_rise,
-                                 const Water<Real>& water) const {
-    const double value = step_value(open, water.strip);
-    return open_face_state(inside, condition(open, value, bed_rise, water), gravity_);
-}
-
-template <class Real>
-void OpenFaces<Real>::save(Checkpoint& state, const Strip& strip) const {
-    auto& saved = state["outside"];
-    for (const OpenFace& open : faces_) {
-        if (strip.owns(open.face.row)) {
-            const FaceKey key = key_of(open.face, strip);
-            saved.insert(saved.end(), key.begin(), key.end());
-            saved.insert(saved.end(), {open.far_field.h, open.far_field.u, open.far_field.v});
+void OpenFaces<Real>::declare(State& state, const Strip& strip) {
+    const auto save = [&] {
+        std::vector<double> saved;
+        for (const OpenFace& open : faces_) {
+            if (strip.owns(open.face.row)) {
+                const FaceKey key = key_of(open.face, strip);
+                saved.insert(saved.end(), key.begin(), key.end());
+                saved.insert(saved.end(), {open.far_field.h, open.far_field.u, open.far_field.v});
+            }
         }
-    }
-}
-
-template <class Real>
-void OpenFaces<Real>::restore(const Checkpoint& state, const Strip& strip) {
-    const auto& saved = checkpoint_table(state, "outside", saved_width);
-    std::map<FaceKey, FaceState> far_field;
-    for (std::size_t k = 0; k < saved.size(); k += saved_width) {
-        far_field[{saved[k], saved[k + 1], saved[k + 2], saved[k + 3]}] = {
-            .h = saved[k + 4], .u = saved[k + 5], .v = saved[k + 6]};
-    }
-    set_far_field(faces_, far_field, strip);
+        return saved;
+    };
+    state.add("outside", EntryLayout::face_table, saved_width, save, [&](const auto& saved) {
+        std::map<FaceKey, FaceState> far_field;
+        for (auto row = saved.begin(); row != saved.end(); row += saved_width) {
+            far_field[{row[0], row[1], row[2], row[3]}] = {row[4], row[5], row[6]};
+        }
+        set_far_field(faces_, far_field, strip);
+    });
 }
 
 template class OpenFaces<float>;

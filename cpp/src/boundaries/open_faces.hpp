@@ -21,7 +21,7 @@ class OpenFaces : public BoundaryFaces<OpenFace> {
 public:
     OpenFaces() = default;
     /// The water beyond each face is taken to be as it is now inside. Halos must be up to date.
-    OpenFaces(std::vector<BoundaryRule> rules, const Water<Real>& water, double gravity,
+    OpenFaces(std::vector<Rule> rules, const Water<Real>& water, double gravity,
               Communicator& communicator);
 
     /// Takes the water beyond each face to be as it is now inside, or only as deep.
@@ -34,27 +34,25 @@ public:
 
     [[nodiscard]] std::span<const OpenFace> faces() const { return faces_; }
     [[nodiscard]] std::span<const OpenFace> on_row(Axis axis, Index row) const;
-    /// Whether the water beyond a face, or beyond any, stays as the edge cells began.
-    [[nodiscard]] bool is_sea(const OpenFace& open) const { return faces_sea(rule_of(open)); }
+    /// Whether the water beyond any face stays as the edge cells began.
     [[nodiscard]] bool has_sea() const { return std::ranges::any_of(rules_, faces_sea); }
     /// Marks the cells of a row that water may enter.
     void mark_inlets(Index row, BlockMask& mask) const;
     /// The state on `open` in this step. The bed there is `bed_rise` above the cell's.
     [[nodiscard]] FaceState state(const OpenFace& open, const FaceState& inside, double bed_rise,
-                                  const Water<Real>& water) const;
+                                  const Water<Real>& water) const {
+        return state_for(step_value(open, water.strip), open, inside, bed_rise, water);
+    }
 
-    void save(Checkpoint& state, const Strip& strip) const;
-    void restore(const Checkpoint& state, const Strip& strip);
+    void declare(State& state, const Strip& strip);
 
 private:
-    static bool faces_sea(const BoundaryRule& rule) {
-        return rule.kind == BoundaryKind::absorbing || rule.kind == BoundaryKind::wave;
-    }
+    static bool faces_sea(const Rule& rule) { return rule.condition->keeps_far_field; }
     [[nodiscard]] bool is_inlet(const OpenFace& open) const {
-        return open.is_open() && rule_of(open).kind != BoundaryKind::outflow;
+        return open.is_open() && kind_of(open).admits_water;
     }
-    [[nodiscard]] OpenCondition condition(const OpenFace& open, double value, double bed_rise,
-                                          const Water<Real>& water) const;
+    [[nodiscard]] FaceState state_for(double value, const OpenFace& open, const FaceState& inside,
+                                      double bed_rise, const Water<Real>& water) const;
 
     double gravity_ = 0;
 };

@@ -93,14 +93,6 @@ std::vector<PerimeterFace> find_perimeter(const Strip& strip, const Plane<Region
     return perimeter;
 }
 
-void check_rules(const Grid& grid, const Boundaries& boundaries) {
-    for (const BoundaryRule& rule : boundaries.rules) {
-        const auto& shape = rule.values->shape();
-        rule.schedule.check(shape[0]);
-        check_fit(grid, shape[1], shape[2], rule.where);
-    }
-}
-
 std::vector<Index> cells_beside_exterior(const Grid& grid, CellValues bed,
                                          const std::shared_ptr<Communicator>& communicator) {
     const Strip strip{.grid = grid, .owned = communicator->own_rows(grid.rows), .halo = 1};

@@ -39,18 +39,12 @@ Budget Ledger::budget(double stored) const {
             .edits = total(Account::edits)};
 }
 
-void Ledger::save(Checkpoint& state) const {
-    auto& saved = state["budget"];
-    for (const Sum& total : totals_) {
-        saved.insert(saved.end(), {total.rounded, total.remainder});
+void Ledger::declare(State& state, const std::string& key) {
+    std::vector<double*> numbers;
+    for (Sum& total : totals_) {
+        numbers.insert(numbers.end(), {&total.rounded, &total.remainder});
     }
-}
-
-void Ledger::restore(const Checkpoint& state) {
-    const auto& saved = checkpoint_entry(state, "budget", 2 * accounts);
-    for (std::size_t k = 0; k < accounts; ++k) {
-        totals_[k] = {.rounded = saved[2 * k], .remainder = saved[(2 * k) + 1]};
-    }
+    state.add(key, numbers);
 }
 
 }  // namespace thalweg

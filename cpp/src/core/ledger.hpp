@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/strip.hpp"
-#include "thalweg/core/array.hpp"
+#include "core/state.hpp"
 #include "thalweg/core/budget.hpp"
 #include "thalweg/core/communicator.hpp"
 
@@ -31,8 +30,7 @@ public:
     void edit(double volume);
     [[nodiscard]] Budget budget(double stored) const;
 
-    void save(Checkpoint& state) const;
-    void restore(const Checkpoint& state);
+    void declare(State& state, const std::string& key);
 
 private:
     static constexpr std::size_t accounts = 7;

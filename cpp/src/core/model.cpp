@@ -6,6 +6,7 @@
 #include <sstream>
 #include <utility>
 
+#include "core/state.hpp"
 #include "core/team.hpp"
 
 namespace thalweg {
@@ -40,6 +41,51 @@ double Model::restore_clock(std::span<const double> saved) {
     clock_ = {
         .time = saved[0], .last_step = saved[1], .steps = static_cast<std::int64_t>(saved[2])};
     return saved[3];
+}
+
+void Model::declare_clock(State& state, double& step_ceiling) {
+    state.add(
+        "clock", EntryLayout::replicated, 1, [&] { return saved_clock(step_ceiling); },
+        [&](const auto& saved) { step_ceiling = restore_clock(saved); });
+}
+
+State Model::declared(State state) const {
+    const_cast<Model*>(this)->declare(state);
+    return state;
+}
+
+ModelDescription Model::describe() const {
+    return declared({}).description;
+}
+
+void Model::read_field(const std::string& name, std::span<double> out) const {
+    if (out.empty() || !declared({.chosen = name, .out = out}).out.empty()) {
+        throw std::invalid_argument("this model records no field '" + name + "' of that size");
+    }
+}
+
+Checkpoint Model::saved_state(const std::string& without) const {
+    Checkpoint checkpoint;
+    declared({.saving = &checkpoint, .chosen = without});
+    return checkpoint;
+}
+
+void Model::restore_state(const Checkpoint& checkpoint) {
+    State state{.restoring = &checkpoint};
+    declare(state);
+}
+
+void Model::set_processes(const std::vector<Spec>& specs,
+                          const std::vector<std::shared_ptr<Clouds>>& /*clouds*/) {
+    Model::add_processes(specs);
+}
+
+void Model::add_processes(const std::vector<Spec>& /*specs*/) {
+    throw std::invalid_argument("this model takes no forcing by name");
+}
+
+void Model::set_conditions(const std::vector<Spec>& /*specs*/, bool /*wraps_x*/, bool /*wraps_y*/) {
+    throw std::invalid_argument("this model takes no boundaries by name");
 }
 
 double Model::next_step() const {

@@ -34,6 +34,7 @@ public:
 
     [[nodiscard]] bool empty() const { return rows_ == 0; }
     [[nodiscard]] Index rows() const { return rows_; }
+    [[nodiscard]] std::size_t cells() const { return static_cast<std::size_t>(rows_ * columns_); }
     [[nodiscard]] T* row(Index j) { return values_.data() + offset(j); }
     [[nodiscard]] const T* row(Index j) const { return values_.data() + offset(j); }
     [[nodiscard]] T& operator()(Index j, Index i) { return row(j)[i]; }
@@ -54,17 +55,13 @@ public:
         }
     }
 
-    void save(Checkpoint& state, const std::string& name) const {
-        auto& saved = state[name];
-        saved.reserve(static_cast<std::size_t>(rows_ * columns_));
+    [[nodiscard]] std::vector<double> values() const {
+        std::vector<double> values;
+        values.reserve(cells());
         for (Index j = 0; j < rows_; ++j) {
-            saved.insert(saved.end(), row(j), row(j) + columns_);
+            values.insert(values.end(), row(j), row(j) + columns_);
         }
-    }
-
-    void restore(const Checkpoint& state, const std::string& name) {
-        assign(checkpoint_entry(state, name, static_cast<std::size_t>(rows_ * columns_)),
-               [](Index, Index, double value) { return value; });
+        return values;
     }
 
     /// Brings the halo rows up to date.

@@ -27,7 +27,7 @@ double forced_step(double speed, const ForcingBounds& bounds, double reach, doub
               (wave + quickening + (2 * bounds.acceleration * dt));
     }
     dt = std::min(dt, largest_turn / bounds.turning);
-    return bounds.contested ? std::min(dt, longest_contest) : dt;
+    return bounds.rise > 0 && bounds.drains && bounds.ramps ? std::min(dt, longest_contest) : dt;
 }
 
 }  // namespace thalweg

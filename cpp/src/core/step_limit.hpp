@@ -8,11 +8,12 @@ struct ForcingBounds {
     double acceleration = 0;  ///< m/s²
     double head = 0;          ///< m of water between the highest and lowest surface pressure
     double turning = 0;       ///< rad/s
-    /// Whether a gain and a loss act at once, and one of them is rising or falling.
-    bool contested = false;
+    /// Whether anything takes water, and whether any gain or loss is rising or falling.
+    bool drains = false;
+    bool ramps = false;
 };
 
-/// The longest dt in which a wave of this speed, as the drive quickens it, goes no further than
+/// The longest dt in which a wave of this speed, as the forcing quickens it, goes no further than
 /// `reach`:  dt (√(speed² + g (head + rise dt)) + acceleration dt) ≤ reach.
 double forced_step(double speed, const ForcingBounds& bounds, double reach, double gravity);
 

@@ -5,12 +5,13 @@
 #include <limits>
 
 #include "boundaries/characteristics.hpp"
-#include "core/plane.hpp"
-#include "shallow_water/kernels/kernels.hpp"
+#include "core/state.hpp"
+#include "core/views.hpp"
+#include "thalweg/core/budget.hpp"
 
 namespace thalweg {
 
-/// How far a cell's update reaches: slopes, fluxes and their rationing each add a cell.
+/// How far a cell's update reaches: slopes, fluxes and their limiting each add a cell.
 inline constexpr Index stencil = 3;
 
 template <class Real>
@@ -43,10 +44,57 @@ struct Water {
     Plane<Real> unloaded_bed;
     /// The thickness of each column that bodies take up; empty without bodies.
     Plane<Real> displaced;
+    /// Water that has arrived but is too little to change the depth yet; empty until some may.
+    Plane<Real> carry;
     double datum = 0;
     /// g n²: empty without friction, and a single row if it is uniform.
     Plane<Real> drag;
     bool drag_is_uniform = true;
+
+    /// Each returns whether it changed anything. Water no deeper than `dry` stands still.
+    bool set_depth(CellValues depth, double dry);
+    bool set_velocity(CellValues east, CellValues north, double dry);
+    /// Throws std::invalid_argument unless the same cells are outside the domain.
+    [[nodiscard]] Plane<double> rise_to(CellValues elevations) const;
+    void set_bed(CellValues elevations, Communicator& communicator);
+    void set_manning(CellValues manning, double gravity, Communicator& communicator);
+    void set_wrapping(bool along_x, bool along_y);
+    void make_carry();
+    /// Takes the heads off the bed, which may be loaded `again`.
+    void unload_bed(bool again);
+    /// Each brings halos up to date.
+    void exchange(Communicator& communicator);
+    void exchange_ground(Communicator& communicator);
+
+    /// Between neighbouring cells.
+    [[nodiscard]] double largest_drop() const;
+    void declare(State& state);
+    void offer(State& state, const FieldInfo& info, const Plane<Real>& plane) const;
+    /// NaN outside the domain.
+    void read(const Plane<Real>& plane, std::span<double> out) const;
+    /// Every `stride`th row and column of each plane. The depth includes what bodies displace.
+    void sample(const std::vector<const Plane<Real>*>& planes, Index stride,
+                std::span<float> out) const;
+
+    /// The sum of value(row, column) × area over the whole grid.
+    template <class Value>
+    [[nodiscard]] double integral(Communicator& communicator, Value value) const {
+        std::vector<double> rows;
+        for (Index j = 0; j < strip.rows(); ++j) {
+            Sum sum;
+            for (Index i = 0; i < strip.columns(); ++i) {
+                sum.add(value(j, i));
+            }
+            rows.push_back(sum.value());
+        }
+        return communicator.sum_rows(rows, 1)[0] * strip.grid.cell_area();
+    }
+    [[nodiscard]] double held(Index j, Index i) const {
+        return h(j, i) + (carry.empty() ? 0.0 : carry(j, i));
+    }
+    [[nodiscard]] double volume(Communicator& communicator) const {
+        return integral(communicator, [&](Index j, Index i) { return held(j, i); });
+    }
 
     [[nodiscard]] bool in_domain(Index j, Index i) const { return !std::isnan(bed(j, i)); }
 

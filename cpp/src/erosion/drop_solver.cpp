@@ -68,14 +68,15 @@ public:
     }
 
     void set_boundaries(Boundaries boundaries) override {
-        check_rules(layers_.grid(), boundaries);
-        layers_.set_wrapping(boundaries);
-        ghosts_ = GhostCells(std::move(boundaries.rules), layers_, communicator());
-        ghosts_.open(clock().time, layers_, communicator());
+        set_conditions(specs_of(layers_.grid(), boundaries.rules), boundaries.wraps_x,
+                       boundaries.wraps_y);
     }
 
-    void read(ErosionField field, std::span<double> out) const override {
-        layers_.read(field, out);
+    void set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) override {
+        auto rules = rules_of(specs);
+        layers_.set_wrapping(wraps_x, wraps_y);
+        ghosts_ = GhostCells(std::move(rules), layers_, communicator());
+        ghosts_.open(clock().time, layers_, communicator());
     }
 
     [[nodiscard]] SoilFlows soil_flows() const override {
@@ -104,25 +105,20 @@ public:
         return path;
     }
 
-    [[nodiscard]] Checkpoint checkpoint() const override {
-        Checkpoint state;
-        state["clock"] = saved_clock(never);
-        state["soil_outflow"] = {soil_outflow_.rounded, soil_outflow_.remainder};
-        layers_.save(state);
-        ghosts_.save(state);
-        return state;
-    }
-
     void restore(const Checkpoint& state) override {
-        restore_clock(checkpoint_table(state, "clock", 1));
-        const auto& outflow = checkpoint_entry(state, "soil_outflow", 2);
-        soil_outflow_ = {.rounded = outflow[0], .remainder = outflow[1]};
-        layers_.restore(state);
-        ghosts_.restore(state);
+        restore_state(state);
         ghosts_.open(clock().time, layers_, communicator());
     }
 
 protected:
+    void declare(State& state) override {
+        double step_ceiling = never;
+        declare_clock(state, step_ceiling);
+        state.add("soil_outflow", {&soil_outflow_.rounded, &soil_outflow_.remainder});
+        layers_.declare(state);
+        ghosts_.declare(state);
+    }
+
     [[nodiscard]] double stable_step() const override { return static_cast<double>(shower_); }
 
     [[nodiscard]] double next_event() const override {

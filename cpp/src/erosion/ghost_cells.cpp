@@ -35,7 +35,7 @@ Cell original(const Strip& strip, Cell cell) {
 
 }  // namespace
 
-GhostCells::GhostCells(std::vector<BoundaryRule> rules, const SoilLayers& layers,
+GhostCells::GhostCells(std::vector<Rule> rules, const SoilLayers& layers,
                        Communicator& communicator)
     : BoundaryFaces(std::move(rules), layers.strip, communicator,
                     [&](Index j, Index i) { return layers.inside(j + margin, i + margin); }) {
@@ -94,10 +94,9 @@ void GhostCells::open(double time, const SoilLayers& layers, Communicator& commu
     roles_ = Plane<Role>(layers.height(), layers.width(), 1);
     for (GhostFace& ghost : faces_) {
         Role& role = roles_(ghost.row, ghost.column);
-        ghost.leads =
-            ghost.is_open() && rule_of(ghost).kind != BoundaryKind::discharge && role == Role::none;
+        ghost.leads = ghost.is_open() && !kind_of(ghost).shares_total && role == Role::none;
         if (ghost.leads) {
-            role = rule_of(ghost).kind == BoundaryKind::outflow ? Role::outlet : Role::sea;
+            role = kind_of(ghost).admits_water ? Role::sea : Role::outlet;
         }
     }
     for (Index j = 0; j < layers.height(); ++j) {
@@ -139,26 +138,19 @@ double GhostCells::entering_speed(double from, double to, const SoilLayers& laye
             continue;
         }
         const double value = highest[static_cast<std::size_t>(ghost.rule)];
-        const BoundaryKind kind = rule_of(ghost).kind;
-        if (kind == BoundaryKind::discharge) {
+        const BoundaryCondition& kind = kind_of(ghost);
+        if (kind.shares_total) {
             rise = std::max(rise, value * ghost.share / layers.grid().spacing(ghost.face.axis));
-        } else if (kind != BoundaryKind::outflow) {
-            depth = std::max(
-                depth, kind == BoundaryKind::absorbing ? ghost.rest_depth : value - ghost.bed);
+        } else if (kind.admits_water) {
+            depth = std::max(depth, kind.holds_level ? value - ghost.bed : ghost.rest_depth);
         }
     }
     bounds.rise += rise;
     return std::sqrt(gravity * std::min(depth, wave_depth));
 }
 
-// A wave that leaves stands q/c above the sea, so a sea that stands as high does not reflect it.
 double GhostCells::sea_depth(const GhostFace& ghost, const PipeRules& rules,
                              const SoilLayers& layers, const PipeWater& water) const {
-    const BoundaryKind kind = rule_of(ghost).kind;
-    const double held = step_value(ghost, layers.strip) - ghost.bed;
-    if (kind == BoundaryKind::level || ghost.rest_depth == 0) {
-        return kind == BoundaryKind::absorbing ? 0 : held;
-    }
     const Cell owner = beyond(ghost.face, ghost.face.outward > 0 ? 0 : 1);
     const double leaving =
         ghost.face.outward * water.flow[ghost.face.axis == Axis::x ? 0 : 1](owner.j, owner.i);
@@ -166,8 +158,9 @@ double GhostCells::sea_depth(const GhostFace& ghost, const PipeRules& rules,
     const double celerity =
         std::max(std::sqrt(gravity * std::min(ghost.rest_depth, rules.wave_depth)),
                  portable::cbrt(gravity * std::abs(leaving)));
-    const double arriving = kind == BoundaryKind::wave ? 2 * (held - ghost.rest_depth) : 0;
-    return ghost.rest_depth + arriving + (leaving / celerity);
+    return kind_of(ghost).ghost_depth({.held = step_value(ghost, layers.strip) - ghost.bed,
+                                       .rest = ghost.rest_depth,
+                                       .radiated = leaving / celerity});
 }
 
 double GhostCells::fall_beyond(const GhostFace& ghost, const SoilLayers& layers) const {
@@ -184,9 +177,9 @@ void GhostCells::fill(const PipeRules& rules, SoilLayers& layers, PipeWater& wat
             continue;
         }
         const auto [j, i] = beyond(ghost.face, 0);
-        const BoundaryKind kind = rule_of(ghost).kind;
+        const BoundaryCondition& kind = kind_of(ghost);
         const double spacing = layers.grid().spacing(ghost.face.axis);
-        if (kind == BoundaryKind::discharge) {
+        if (kind.shares_total) {
             const double before = water.depth(j, i);
             water.depth(j, i) += step_value(ghost, layers.strip) * ghost.share * rules.dt / spacing;
             ledger.book(ghost.face.row, Account::inflow, water.depth(j, i) - before);
@@ -194,7 +187,7 @@ void GhostCells::fill(const PipeRules& rules, SoilLayers& layers, PipeWater& wat
         if (!ghost.leads) {
             continue;
         }
-        if (kind == BoundaryKind::outflow) {
+        if (!kind.admits_water) {
             ghost.depth = step_value(ghost, layers.strip) > 0 ? water.depth(j, i) : 0;
             layers.bed(ghost.row, ghost.column) = layers.bed(j, i) - fall_beyond(ghost, layers);
         } else {
@@ -236,7 +229,7 @@ double GhostCells::shed(const SlipRules& rules, const Plane<double>* scour,
                         SoilLayers& layers) const {
     double soil = 0;
     for (const GhostFace& ghost : faces_) {
-        if (!ghost.is_open() || rule_of(ghost).kind != BoundaryKind::outflow) {
+        if (!ghost.is_open() || kind_of(ghost).admits_water) {
             continue;
         }
         const auto [j, i] = beyond(ghost.face, 0);
@@ -250,20 +243,12 @@ double GhostCells::shed(const SlipRules& rules, const Plane<double>* scour,
     return soil;
 }
 
-void GhostCells::save(Checkpoint& state) const {
-    auto& saved = state["outer"];
-    for (const GhostFace& ghost : faces_) {
-        saved.insert(saved.end(), {ghost.bed, ghost.base, ghost.rest_depth});
-    }
-}
-
-void GhostCells::restore(const Checkpoint& state) {
-    auto next = checkpoint_entry(state, "outer", 3 * faces_.size()).begin();
+void GhostCells::declare(State& state) {
+    std::vector<double*> numbers;
     for (GhostFace& ghost : faces_) {
-        ghost.bed = *next++;
-        ghost.base = *next++;
-        ghost.rest_depth = *next++;
+        numbers.insert(numbers.end(), {&ghost.bed, &ghost.base, &ghost.rest_depth});
     }
+    state.add("outer", numbers);
 }
 
 }  // namespace thalweg::erosion

@@ -9,7 +9,7 @@
 
 namespace thalweg::erosion {
 
-/// A face of the rim, and the cell beyond it.
+/// A face of the perimeter, and the cell beyond it.
 struct GhostFace : BoundaryFace {
     Index row = 0;  ///< of the ghost cell, on the soil's planes
     Index column = 0;
@@ -29,8 +29,7 @@ struct GhostFace : BoundaryFace {
 class GhostCells : public BoundaryFaces<GhostFace> {
 public:
     GhostCells() = default;
-    GhostCells(std::vector<BoundaryRule> rules, const SoilLayers& layers,
-               Communicator& communicator);
+    GhostCells(std::vector<Rule> rules, const SoilLayers& layers, Communicator& communicator);
 
     /// Takes the sea beyond each face to be level with the water inside.
     void match_sea(const SoilLayers& layers, const PipeWater& water);
@@ -57,8 +56,7 @@ public:
     /// Lets soil slip over the outflows, where it would pile up into a rim. Returns it likewise.
     double shed(const SlipRules& rules, const Plane<double>* scour, SoilLayers& layers) const;
 
-    void save(Checkpoint& state) const;
-    void restore(const Checkpoint& state);
+    void declare(State& state);
 
 private:
     enum class Role : std::uint8_t { none, sea, outlet };

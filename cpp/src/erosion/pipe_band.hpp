@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "erosion/pipe_water.hpp"
-#include "erosion/water_exchange.hpp"
+#include "processes/process.hpp"
 
 namespace thalweg::erosion {
 
@@ -17,7 +17,7 @@ public:
     static constexpr Index rows_above = 2;
 
     explicit PipeBand(const SoilLayers& layers)
-        : scratch(WaterExchange::scratch_rows, layers.width()),
+        : scratch(process_scratch_rows, layers.width()),
           work_(3 * work_rows, layers.width()),
           seams_((rows_below + rows_above) * state_rows, layers.width()) {}
 

@@ -4,7 +4,7 @@
 
 #include "erosion/ghost_cells.hpp"
 #include "erosion/pipe_band.hpp"
-#include "processes/clouds/cloud_process.hpp"
+#include "processes/process_list.hpp"
 #include "thalweg/erosion/pipe_erosion.hpp"
 
 namespace thalweg::erosion {
@@ -16,18 +16,24 @@ public:
                const PipeSettings& settings);
 
     [[nodiscard]] std::unique_ptr<Erosion> side_copy() const override;
-    void set_boundaries(Boundaries boundaries) override;
+    void set_boundaries(Boundaries boundaries) override {
+        set_conditions(specs_of(layers_.grid(), boundaries.rules), boundaries.wraps_x,
+                       boundaries.wraps_y);
+    }
+    void set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) override;
     void set_depth(CellValues depth) override;
-    void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) override;
+    void set_processes(const std::vector<Spec>& specs, const CloudKinds& clouds) override {
+        processes_.replace(specs, clouds, clock().time);
+    }
+    void add_processes(const std::vector<Spec>& specs) override { processes_.add(specs); }
     void open_budget() override;
 
-    void read(ErosionField field, std::span<double> out) const override;
     [[nodiscard]] Budget budget() const override;
     [[nodiscard]] SoilFlows soil_flows() const override;
-    [[nodiscard]] Checkpoint checkpoint() const override;
     void restore(const Checkpoint& state) override;
 
 protected:
+    void declare(State& state) override;
     [[nodiscard]] double stable_step() const override;
     [[nodiscard]] double next_event() const override;
     void take_step(double end, double allowed, Team& team) override;
@@ -39,8 +45,8 @@ private:
     [[nodiscard]] double sliding() const;
     /// Returns the band's fastest signal.
     double sweep(PipeBand& band, const PipeRules& rules, bool slips);
-    void move_clouds(double time);
-    void survey_all();
+    void exchange_water(Index j, double* depth, Plane<double>& scratch);
+    void find_fastest();
     [[nodiscard]] bool is_wall(Index j, Index i) const {
         return !layers_.inside(j, i) && !ghosts_.is_exit(j, i);
     }
@@ -56,9 +62,7 @@ private:
     Plane<double> scour_;
 
     GhostCells ghosts_;
-    std::vector<Forcing> forcing_;
-    CloudProcess clouds_;
-    WaterExchange exchange_;
+    ProcessList<double> processes_;
     Ledger ledger_;
     /// In metres over a cell.
     Sum soil_outflow_;

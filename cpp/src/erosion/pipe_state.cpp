@@ -15,7 +15,7 @@ PipeSolver::PipeSolver(const Grid& grid, const Strata& strata, CellValues mannin
       water_(layers_),
       drag_(layers_.property(manning, [](double n) { return n * n; })),
       depth_time_(layers_.plane()),
-      clouds_(grid),
+      processes_(layers_.strip, gravity, false, margin),
       ledger_(layers_.strip) {
     if (settings.slippage.enabled) {
         scour_ = layers_.plane();
@@ -34,15 +34,15 @@ std::unique_ptr<Erosion> PipeSolver::side_copy() const {
     return std::make_unique<PipeSolver>(*this);
 }
 
-void PipeSolver::set_boundaries(Boundaries boundaries) {
-    check_rules(layers_.grid(), boundaries);
+void PipeSolver::set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) {
+    auto rules = rules_of(specs);
     const bool wrapped_before = layers_.strip.wraps_x || layers_.strip.wraps_y;
-    layers_.set_wrapping(boundaries);
+    layers_.set_wrapping(wraps_x, wraps_y);
     if (wrapped_before) {
         PipeWater::each_plane(
             water_, [&](const auto&, Plane<double>& plane) { layers_.clear_margin(plane, 0); });
     }
-    GhostCells ghost(std::move(boundaries.rules), layers_, communicator());
+    GhostCells ghost(std::move(rules), layers_, communicator());
     ghost.match_sea(layers_, water_);
     ghost.inherit(ghosts_);
     ghosts_ = std::move(ghost);
@@ -67,15 +67,7 @@ void PipeSolver::set_depth(CellValues depth) {
         ghosts_.match_sea(layers_, water_);
     }
     step_ceiling_ = std::min(step_ceiling_, starting_step_);
-    survey_all();
-}
-
-void PipeSolver::set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) {
-    CloudProcess changed = clouds_;
-    changed.replace(clouds, clock().time);
-    exchange_.replace(changed.with_rain(forcing), layers_);
-    clouds_ = std::move(changed);
-    forcing_ = std::move(forcing);
+    find_fastest();
 }
 
 void PipeSolver::open_budget() {
@@ -120,61 +112,32 @@ double PipeSolver::velocity(Axis axis, Index j, Index i) const {
     return depth > 0 ? discharge / std::max(depth, through * clock().last_step) : 0;
 }
 
-void PipeSolver::read(ErosionField field, std::span<double> out) const {
-    if (field <= ErosionField::soil_depth) {
-        layers_.read(field, out);
-        return;
-    }
+void PipeSolver::declare(State& state) {
+    declare_clock(state, step_ceiling_);
+    state.add("pace", {&fastest_, &last_slip_});
+    state.add("soil_outflow", {&soil_outflow_.rounded, &soil_outflow_.remainder});
+    state.add("depth_time", depth_time_);
+    PipeWater::each_plane(water_, [&](const auto& name, auto& plane) { state.add(name, plane); });
+    layers_.declare(state);
+    ghosts_.declare(state);
+    processes_.declare(state);
+    ledger_.declare(state, "budget");
+
     const double time = clock().time;
-    layers_.read(out, [&](Index j, Index i) {
-        switch (field) {
-            case ErosionField::u:
-                return velocity(Axis::x, j, i);
-            case ErosionField::v:
-                return velocity(Axis::y, j, i);
-            case ErosionField::sediment:
-                return settings_.transport ? water_.sediment(j, i) : 0;
-            case ErosionField::mean_depth:
-                return time > 0 ? depth_time_(j, i) / time : water_.depth(j, i);
-            default:
-                return water_.depth(j, i);
-        }
+    layers_.offer(state, {"depth"}, std::cref(water_.depth));
+    layers_.offer(state, {"u"}, [&](Index j, Index i) { return velocity(Axis::x, j, i); });
+    layers_.offer(state, {"v"}, [&](Index j, Index i) { return velocity(Axis::y, j, i); });
+    layers_.offer(state, {"sediment"}, [&](Index j, Index i) {
+        return settings_.transport ? water_.sediment(j, i) : 0;
+    });
+    layers_.offer(state, {"mean_depth"}, [&](Index j, Index i) {
+        return time > 0 ? depth_time_(j, i) / time : water_.depth(j, i);
     });
 }
 
-Checkpoint PipeSolver::checkpoint() const {
-    Checkpoint state;
-    state["clock"] = saved_clock(step_ceiling_);
-    state["pace"] = {fastest_, last_slip_};
-    state["soil_outflow"] = {soil_outflow_.rounded, soil_outflow_.remainder};
-    layers_.save(state);
-    PipeWater::each_plane(water_,
-                          [&](const auto& name, const auto& plane) { plane.save(state, name); });
-    depth_time_.save(state, "depth_time");
-    ghosts_.save(state);
-    clouds_.save(state);
-    exchange_.save(state);
-    ledger_.save(state);
-    return state;
-}
-
 void PipeSolver::restore(const Checkpoint& state) {
-    step_ceiling_ = restore_clock(checkpoint_table(state, "clock", 1));
-    const auto& pace = checkpoint_entry(state, "pace", 2);
-    fastest_ = pace[0];
-    last_slip_ = pace[1];
-    const auto& outflow = checkpoint_entry(state, "soil_outflow", 2);
-    soil_outflow_ = {.rounded = outflow[0], .remainder = outflow[1]};
-    layers_.restore(state);
-    PipeWater::each_plane(water_,
-                          [&](const auto& name, auto& plane) { plane.restore(state, name); });
-    depth_time_.restore(state, "depth_time");
-    ghosts_.restore(state);
+    restore_state(state);
     ghosts_.open(clock().time, layers_, communicator());
-    clouds_.restore(state);
-    exchange_.replace(clouds_.with_rain(forcing_), layers_);
-    exchange_.restore(state, layers_);
-    ledger_.restore(state);
 }
 
 }  // namespace thalweg::erosion

@@ -5,7 +5,6 @@
 #include "core/float_mode.hpp"
 #include "core/team.hpp"
 #include "erosion/pipe_solver.hpp"
-#include "processes/stacked_windows.hpp"
 
 namespace thalweg::erosion {
 
@@ -44,12 +43,7 @@ double PipeSolver::sliding() const {
 }
 
 double PipeSolver::next_event() const {
-    const double now = clock().time;
-    double next = std::min(ghosts_.next_event(now), clouds_.next_tick());
-    for (const Forcing& forcing : exchange_.forcing()) {
-        next = std::min(next, forcing.schedule().next_jump(now));
-    }
-    return next;
+    return std::min(ghosts_.next_event(clock().time), processes_.next_event(clock().time));
 }
 
 double PipeSolver::stable_step() const {
@@ -61,13 +55,7 @@ double PipeSolver::stable_step() const {
         dt = std::min(dt, settings_.cfl * layers_.most_slip() / (steps_per_slip * diffusivity));
     }
     const double horizon = std::min(now + dt, next_event());
-    StackedWindows rise;
-    for (const Forcing& forcing : exchange_.forcing()) {
-        if (forcing.kind() <= ForcingKind::source && forcing.schedule().acts_at(now)) {
-            rise.add(forcing.rows(), forcing.columns(), forcing.highest(now, horizon));
-        }
-    }
-    ForcingBounds bounds{.rise = rise.peak()};
+    ForcingBounds bounds{.rise = processes_.bounds(now, horizon, 0).rise};
     const double entering =
         ghosts_.entering_speed(now, horizon, layers_, settings_.wave_depth, bounds);
     dt = std::min(dt, forced_step(std::max(fastest_, entering), bounds, reach, gravity));
@@ -111,7 +99,7 @@ double PipeSolver::sweep(PipeBand& band, const PipeRules& rules, bool slips) {
                            .depth_time = depth_time_.row(done),
                            .scour = slips ? scour_.row(done) : nullptr},
                           width);
-            exchange_.apply(done, layers_, row.depth, ledger_, band.scratch);
+            exchange_water(done, row.depth, band.scratch);
             fastest = std::max(fastest, kernels.wave_speed(rules, row, width));
         }
     }
@@ -120,7 +108,7 @@ double PipeSolver::sweep(PipeBand& band, const PipeRules& rules, bool slips) {
 
 void PipeSolver::take_step(double end, double allowed, Team& team) {
     const PipeRules step = rules(end - clock().time);
-    exchange_.begin_step(clock().time, end);
+    processes_.begin_step(clock().time, end);
     ghosts_.begin_step(clock().time, end);
     ghosts_.fill(step, layers_, water_, ledger_);
     layers_.wrap(layers_.bed);
@@ -151,23 +139,33 @@ void PipeSolver::take_step(double end, double allowed, Team& team) {
         layers_.slip(slip, &scour_, team);
         soil_outflow_.add(ghosts_.shed(slip, &scour_, layers_));
     }
-    if (end >= clouds_.next_tick()) {
-        move_clouds(end);
-    }
+    processes_.end_step(end, [&] {
+        const std::vector<double> map(layers_.strip.cells());
+        Landscape land{.bed = map, .depth = map};
+        read_field("bed", land.bed);
+        read_field("depth", land.depth);
+        return land;
+    });
     ghosts_.open(end, layers_, communicator());
     step_ceiling_ = step_growth * allowed;
 }
 
-void PipeSolver::move_clouds(double time) {
-    const std::vector<double> map(layers_.strip.cells());
-    Landscape land{.bed = map, .depth = map};
-    read(ErosionField::bed, land.bed);
-    read(ErosionField::depth, land.depth);
-    clouds_.tick(time, land);
-    exchange_.replace(clouds_.with_rain(forcing_), layers_);
+void PipeSolver::exchange_water(Index j, double* depth, Plane<double>& scratch) {
+    const auto own = [&](Index k) { return scratch.row(k) + margin; };
+    const Row<double> row{
+        j - margin, j - margin, {}, {.h = depth + margin}, {own(0), own(1), own(2)}};
+    const std::array runs{Span{0, layers_.strip.columns()}};
+    processes_.exchange(row, runs, 1, ledger_, [&](std::size_t, Span columns, double*) {
+        // The kernel works on whole vectors, which the margin puts out of line with the columns.
+        const Span window{columns.begin + margin, columns.end + margin};
+        double* amounts = scratch.row(0);
+        std::fill(amounts + whole_blocks(window).begin, amounts + window.begin, 0.0);
+        std::fill(amounts + window.end, amounts + whole_blocks(window).end, 0.0);
+        return layers_.kernels->exchange(depth, layers_.rock.row(j), amounts, window);
+    });
 }
 
-void PipeSolver::survey_all() {
+void PipeSolver::find_fastest() {
     const FlushDenormals flush;
     fastest_ = 0;
     for (Index j = 0; j < layers_.height(); ++j) {

@@ -90,15 +90,6 @@ double SoilLayers::value_at(CellValues values, std::size_t index) const {
     return values[index];
 }
 
-void SoilLayers::read(ErosionField field, std::span<double> out) const {
-    if (field > ErosionField::soil_depth) {
-        throw std::invalid_argument("this model has no such field");
-    }
-    read(out, [&](Index j, Index i) {
-        return field == ErosionField::bed ? bed(j, i) : std::max(bed(j, i) - rock(j, i), 0.0);
-    });
-}
-
 double SoilLayers::volume(const Plane<double>& depths) const {
     Sum total;
     each_cell([&](Index j, Index i, std::size_t) { total.add(inside(j, i) ? depths(j, i) : 0); });
@@ -133,9 +124,9 @@ void SoilLayers::clear_margin(Plane<double>& values, double fill) const {
     }
 }
 
-void SoilLayers::set_wrapping(const Boundaries& boundaries) {
-    strip.wraps_x = boundaries.wraps_x;
-    strip.wraps_y = boundaries.wraps_y && grid().dimensions == 2;
+void SoilLayers::set_wrapping(bool along_x, bool along_y) {
+    strip.wraps_x = along_x;
+    strip.wraps_y = along_y && grid().dimensions == 2;
     for (Plane<double>* values : {&bed, &rock, &softness}) {
         clear_margin(*values, values == &softness ? 0 : outside);
         wrap(*values);
@@ -180,14 +171,12 @@ void SoilLayers::lower_rock() {
     }
 }
 
-void SoilLayers::save(Checkpoint& state) const {
-    bed.save(state, "bed");
-    rock.save(state, "rock");
-}
-
-void SoilLayers::restore(const Checkpoint& state) {
-    bed.restore(state, "bed");
-    rock.restore(state, "rock");
+void SoilLayers::declare(State& state) {
+    state.add("bed", bed);
+    state.add("rock", rock);
+    offer(state, {"bed"}, std::cref(bed));
+    offer(state, {"soil_depth"},
+          [&](Index j, Index i) { return std::max(bed(j, i) - rock(j, i), 0.0); });
 }
 
 }  // namespace thalweg::erosion

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "core/plane.hpp"
+#include "core/state.hpp"
 #include "erosion/kernels/kernels.hpp"
 #include "thalweg/erosion/erosion.hpp"
 
@@ -38,16 +38,16 @@ public:
         std::size_t index = 0;
         strip.each_cell([&](Index j, Index i) { visit(j + margin, i + margin, index++); });
     }
-    /// Writes value(row, column) for each cell of the domain, and NaN for the rest.
+    /// Offers value(row, column) for each cell of the domain, and NaN for the rest.
     template <class Value>
-    void read(std::span<double> out, Value value) const {
-        check_size(out.size());
-        each_cell([&](Index j, Index i, std::size_t k) {
-            out[k] = inside(j, i) ? value(j, i) : outside;
+    void offer(State& state, const FieldInfo& info, Value value) const {
+        state.offer(info, [&](std::span<double> out) {
+            check_size(out.size());
+            each_cell([&](Index j, Index i, std::size_t k) {
+                out[k] = inside(j, i) ? value(j, i) : outside;
+            });
         });
     }
-    /// The bed or the soil's depth.
-    void read(ErosionField field, std::span<double> out) const;
     [[nodiscard]] double volume(const Plane<double>& depths) const;
     /// The value for the grid's cell `index`, from a map or a single value.
     [[nodiscard]] double value_at(CellValues values, std::size_t index) const;
@@ -55,7 +55,7 @@ public:
     /// Makes the margin of a periodic edge a copy of the opposite cells.
     void wrap(Plane<double>& values) const;
     void clear_margin(Plane<double>& values, double fill) const;
-    void set_wrapping(const Boundaries& boundaries);
+    void set_wrapping(bool along_x, bool along_y);
 
     /// Takes what comes away when `wanted` would, were it all soil, and returns that.
     double dig(Index j, Index i, double wanted) {
@@ -75,8 +75,7 @@ public:
     /// Brings the top of the rock down to the bed, wherever the bed has been cut below it.
     void lower_rock();
 
-    void save(Checkpoint& state) const;
-    void restore(const Checkpoint& state);
+    void declare(State& state);
 
     Strip strip;
     PipeGeometry geometry;

@@ -43,22 +43,27 @@ GaugeRecorder<Real>::GaugeRecorder(Gauges gauges, const Strip& strip, Communicat
 }
 
 template <class Real>
-std::span<SectionFace> GaugeRecorder<Real>::on_row(Axis axis, Index row) {
-    return faces_on_row(faces_, axis, row);
+void GaugeRecorder<Real>::on_fluxes(Axis axis, Index row, Span run, const Real* low,
+                                    const Real* high) {
+    for (SectionFace& at : faces_on_row(faces_, axis, row)) {
+        if (const Index i = at.face.column; run.contains(i)) {
+            at.passed = at.face.outward > 0 ? high[i] : -low[i];
+        }
+    }
 }
 
 template <class Real>
-void GaugeRecorder<Real>::begin(double time, const Water<Real>& water) {
+void GaugeRecorder<Real>::begin(const Water<Real>& water, double time) {
     for (SectionFace& at : faces_) {
         const FaceState state = water.seen_from(at.face);
         at.passed = state.h * state.u / water.strip.grid.spacing(at.face.axis);
     }
     table_.clear();
-    sample(time, 1, water);
+    end_step(water, time, 1);
 }
 
 template <class Real>
-void GaugeRecorder<Real>::sample(double time, double dt, const Water<Real>& water) {
+void GaugeRecorder<Real>::end_step(const Water<Real>& water, double time, double dt) {
     if (width() == 1) {
         return;
     }
@@ -101,16 +106,11 @@ void GaugeRecorder<Real>::append_sums(std::size_t columns) {
 }
 
 template <class Real>
-void GaugeRecorder<Real>::save(Checkpoint& state) const {
+void GaugeRecorder<Real>::declare(State& state, const Water<Real>& /*water*/) {
     if (width() > 1) {
-        state["gauges"] = table_;
-    }
-}
-
-template <class Real>
-void GaugeRecorder<Real>::restore(const Checkpoint& state) {
-    if (width() > 1) {
-        table_ = checkpoint_table(state, "gauges", width());
+        state.add(
+            "gauges", EntryLayout::replicated, width(), [&] { return table_; },
+            [&](const auto& rows) { table_ = rows; });
     }
 }
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "core/water.hpp"
-#include "thalweg/shallow_water/shallow_water.hpp"
+#include "observers/observer.hpp"
+#include "thalweg/observers/gauges.hpp"
 
 namespace thalweg {
 
@@ -21,21 +21,17 @@ struct SectionFace {
 /// Samples the gauges after every step. A section adds up the solver's own fluxes, so its
 /// discharge, the mean over the step, agrees with the budget.
 template <class Real>
-class GaugeRecorder {
+class GaugeRecorder final : public Observer<Real> {
 public:
-    GaugeRecorder() = default;
     /// `communicator` must outlive this. Every rank gets the whole table.
     GaugeRecorder(Gauges gauges, const Strip& strip, Communicator& communicator);
 
-    [[nodiscard]] std::span<SectionFace> on_row(Axis axis, Index row);
-
-    /// Starts the record again. With no step yet, sections take the discharge of their cells.
-    void begin(double time, const Water<Real>& water);
-    void sample(double time, double dt, const Water<Real>& water);
+    void declare(State& state, const Water<Real>& water) override;
+    /// With no step yet, sections take the discharge of their cells.
+    void begin(const Water<Real>& water, double time) override;
+    void on_fluxes(Axis axis, Index row, Span run, const Real* low, const Real* high) override;
+    void end_step(const Water<Real>& water, double time, double dt) override;
     [[nodiscard]] const std::vector<double>& table() const { return table_; }
-
-    void save(Checkpoint& state) const;
-    void restore(const Checkpoint& state);
 
 private:
     [[nodiscard]] std::size_t width() const { return 1 + (4 * points_.size()) + sections_; }

@@ -1,83 +1,83 @@
 #pragma once
 
-#include <array>
 #include <limits>
 
-#include "core/water.hpp"
-#include "thalweg/shallow_water/shallow_water.hpp"
+#include "core/kernel_choice.hpp"
+#include "observers/observer.hpp"
+#include "observers/peaks.hpp"
 
 namespace thalweg {
 
 /// The maps of the highest values so far, and of when the water arrived.
 template <class Real>
-class Maxima {
+class Maxima final : public Observer<Real> {
 public:
-    Maxima() = default;
-    /// Water has arrived once it is `arrival_depth` deeper than now.
-    Maxima(const Water<Real>& water, double arrival_depth) {
+    /// Water has arrived once it is `arrival_depth` deeper than at the beginning.
+    Maxima(double arrival_depth, const std::string& instruction_set)
+        : arrival_depth_(arrival_depth),
+          kernels_(&kernels_for<MaximaKernels<Real>>(instruction_set)) {}
+
+    void declare(State& state, const Water<Real>& water) override {
+        const auto keep = [&](const FieldInfo& info, Plane<Real>& plane) {
+            state.add(info.name, plane);
+            water.offer(state, info, plane);
+        };
+        keep({"max_depth", "greatest depth", "m", "water"}, depth_);
+        if (state.restoring != nullptr) {
+            const bool moved = checkpoint_table(*state.restoring, "max_level_above_bed", 1) !=
+                               state.restoring->at("max_depth");
+            level_ = moved ? depth_ : Plane<Real>();
+        }
+        keep({"max_level_above_bed"}, level());
+        keep({"max_speed", "greatest speed", "m s-1", "magma_r"}, speed_);
+        keep({"max_depth_speed", "greatest depth times speed", "m2 s-1", "YlOrRd"}, depth_speed_);
+        keep({"arrival_time", "arrival time", "s"}, arrival_time_);
+        state.add("arrival_depth", threshold_);
+    }
+
+    void begin(const Water<Real>& water, double /*time*/) override {
         const Strip& strip = water.strip;
-        planes_.fill(Plane<Real>(strip.rows(), strip.columns()));
-        planes_[level] = {};
-        planes_[arrival] =
+        depth_ = speed_ = depth_speed_ = threshold_ = Plane<Real>(strip.rows(), strip.columns());
+        level_ = {};
+        arrival_time_ =
             Plane<Real>(strip.rows(), strip.columns(), 0, std::numeric_limits<Real>::infinity());
         strip.each_cell([&](Index j, Index i) {
-            planes_[threshold](j, i) = static_cast<Real>(water.h(j, i) + arrival_depth);
+            threshold_(j, i) = static_cast<Real>(water.h(j, i) + arrival_depth_);
         });
     }
 
-    [[nodiscard]] bool empty() const { return planes_[0].empty(); }
-
-    [[nodiscard]] Peaks<Real> row(Index j) {
-        return {planes_[0].row(j), planes_[place_of(level)].row(j), planes_[2].row(j),
-                planes_[3].row(j), planes_[arrival].row(j),         planes_[threshold].row(j)};
+    /// The highest level stays where it was.
+    void raise_bed(const Water<Real>& water, const Plane<double>& rise) override {
+        level_ = level();
+        water.strip.each_cell([&](Index j, Index i) {
+            level_(j, i) = static_cast<Real>(std::max(level_(j, i) - rise(j, i), 0.0));
+        });
     }
 
-    [[nodiscard]] const Plane<Real>& plane(Field field) const {
-        return planes_.at(
-            place_of(static_cast<std::size_t>(field) - static_cast<std::size_t>(Field::max_depth)));
+    void prefetch(Index j, Upcoming<Real>& upcoming) override {
+        upcoming.add({depth_.row(j), speed_.row(j), depth_speed_.row(j), threshold_.row(j)});
     }
 
-    /// Keeps the highest level where it was when the bed under it moves.
-    void raise_bed(Index j, Index i, double rise) {
-        if (planes_[level].empty()) {
-            planes_[level] = planes_[0];
-        }
-        Real& above = row(j).level_above_bed[i];
-        above = static_cast<Real>(std::max(above - rise, 0.0));
-    }
-
-    void save(Checkpoint& state) const {
-        for (std::size_t k = 0; k < names.size() && !empty(); ++k) {
-            planes_[place_of(k)].save(state, names[k]);
-        }
-    }
-
-    void restore(const Checkpoint& state) {
-        if (empty()) {
-            return;
-        }
-        const bool differs =
-            checkpoint_table(state, names[level], 1) != checkpoint_table(state, names[0], 1);
-        planes_[level] = differs ? planes_[0] : Plane<Real>();
-        for (std::size_t k = 0; k < names.size(); ++k) {
-            planes_[place_of(k)].restore(state, names[k]);
+    void end_row(Index j, const Cells<Real>& cells, const Runs& runs, double time) override {
+        const Peaks<Real> peaks{depth_.row(j),       level().row(j),       speed_.row(j),
+                                depth_speed_.row(j), arrival_time_.row(j), threshold_.row(j)};
+        for (const Span run : runs) {
+            kernels_->update(cells, peaks, time, run);
         }
     }
 
 private:
-    /// In the order of `Field` and of `Peaks`.
-    static constexpr std::array names{"max_depth",       "max_level_above_bed", "max_speed",
-                                      "max_depth_speed", "arrival_time",        "arrival_depth"};
-    static constexpr std::size_t level = 1;
-    static constexpr std::size_t arrival = 4;
-    static constexpr std::size_t threshold = 5;
-
     /// Until the bed moves, the greatest depth is also the highest level above it.
-    [[nodiscard]] std::size_t place_of(std::size_t k) const {
-        return planes_.at(k).empty() ? 0 : k;
-    }
+    Plane<Real>& level() { return level_.empty() ? depth_ : level_; }
 
-    std::array<Plane<Real>, names.size()> planes_;
+    double arrival_depth_;
+    const MaximaKernels<Real>* kernels_;
+    Plane<Real> depth_;
+    Plane<Real> level_;
+    Plane<Real> speed_;
+    Plane<Real> depth_speed_;
+    Plane<Real> arrival_time_;
+    Plane<Real> threshold_;
 };
 
 }  // namespace thalweg

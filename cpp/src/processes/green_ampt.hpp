@@ -2,13 +2,30 @@
 
 #include <cmath>
 
-namespace thalweg {
+#include "processes/exchange.hpp"
 
-/// What ponded soil takes in a time dt: Green and Ampt's dF/dt = K (1 + M/F) by the implicit
-/// midpoint rule, which is exact as F → 0, where the rate is infinite.
-inline double soil_capacity(double conductivity_dt, double suction_deficit, double soaked) {
-    const double b = soaked - (conductivity_dt / 2);
-    return std::sqrt((b * b) + (2 * conductivity_dt * (soaked + suction_deficit))) - b;
+namespace thalweg::processes {
+
+/// Green and Ampt's dF/dt = K (1 + M/F), by the implicit midpoint rule, which is exact as F → 0,
+/// where the rate is infinite. The components are K in m/s, and M, suction × deficit, in m.
+template <class Real>
+void infiltrate(const ProcessRow<Real>& row, Real* wanted) {
+    const Real* suction_deficit = row.sample(1, 1, row.scratch[1]);
+    row.sample(0, row.dt, wanted);
+    for (Index i = row.columns.begin; i < row.columns.end; ++i) {
+        const double conducted = wanted[i];
+        const double b = row.store[i] - (conducted / 2);
+        const double square = (b * b) + (2 * conducted * (row.store[i] + suction_deficit[i]));
+        wanted[i] = static_cast<Real>(-(std::sqrt(square) - b));
+    }
 }
 
-}  // namespace thalweg
+template <class Real>
+constexpr Process<Real> green_ampt{.name = "green_ampt",
+                                   .components = 2,
+                                   .store = "soaked",
+                                   .bound = only_drains,
+                                   .water = infiltrate,
+                                   .moved = count_taken};
+
+}  // namespace thalweg::processes

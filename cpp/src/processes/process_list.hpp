@@ -1,101 +1,135 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/block_mask.hpp"
-#include "core/ledger.hpp"
-#include "core/step_limit.hpp"
 #include "processes/clouds/cloud_process.hpp"
-#include "shallow_water/tracers/tracers.hpp"
-#include "thalweg/forcing/forcing.hpp"
+#include "processes/process.hpp"
 
 namespace thalweg {
 
-/// Applies a list of forcings to a strip, a row at a time, and owns the state that they build up.
-/// During a step, threads may work on different rows at once, each with its own `scratch`.
+/// A model's forcings, and the state that they build up. Each acts alone: by kind, then by its
+/// place in the list that was given. During a step, threads may work on different rows at once.
 template <class Real>
-class AppliedForcing {
+class ProcessList {
 public:
-    static constexpr Index scratch_rows = 3;
+    struct Item {
+        const Process<Real>* kind;
+        Spec spec;
+        std::size_t place;
+    };
+    struct Acting {
+        const Item* item;
+        const Sampler* strength;
+        Blend blend;
+        bool adds_water;
+        Plane<double>* store;
+    };
 
-    AppliedForcing(const Kernels<Real>& kernels, const Grid& grid, double gravity)
-        : kernels_(&kernels), gravity_(gravity), clouds_(grid) {}
+    /// The model's planes have `margin` cells round the strip. Unless it `takes_pushes`, it refuses
+    /// all but the forcings that move water.
+    ProcessList(const Strip& strip, double gravity, bool takes_pushes, Index margin = 0)
+        : strip_(strip),
+          gravity_(gravity),
+          takes_pushes_(takes_pushes),
+          margin_(margin),
+          clouds_(strip.grid) {}
 
-    /// Also takes any pressure off the bed; its halos must then be brought up to date.
-    void replace(std::vector<Forcing> forcing, const CloudKinds& clouds, double time,
-                 Water<Real>& water);
-    [[nodiscard]] bool clouds_are_due(double time) const { return time >= clouds_.next_tick(); }
-    void move_clouds(double time, const Landscape& land);
+    /// Each throws std::invalid_argument, and changes nothing, unless all the specs are sound.
+    void replace(const std::vector<Spec>& specs, const CloudKinds& clouds, double time);
+    void add(const std::vector<Spec>& specs);
 
+    /// Whether any forcing has a hook, such as `&Process<Real>::head`.
+    template <class Hook>
+    [[nodiscard]] bool uses(Hook hook) const {
+        return std::ranges::any_of(given_, [&](const auto& same) { return same.first->*hook; });
+    }
+    [[nodiscard]] bool moves_water() const {
+        return !clouds_.empty() || uses(&Process<Real>::water);
+    }
     [[nodiscard]] double next_event(double time) const;
     /// The most that the forcing can do in [from, to), to water of about this depth.
     [[nodiscard]] ForcingBounds bounds(double from, double to, double depth) const;
 
     void begin_step(double from, double to);
+    /// Those that move water in this step, and those that push it.
+    [[nodiscard]] const std::vector<Acting>& exchanging() const { return water_; }
+    [[nodiscard]] const std::vector<Acting>& pushing() const { return momentum_; }
 
-    /// Visits each forcing that moves water or pushes it in this step.
-    template <class Visit>
-    void each_acting(Visit visit) const {
-        for (const auto* list : {&water_, &momentum_}) {
-            for (const Acting& acting : *list) {
-                visit(forcing_[acting.index]);
+    /// Has the model move a `share` of the step's water in the `runs` of a row, and books it.
+    /// apply(place, columns, amounts) adds or takes what it can, and leaves that in `amounts`.
+    template <class Apply>
+    void exchange(Row<Real> row, std::span<const Span> runs, double share, Ledger& ledger,
+                  Apply apply) const {
+        for (const Acting& acting : water_) {
+            if (!acting.strength->rows().contains(row.grid_row)) {
+                continue;
+            }
+            const Process<Real>& kind = *acting.item->kind;
+            for (const Span run : runs) {
+                row.columns = run.within(whole_blocks(acting.strength->columns()));
+                if (row.columns.empty()) {
+                    continue;
+                }
+                const ProcessRow<Real> seen = seen_by(acting, row, share);
+                kind.water(seen, row.scratch[0]);
+                const Exchanged moved = apply(acting.item->place, row.columns, row.scratch[0]);
+                if (kind.moved != nullptr) {
+                    kind.moved(seen, row.scratch[0]);
+                }
+                ledger.book(row.index, kind.gains, moved.gained);
+                ledger.book(row.index, Account::losses, moved.lost);
             }
         }
     }
-
-    /// Marks the cells of a row that may gain water in this step.
-    void mark_gains(Index row, const Strip& strip, BlockMask& mask) const;
-    /// Adds and removes half of the step's water.
-    void exchange_half(Index row, const Runs& runs, Water<Real>& water, Tracers<Real>& tracers,
-                       Ledger& ledger, Plane<Real>& scratch);
-    /// Adds the head of the step's surface pressure to the bed, which keeps it well balanced.
-    void add_pressure_head(Index row, Water<Real>& water) const;
     /// The step's gain in velocity along `axis`, in `out`; null if there is none.
-    const Real* momentum_source(Axis axis, Index row, const Cells<Real>& cells, Span columns,
-                                const Strip& strip, Real* out, Plane<Real>& scratch) const;
+    const Real* momentum_source(Axis axis, Row<Real> row, Real* out) const;
+    /// Makes a row of `bed` the `unloaded` one with the head of the step's surface pressure.
+    void add_pressure_head(const Row<Real>& row, const Plane<Real>& unloaded,
+                           Plane<Real>& bed) const;
 
-    /// Water that has arrived but is too little to change the cell's depth yet.
-    [[nodiscard]] double carried(Index j, Index i) const {
-        return carry_.empty() ? 0 : carry_(j, i);
+    /// Moves the clouds that are due, over the Landscape that land() gives.
+    template <class Land>
+    void end_step(double time, Land land) {
+        if (time >= clouds_.next_tick()) {
+            clouds_.tick(time, land());
+            take_cloud_rain();
+        }
     }
-    void drop_carried(Index j, Index i);
-
-    void save(Checkpoint& state) const;
-    void restore(const Checkpoint& state, const Strip& strip);
+    void declare(State& state);
 
 private:
-    struct Acting {
-        std::size_t index = 0;
-        Blend blend;
-        bool adds_water = false;
-    };
+    template <class Visit>
+    void each(Visit visit) const;
+    [[nodiscard]] std::vector<Item> items_of(const std::vector<Spec>& specs,
+                                             std::size_t place) const;
+    void make_store(const Process<Real>& kind);
+    void take_cloud_rain();
+    [[nodiscard]] ProcessRow<Real> seen_by(const Acting& acting, const Row<Real>& row,
+                                           double share = 1) const {
+        double* store = acting.store ? acting.store->row(row.index + margin_) + margin_ : nullptr;
+        return {row, acting.item->spec, acting.blend, share * dt_, gravity_, store};
+    }
 
-    /// Lists what was given, and the clouds' rain, by kind.
-    void arrange();
-    void sample(const Acting& acting, std::size_t component, double factor, Index grid_row,
-                Span columns, Real* out) const;
-    Exchanged infiltrate(const Acting& acting, Index row, Span columns, Water<Real>& water,
-                         Plane<Real>& scratch);
-    void wind_stress(const Acting& acting, Axis axis, Index grid_row, const Cells<Real>& cells,
-                     Span columns, Real* out, Plane<Real>& scratch) const;
-
-    const Kernels<Real>* kernels_;
+    Strip strip_;
     double gravity_;
-    std::vector<Forcing> given_;
+    bool takes_pushes_;
+    Index margin_;
+    /// The kinds are in one array, so their addresses are in their order.
+    std::map<const Process<Real>*, std::vector<Item>> given_;
+    std::size_t count_ = 0;
     CloudProcess clouds_;
-    std::vector<Forcing> forcing_;
-    /// Each one's place in the list that was given.
-    std::vector<std::size_t> places_;
+    std::vector<Item> cloud_rain_;
+    std::map<std::string, Plane<double>> stores_;
+
     double dt_ = 0;
     std::vector<Acting> water_;
     std::vector<Acting> momentum_;
-    std::vector<Acting> pressure_;
+    std::vector<Acting> heads_;
     /// The rows that bear a pressure in this step, and those that may have in the last.
     Span loaded_rows_;
     Span stale_rows_;
-    Plane<Real> carry_;
-    /// Green and Ampt's cumulative infiltration.
-    Plane<double> soaked_;
 };
 
 }  // namespace thalweg

@@ -1,20 +1,12 @@
+#include "thalweg/forcing/sampler.hpp"
+
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
-
-#include "thalweg/forcing/forcing.hpp"
 
 namespace thalweg {
 
 namespace {
-
-std::size_t components_of(ForcingKind kind) {
-    if (kind == ForcingKind::wind) {
-        return 3;
-    }
-    return kind == ForcingKind::force || kind == ForcingKind::green_ampt ? 2 : 1;
-}
 
 struct Range {
     double low = never;
@@ -57,9 +49,9 @@ void add_product(double scale, const double* a, const double* b, Index count, Re
 
 }  // namespace
 
-Forcing::Forcing(ForcingKind kind, const Grid& grid, Schedule schedule, SharedArray<4> values,
-                 Pattern where, const std::shared_ptr<Communicator>& communicator)
-    : kind_(kind),
+Sampler::Sampler(const Grid& grid, Schedule schedule, SharedArray<4> values, Pattern where,
+                 std::size_t weighted, Communicator& communicator)
+    : weighted_(weighted),
       schedule_(std::move(schedule)),
       values_(std::move(values)),
       where_(std::move(where)),
@@ -68,19 +60,10 @@ Forcing::Forcing(ForcingKind kind, const Grid& grid, Schedule schedule, SharedAr
     const auto& shape = values_->shape();
     schedule_.check(shape[0]);
     check_fit(grid, shape[2], shape[3], where_);
-    if (shape[1] != components_of(kind)) {
-        throw std::invalid_argument("a forcing has the wrong number of components");
-    }
-    find_bounds(rows_.size() == grid.rows && columns_.size() == grid.columns, *communicator);
+    find_bounds(rows_.size() == grid.rows && columns_.size() == grid.columns, communicator);
 }
 
-bool Forcing::is_weighted(std::size_t component) const {
-    // A soil's suction and a drag coefficient are properties, not strengths.
-    const bool has_property = kind_ == ForcingKind::green_ampt || kind_ == ForcingKind::wind;
-    return !has_property || component + 1 < components_of(kind_);
-}
-
-void Forcing::find_bounds(bool covers_grid, Communicator& communicator) {
+void Sampler::find_bounds(bool covers_grid, Communicator& communicator) {
     Range weights = where_.weights
                         ? range_of(where_.weights->data(), where_.weights->size(), communicator)
                         : Range{.low = 1, .high = 1};
@@ -90,8 +73,7 @@ void Forcing::find_bounds(bool covers_grid, Communicator& communicator) {
     const auto& shape = values_->shape();
     for (std::size_t knot = 0; knot < shape[0]; ++knot) {
         Range strength;
-        for (std::size_t component = 0; component < shape[1] && is_weighted(component);
-             ++component) {
+        for (std::size_t component = 0; component < std::min(shape[1], weighted_); ++component) {
             const Range values =
                 range_of(&(*values_)(knot, component, 0, 0), shape[2] * shape[3], communicator);
             for (const double weight : {weights.low, weights.high}) {
@@ -106,32 +88,32 @@ void Forcing::find_bounds(bool covers_grid, Communicator& communicator) {
     }
 }
 
-double Forcing::highest(double from, double to) const {
+double Sampler::highest(double from, double to) const {
     return schedule_.highest(highest_, from, to);
 }
 
-double Forcing::lowest(double from, double to) const {
+double Sampler::lowest(double from, double to) const {
     return -schedule_.highest(negated_lowest_, from, to);
 }
 
-double Forcing::magnitude(double from, double to) const {
+double Sampler::magnitude(double from, double to) const {
     return schedule_.highest(magnitude_, from, to);
 }
 
-double Forcing::spread(double from, double to) const {
+double Sampler::spread(double from, double to) const {
     return schedule_.highest(spread_, from, to);
 }
 
 template <class Real>
-void Forcing::add_row(const Blend& blend, std::size_t component, double factor, Index row,
+void Sampler::add_row(const Blend& blend, std::size_t component, double factor, Index row,
                       Span columns, Real* out) const {
     columns = columns.within(columns_);
     if (!rows_.contains(row) || columns.empty()) {
         return;
     }
-    const double* weights = is_weighted(component) ? where_.from(row, columns.begin) : nullptr;
+    const double* weights = component < weighted_ ? where_.from(row, columns.begin) : nullptr;
     const auto& values = *values_;
-    if (values.shape()[2] * values.shape()[3] == 1) {
+    if (is_uniform()) {
         double mean = 0;
         for (const auto [knot, weight] : blend) {
             mean += weight * values(knot, component, 0, 0);
@@ -146,7 +128,7 @@ void Forcing::add_row(const Blend& blend, std::size_t component, double factor, 
     }
 }
 
-template void Forcing::add_row(const Blend&, std::size_t, double, Index, Span, float*) const;
-template void Forcing::add_row(const Blend&, std::size_t, double, Index, Span, double*) const;
+template void Sampler::add_row(const Blend&, std::size_t, double, Index, Span, float*) const;
+template void Sampler::add_row(const Blend&, std::size_t, double, Index, Span, double*) const;
 
 }  // namespace thalweg

@@ -57,6 +57,9 @@ template <class Real>
 void BodiesInWater<Real>::add(const std::vector<Body>& bodies, Water<Real>& water,
                               const Clock& clock) {
     const Strip& strip = water.strip;
+    if (bodies.empty()) {
+        return;
+    }
     if (strip.grid.dimensions != 2 || strip.rows() != strip.grid.rows) {
         throw std::invalid_argument("bodies need a 2-D grid, all of it on one rank");
     }
@@ -70,7 +73,7 @@ void BodiesInWater<Real>::add(const std::vector<Body>& bodies, Water<Real>& wate
     }
     if (water.displaced.empty()) {
         water.displaced = Plane<Real>(strip);
-        scratch_ = Plane<Real>(AppliedForcing<Real>::scratch_rows + 1, strip.columns());
+        scratch_ = Plane<Real>(process_scratch_rows + 1, strip.columns());
     }
     if (water.unloaded_bed.empty()) {
         water.unloaded_bed = water.bed;
@@ -118,32 +121,28 @@ Ambient BodiesInWater<Real>::sense(const RigidBody& rigid, const Water<Real>& wa
 
 /// The step's gain in the water's velocity from forcing, at a place.
 template <class Real>
-Vec3 BodiesInWater<Real>::pushed(Vec3 place, Water<Real>& water,
-                                 const AppliedForcing<Real>& forcing) {
+Vec3 BodiesInWater<Real>::pushed(Vec3 place, const StepContext<Real>& step) {
     if (!ground_.holds(place)) {
         return {};
     }
     const Index j = ground_.own_row(ground_.row_at(place.y));
     const Index i = ground_.own_column(ground_.column_at(place.x));
-    Cells<Real> cells = water.cells(j);
+    Row<Real> row{
+        j, j, {i, i + 1}, step.water.cells(j), {scratch_.row(1), scratch_.row(2), scratch_.row(3)}};
     const auto gain = [&](Axis axis) -> double {
-        Real* out = scratch_.row(AppliedForcing<Real>::scratch_rows);
-        return forcing.momentum_source(axis, j, cells, {i, i + 1}, water.strip, out, scratch_)
-                   ? out[i]
-                   : 0;
+        return step.processes.momentum_source(axis, row, scratch_.row(0)) ? scratch_(0, i) : 0;
     };
     const double east = gain(Axis::x);
-    std::swap(cells.u, cells.v);
+    std::swap(row.cells.u, row.cells.v);
     return {east, gain(Axis::y), 0};
 }
 
 template <class Real>
-void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& boundaries,
-                                    const AppliedForcing<Real>& forcing, const Clock& clock,
-                                    double end, double allowed, Team& team) {
+void BodiesInWater<Real>::take_step(const StepContext<Real>& step, const Clock& clock,
+                                    double allowed, Team& team) {
     const FlushDenormals flush;
-    const double dt = end - clock.time;
-    for (const OpenFace& open : boundaries.faces()) {
+    Water<Real>& water = step.water;
+    for (const OpenFace& open : step.boundaries.faces()) {
         if (water.strip.owns(open.face.row)) {
             ground_.set_open(open.face, open.is_open());
         }
@@ -159,9 +158,9 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
         }
     });
     for (RigidBody& rigid : bodies) {
-        rigid.water.acceleration += (1 / dt) * pushed(rigid.state.motion.position, water, forcing);
+        rigid.water.acceleration += (1 / step.dt) * pushed(rigid.state.motion.position, step);
     }
-    bodies_.advance(ground_, clock.time, end);
+    bodies_.advance(ground_, clock.time, step.end);
     check(clock.time);
 
     // The water's step feels the mean of the bodies' old and new places.
@@ -169,7 +168,8 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
         water.bed(j, i) = water.unloaded_bed(j, i);
     }
     for (Index row = 0; row < water.strip.rows(); ++row) {
-        forcing.add_pressure_head(row, water);
+        step.processes.add_pressure_head({row, row, {0, water.strip.columns()}}, water.unloaded_bed,
+                                         water.bed);
     }
     for (const auto [j, i] : occupied_) {
         water.bed(j, i) += std::exchange(water.displaced(j, i), Real{0}) / 2;
@@ -178,10 +178,10 @@ void BodiesInWater<Real>::take_step(Water<Real>& water, const OpenFaces<Real>& b
     occupied_.clear();
     for (RigidBody& rigid : bodies_.all()) {
         rigid.extrapolate(lead * allowed);
-        displace(rigid, water, dt);
+        displace(rigid, water, step.dt);
     }
     loaded_.insert(loaded_.end(), occupied_.begin(), occupied_.end());
-    tracks_.record(bodies, clock.steps + 1, end);
+    tracks_.record(bodies, clock.steps + 1, step.end);
 }
 
 template <class Real>
@@ -232,31 +232,28 @@ std::vector<BodyState> BodiesInWater<Real>::states() const {
 }
 
 template <class Real>
-void BodiesInWater<Real>::save(Checkpoint& state, const Water<Real>& water) const {
-    if (!empty()) {
-        state["bodies"] = bodies_.saved();
-        state["tracks"] = tracks_.rows();
-        state["track_stride"] = {tracks_.stride()};
-        water.displaced.save(state, "displaced");
-    }
-}
-
-template <class Real>
-void BodiesInWater<Real>::restore(const Checkpoint& state, Water<Real>& water) {
+void BodiesInWater<Real>::declare(State& state, const Water<Real>& water) {
     if (empty()) {
         return;
     }
-    bodies_.restore(
-        checkpoint_entry(state, "bodies", RigidBodies::saved_width * bodies_.all().size()));
+    const std::size_t size = RigidBodies::saved_width * bodies_.all().size();
+    state.add(
+        "bodies", EntryLayout::replicated, 1, [&] { return bodies_.saved(); },
+        [&](const auto&) { bodies_.restore(checkpoint_entry(*state.restoring, "bodies", size)); });
+    double stride = tracks_.stride();
+    state.add("track_stride", {&stride});
+    state.add(
+        "tracks", EntryLayout::replicated, track_width, [&] { return tracks_.rows(); },
+        [&](const auto& rows) { tracks_.restore(rows, stride); });
+    if (state.restoring == nullptr) {
+        return;
+    }
     for (const RigidBody& rigid : bodies_.all()) {
         const auto& [motion, displacement, has_left] = rigid.state;
         if (!has_left && !rigid.is_guided() && !ground_.holds(motion.position)) {
             throw std::invalid_argument("the checkpoint has a body outside the domain");
         }
     }
-    tracks_.restore(checkpoint_table(state, "tracks", track_width),
-                    checkpoint_entry(state, "track_stride", 1)[0]);
-    water.displaced.restore(state, "displaced");
     occupied_.clear();
     water.strip.each_cell([&](Index j, Index i) {
         if (water.displaced(j, i) != 0) {

@@ -8,9 +8,7 @@
 #include <vector>
 
 #include "bodies/tracks.hpp"
-#include "boundaries/open_faces.hpp"
-#include "processes/process_list.hpp"
-#include "thalweg/shallow_water/shallow_water.hpp"
+#include "shallow_water/step_context.hpp"
 
 namespace thalweg {
 
@@ -29,25 +27,22 @@ public:
     void follow_ground(const Water<Real>& water);
 
     [[nodiscard]] double longest_step(double reach) const { return bodies_.longest_step(reach); }
-    /// Moves the bodies to `end`, drags the water, and loads its bed with them and with any surface
-    /// pressure. `allowed` is the length of an unshortened step.
-    void take_step(Water<Real>& water, const OpenFaces<Real>& boundaries,
-                   const AppliedForcing<Real>& forcing, const Clock& clock, double end,
-                   double allowed, Team& team);
+    /// Moves the bodies through the step, drags the water, and loads its bed with them and with any
+    /// surface pressure. `allowed` is the length of an unshortened step.
+    void take_step(const StepContext<Real>& step, const Clock& clock, double allowed, Team& team);
     /// Throws SimulationError if a body's motion is no longer finite.
     void check(double time) const { bodies_.check(time); }
 
     [[nodiscard]] std::vector<BodyState> states() const;
     [[nodiscard]] const std::vector<double>& tracks() const { return tracks_.rows(); }
 
-    void save(Checkpoint& state, const Water<Real>& water) const;
-    void restore(const Checkpoint& state, Water<Real>& water);
+    void declare(State& state, const Water<Real>& water);
 
 private:
     using Cell = Gauges::Cell;
 
     [[nodiscard]] Ambient sense(const RigidBody& rigid, const Water<Real>& water) const;
-    [[nodiscard]] Vec3 pushed(Vec3 place, Water<Real>& water, const AppliedForcing<Real>& forcing);
+    [[nodiscard]] Vec3 pushed(Vec3 place, const StepContext<Real>& step);
     void displace(RigidBody& rigid, Water<Real>& water, double dt);
 
     double gravity_;

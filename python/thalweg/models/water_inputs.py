@@ -51,15 +51,8 @@ class Settings:
             as_max_step(max_step),
         )
 
-    def for_core(self, instruction_set: str) -> _core.ShallowWaterSettings:
-        return _core.ShallowWaterSettings(
-            getattr(_core.Scheme, self.scheme),
-            self.dtype == "float32",
-            self.gravity,
-            self.cfl,
-            self.max_step or math.inf,
-            instruction_set,
-        )
+    def for_core(self) -> tuple[bool, float, float, float]:
+        return self.dtype == "float32", self.gravity, self.cfl, self.max_step or math.inf
 
     def require_conservation(self, things: str) -> None:
         if self.scheme == "cir":

@@ -1,7 +1,7 @@
 """What the models with a depth of water share: its forcing, its boundaries and its budget."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
@@ -18,7 +18,7 @@ from thalweg.models.placing.boundaries import (
     rules_of,
 )
 from thalweg.models.placing.clouds import place_clouds
-from thalweg.models.placing.forcing import as_forcing, place_forcing
+from thalweg.models.placing.forcing import as_forcing
 from thalweg.models.placing.placement import Placement
 from thalweg.models.series_watch import SeriesWatch
 from thalweg.scene.action import Action
@@ -29,7 +29,7 @@ from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
 
 WaterCoreT = TypeVar("WaterCoreT", bound="_core.ShallowWater | _core.PipeErosion")
-Placed = _core.Forcing | _core.Clouds | None
+Placed = _core.Spec | _core.Clouds | None
 
 
 class WaterModel(Model[WaterCoreT, FrameT]):
@@ -40,8 +40,9 @@ class WaterModel(Model[WaterCoreT, FrameT]):
         super().__init__(terrain, threads, start_date)
         self._series_watch = SeriesWatch(self._start_date)
         self._boundaries: CheckedBoundaries = Wall()
-        self._forcing: tuple[Forcing, ...] = ()
+        self._forcing: list[Forcing] = []
         self._placed_forcing: list[Placed] = []
+        self._spec_count = 0
 
     @abstractmethod
     def _is_dry(self) -> bool: ...
@@ -61,23 +62,27 @@ class WaterModel(Model[WaterCoreT, FrameT]):
         require_friction(boundaries, self._manning, self._terrain._whole)
         placed = place_boundaries(boundaries, self._placement)
         with self._editing_inputs(self._forcing, boundaries) as core:
-            core.set_boundaries(placed)
+            core.set_conditions(*placed)
             self._boundaries = boundaries
 
     def _editing_inputs(
-        self, forcing: tuple[Forcing, ...], boundaries: CheckedBoundaries
+        self, forcing: Sequence[Forcing], boundaries: CheckedBoundaries | None
     ) -> AbstractContextManager[WaterCoreT]:
-        """The core, to be given these."""
+        """The core, to be given these; without `boundaries`, to have the forcing added."""
         return self._editing()
 
     @property
     def forcing(self) -> tuple[Forcing, ...]:
         """The forcings. Their `start` is on the model's clock; `add` starts one now."""
-        return self._forcing
+        return tuple(self._forcing)
 
     @forcing.setter
     def forcing(self, value: Iterable[Forcing] | Forcing) -> None:
         forcing = as_forcing(value)
+        self._warn_if_over(forcing)
+        self._set_forcing(forcing)
+
+    def _warn_if_over(self, forcing: Sequence[Forcing]) -> None:
         now = self._edit_time
         for item in forcing:
             if item._is_over(now, self._start_date) and item not in self._forcing:
@@ -85,7 +90,6 @@ class WaterModel(Model[WaterCoreT, FrameT]):
                     f"{item!r} is over already, at t = {now:g} s: start= is on the model's "
                     "clock, and add() starts a forcing now"
                 )
-        self._set_forcing(forcing)
 
     @exclusive
     def add(self, forcing: Forcing) -> None:
@@ -95,23 +99,32 @@ class WaterModel(Model[WaterCoreT, FrameT]):
     def _add(self, items: tuple[Forcing, ...]) -> None:
         now = self._edit_time
         added = [item._replace(start=now) if item.start is None else item for item in items]
-        self.forcing = (*self._forcing, *added)
+        self._warn_if_over(added)
+        if any(isinstance(item, Clouds) for item in added):
+            self._set_forcing([*self._forcing, *added])
+        else:
+            placed = [self._place(item) for item in added]
+            specs = [item for item in placed if isinstance(item, _core.Spec)]
+            with self._editing_inputs(added, None) as core:
+                core.add_processes(specs)
+                self._forcing += added
+                self._placed_forcing += placed
+                self._spec_count += len(specs)
         self._series_watch.warn_if_begun([item for item in items if item.start is None], now)
 
     def _place(self, forcing: Forcing) -> Placed:
         if isinstance(forcing, Clouds):
             return place_clouds(forcing, self._placement, self._seed)
-        return place_forcing(forcing, self._placement)
+        return self._placement.spec(forcing)
 
-    def _set_forcing(self, forcing: tuple[Forcing, ...]) -> None:
+    def _set_forcing(self, forcing: Sequence[Forcing]) -> None:
         known = dict(zip(map(id, self._forcing), self._placed_forcing, strict=True))
         placed = [known.get(id(item)) or self._place(item) for item in forcing]
+        specs = [item for item in placed if isinstance(item, _core.Spec)]
         with self._editing_inputs(forcing, self._boundaries) as core:
-            core.set_forcing(
-                [item for item in placed if isinstance(item, _core.Forcing)],
-                [item for item in placed if isinstance(item, _core.Clouds)],
-            )
-            self._forcing, self._placed_forcing = forcing, placed
+            core.set_processes(specs, [item for item in placed if isinstance(item, _core.Clouds)])
+            self._forcing, self._placed_forcing = list(forcing), placed
+            self._spec_count = len(specs)
 
     def _actions(self) -> list[Action]:
         rules = rules_of(self._boundaries, len(self._terrain.shape))

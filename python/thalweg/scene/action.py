@@ -13,6 +13,7 @@ from thalweg.scene.data import SceneData
 from thalweg.scene.dates import Duration, Moment, as_duration, as_moment, on_clock
 from thalweg.scene.regions import Region
 from thalweg.scene.series import Series
+from thalweg.scene.spec import Site, Spec
 
 #: A number, a map or a `Series`; for a vector, also `(x, y)`.
 Strength = Any
@@ -34,6 +35,9 @@ class Action(SceneData):
         if self.duration is not None:
             self._set(duration=as_duration("duration", self.duration))
         self._set(where=_as_place(self.where))
+
+    def _spec(self, on: Site) -> Spec:
+        raise TypeError(f"this model cannot apply {self!r}")
 
     def _window(self, start_date: datetime | None) -> tuple[float, float]:
         """When it starts and ends, in seconds."""

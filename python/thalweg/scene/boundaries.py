@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from thalweg import checks
 from thalweg.scene.action import Action, Carrier, Strength
+from thalweg.scene.spec import Site, Spec
 
 
 class Boundary(Action):
@@ -22,6 +25,9 @@ Boundaries = Boundary | Sequence[Boundary] | Mapping[str, Boundary | Sequence[Bo
 class Wall(Boundary):
     """Nothing passes, and waves reflect."""
 
+    def _spec(self, on: Site) -> Spec:
+        return Spec("wall", np.zeros((1, 1, 1, 1)))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Periodic(Boundary):
@@ -35,6 +41,9 @@ class Periodic(Boundary):
 @dataclass(frozen=True, eq=False, repr=False)
 class Absorbing(Boundary, Carrier):
     """The open sea: waves leave, and the water outside stays as the edge cells began."""
+
+    def _spec(self, on: Site) -> Spec:
+        return Spec("absorbing", np.zeros((1, 1, 1, 1)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +60,9 @@ class Outflow(Boundary):
         if self.slope is not None:
             self._set(slope=checks.positive("slope", self.slope))
 
+    def _spec(self, on: Site) -> Spec:
+        return Spec("outflow", np.full((1, 1, 1, 1), self.slope or 0.0))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Level(Boundary, Carrier):
@@ -61,6 +73,9 @@ class Level(Boundary, Carrier):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_strength("value", "m")
+
+    def _spec(self, on: Site) -> Spec:
+        return Spec("level", on.values(self, "value"), self.value, holds=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,6 +91,9 @@ class Wave(Boundary, Carrier):
         super().__post_init__()
         self._check_strength("level", "m")
 
+    def _spec(self, on: Site) -> Spec:
+        return Spec("wave", on.values(self, "level"), self.level, holds=True)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Discharge(Boundary, Carrier):
@@ -86,3 +104,9 @@ class Discharge(Boundary, Carrier):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_strength("m3_per_s", "m3/s", least=0)
+
+    def _spec(self, on: Site) -> Spec:
+        values = on.values(self, "m3_per_s")
+        if values[0].size > 1:
+            raise ValueError("Discharge is a total, not a map; to share it, pass a map as where=")
+        return Spec("discharge", values, self.m3_per_s)

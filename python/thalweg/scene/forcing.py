@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from thalweg import checks
 from thalweg.scene.action import Action, Carrier, Strength
+from thalweg.scene.spec import MM_PER_HOUR, Site, Spec, joined
+
+_EARTH_SPIN = 7.2921159e-5  # rad/s
 
 
 class Forcing(Action):
@@ -20,6 +25,10 @@ class Force(Forcing):
         super().__post_init__()
         self._check_strength("acceleration", "m/s2", vector=True)
 
+    def _spec(self, on: Site) -> Spec:
+        values = on.values(self, "acceleration", vector=True)
+        return Spec("force", values, self.acceleration, weighted=2, signed=True)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pressure(Forcing):
@@ -31,6 +40,9 @@ class Pressure(Forcing):
         super().__post_init__()
         self._check_strength("pascals", "Pa")
 
+    def _spec(self, on: Site) -> Spec:
+        return Spec("pressure", on.values(self, "pascals"), self.pascals, signed=True)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _DepthRate(Forcing):
@@ -39,6 +51,10 @@ class _DepthRate(Forcing):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_strength("mm_per_hour", "mm/h", least=0, stepwise=True)
+
+    def _spec(self, on: Site) -> Spec:
+        kind = "rain" if isinstance(self, Rain) else "loss"
+        return Spec(kind, on.values(self, "mm_per_hour") / MM_PER_HOUR, self.mm_per_hour)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +75,9 @@ class Source(Forcing, Carrier):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_strength("m3_per_s", "m3/s")
+
+    def _spec(self, on: Site) -> Spec:
+        return Spec("source", on.values(self, "m3_per_s"), self.m3_per_s, volumes=True)
 
 
 class Infiltration(_DepthRate):
@@ -88,6 +107,11 @@ class GreenAmpt(Forcing):
         self._check_strength("suction_mm", None, least=0)
         self._check_strength("deficit", None, least=0, most=1)
 
+    def _spec(self, on: Site) -> Spec:
+        conductivity = on.values(self, "conductivity_mm_per_hour") / MM_PER_HOUR
+        suction = on.values(self, "suction_mm") / 1000
+        return Spec("green_ampt", joined(conductivity, suction * on.values(self, "deficit")))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Wind(Forcing):
@@ -106,6 +130,11 @@ class Wind(Forcing):
         if self.drag is not None:
             self._set(drag=checks.positive("drag", self.drag))
 
+    def _spec(self, on: Site) -> Spec:
+        velocity = on.values(self, "velocity", vector=True)
+        values = joined(velocity[:, :1], velocity[:, 1:], self.drag or 0.0)
+        return Spec("wind", values, self.velocity, weighted=2, signed=True)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Coriolis(Forcing):
@@ -116,3 +145,9 @@ class Coriolis(Forcing):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_strength("latitude", "degrees", least=-90, most=90)
+
+    def _spec(self, on: Site) -> Spec:
+        if on.ndim == 1:
+            raise ValueError("Coriolis turns the flow sideways, so it needs a 2-D terrain")
+        latitude = np.radians(on.values(self, "latitude"))
+        return Spec("coriolis", 2 * _EARTH_SPIN * np.sin(latitude), self.latitude)

@@ -5,10 +5,14 @@
 #include <memory>
 #include <stdexcept>
 
+#include "thalweg/core/array.hpp"
 #include "thalweg/core/communicator.hpp"
+#include "thalweg/core/field_info.hpp"
+#include "thalweg/core/spec.hpp"
 
 namespace thalweg {
 
+class State;
 class Team;
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
@@ -49,6 +53,17 @@ public:
     /// The length of the step that `advance` would take next, with no `until` to shorten it.
     [[nodiscard]] double next_step() const;
 
+    [[nodiscard]] ModelDescription describe() const;
+    /// A field that `describe` lists, for this rank's strip, with NaN outside the domain.
+    void read_field(const std::string& name, std::span<double> out) const;
+
+    /// Forcing and boundaries by name. Each throws std::invalid_argument, and changes nothing, for
+    /// a kind that the model cannot apply.
+    virtual void set_processes(const std::vector<Spec>& specs,
+                               const std::vector<std::shared_ptr<Clouds>>& clouds);
+    virtual void add_processes(const std::vector<Spec>& specs);
+    virtual void set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y);
+
 protected:
     explicit Model(std::shared_ptr<Communicator> communicator);
     Model(const Model&) = default;
@@ -69,7 +84,15 @@ protected:
     /// Sets the clock from that entry, and returns its `step_ceiling`.
     double restore_clock(std::span<const double> saved);
 
+    /// Lists what the model keeps and shows. It changes nothing, unless the state is restoring.
+    virtual void declare(State& /*state*/) {}
+    void declare_clock(State& state, double& step_ceiling);
+    [[nodiscard]] Checkpoint saved_state(const std::string& without = {}) const;
+    void restore_state(const Checkpoint& checkpoint);
+
 private:
+    State declared(State state) const;
+
     std::shared_ptr<Communicator> communicator_;
     Clock clock_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -42,10 +43,14 @@ public:
     virtual void set_boundaries(Boundaries boundaries) = 0;
 
     /// Row after row, with NaN outside the domain.
-    virtual void read(ErosionField field, std::span<double> out) const = 0;
+    virtual void read(ErosionField field, std::span<double> out) const {
+        constexpr std::array names{"bed", "soil_depth", "depth",     "u",
+                                   "v",   "sediment",   "mean_depth"};
+        read_field(names.at(static_cast<std::size_t>(field)), out);
+    }
     [[nodiscard]] virtual SoilFlows soil_flows() const = 0;
 
-    [[nodiscard]] virtual Checkpoint checkpoint() const = 0;
+    [[nodiscard]] virtual Checkpoint checkpoint() const { return saved_state(); }
     virtual void restore(const Checkpoint& state) = 0;
 
 protected:

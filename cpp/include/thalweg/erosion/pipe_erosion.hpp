@@ -48,7 +48,9 @@ public:
 
     virtual void set_depth(CellValues depth) = 0;
     /// Throws std::invalid_argument for a forcing that pushes the water.
-    virtual void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) = 0;
+    virtual void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) {
+        set_processes(specs_of(forcing), clouds);
+    }
     /// Starts the budget from the water that is there now.
     virtual void open_budget() = 0;
     [[nodiscard]] virtual Budget budget() const = 0;

@@ -41,6 +41,7 @@ struct Boundaries {
 
 /// Throws std::invalid_argument unless every rule fits the grid.
 void check_rules(const Grid& grid, const Boundaries& boundaries);
+std::vector<Spec> specs_of(const Grid& grid, const std::vector<BoundaryRule>& rules);
 
 /// The strip's cells, as its row × columns + column, that have a face on the `nodata` side.
 std::vector<Index> cells_beside_exterior(

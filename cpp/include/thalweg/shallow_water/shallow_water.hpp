@@ -19,6 +19,7 @@
 #include "thalweg/forcing/boundary.hpp"
 #include "thalweg/forcing/clouds.hpp"
 #include "thalweg/forcing/forcing.hpp"
+#include "thalweg/observers/gauges.hpp"
 #include "thalweg/shallow_water/tracer.hpp"
 
 namespace thalweg {
@@ -52,21 +53,6 @@ enum class Field : std::uint8_t {
     arrival_time,
 };
 
-/// A point gauge records depth, u, v and level in a cell. A section records the discharge out
-/// through its faces, each times its sign. A rank may leave out the faces of other strips.
-struct Gauges {
-    struct Cell {
-        Index row = 0;
-        Index column = 0;
-    };
-    struct Crossing {
-        Face face;
-        int sign = 1;
-    };
-    std::vector<Cell> points;
-    std::vector<std::vector<Crossing>> sections;
-};
-
 /// Cell values passed in and out cover this rank's strip; patterns and faces use the whole grid's
 /// indices. A NaN bed marks a cell outside the domain.
 class ShallowWater : public Model {
@@ -74,6 +60,11 @@ public:
     /// A dry, frictionless model with walls all round.
     static std::unique_ptr<ShallowWater> create(
         const Grid& grid, CellValues bed, const ShallowWaterSettings& settings = {},
+        std::shared_ptr<Communicator> communicator = std::make_shared<Communicator>());
+    /// The same, with a scheme by its name in place of that in `settings`.
+    static std::unique_ptr<ShallowWater> with_scheme(
+        const std::string& scheme, const Grid& grid, CellValues bed,
+        const ShallowWaterSettings& settings = {},
         std::shared_ptr<Communicator> communicator = std::make_shared<Communicator>());
 
     /// A copy that steps to the same bits and records nothing.
@@ -89,7 +80,9 @@ public:
     /// The sea beyond open boundaries stays as the edge cells began. This brings it to their
     /// present level.
     virtual void level_open_sea() = 0;
-    virtual void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) = 0;
+    virtual void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) {
+        set_processes(specs_of(forcing), clouds);
+    }
     void set_forcing(std::vector<Forcing> forcing) { set_forcing(std::move(forcing), {}); }
     /// Starts the budgets afresh from the water and the tracers that are there now.
     virtual void open_budget() = 0;
@@ -100,6 +93,10 @@ public:
     virtual void set_concentration(std::size_t tracer, CellValues concentration) = 0;
     /// They refer to the lists last given to `set_forcing` and `set_boundaries`.
     virtual void set_tracer_inputs(TracerInputs inputs) = 0;
+    /// Adds to those, as after `add_processes`.
+    virtual void add_tracer_inputs(const TracerInputs& /*inputs*/) {
+        throw std::invalid_argument("this model can only have its tracer inputs set");
+    }
     /// Releases all of it now, whatever its times.
     virtual void spill(const Spill& spill) = 0;
     virtual void read_tracer(std::size_t tracer, std::span<double> out) const = 0;
@@ -126,15 +123,11 @@ public:
     /// A row a sample: the time, four values for each point, then one for each section.
     [[nodiscard]] virtual const std::vector<double>& gauge_table() const = 0;
 
-    [[nodiscard]] virtual Checkpoint checkpoint() const = 0;
+    [[nodiscard]] virtual Checkpoint checkpoint() const { return saved_state(); }
     /// Set the scene first. Throws std::invalid_argument if `state` does not fit it.
     virtual void restore(const Checkpoint& state) = 0;
     /// All but the entry "gauges", which is `gauge_table()` and grows with every step.
-    [[nodiscard]] virtual Checkpoint checkpoint_without_gauges() const {
-        Checkpoint state = checkpoint();
-        state.erase("gauges");
-        return state;
-    }
+    [[nodiscard]] Checkpoint checkpoint_without_gauges() const { return saved_state("gauges"); }
 
 protected:
     using Model::Model;

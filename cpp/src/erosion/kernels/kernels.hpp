@@ -3,9 +3,8 @@
 #pragma once
 
 #include <array>
-#include <type_traits>
 
-#include "thalweg/core/grid.hpp"
+#include "core/views.hpp"
 
 namespace thalweg::erosion {
 
@@ -95,11 +94,6 @@ struct SlipRules {
     double most;
 };
 
-struct Moved {
-    double gained = 0;
-    double lost = 0;
-};
-
 /// The rows of each array run from the south: the one before, the row itself, the one after.
 struct Kernels {
     void (*prepare)(const PipeRules& rules, const PipeRow& row, const double* drag,
@@ -115,16 +109,11 @@ struct Kernels {
                   const GroundRow& ground, Index width);
     /// Adds `amounts` inside the domain, as far as there is water to take, and leaves in it what
     /// was done.
-    Moved (*exchange)(double* depth, const double* rock, double* amounts, Span columns);
+    Exchanged (*exchange)(double* depth, const double* rock, double* amounts, Span columns);
     /// The fastest signal in the water or the bed, in m/s; infinite if the row has a fault.
     double (*wave_speed)(const PipeRules& rules, const PipeRow& row, Index width);
     void (*slip)(const SlipRules& rules, const std::array<SlipRow, 3>& rows, double* bed,
                  Index width);
 };
-
-const Kernels& sse2_kernels(std::type_identity<Kernels> /*table*/);
-const Kernels& avx2_kernels(std::type_identity<Kernels> /*table*/);
-const Kernels& avx512_kernels(std::type_identity<Kernels> /*table*/);
-const Kernels& neon_kernels(std::type_identity<Kernels> /*table*/);
 
 }  // namespace thalweg::erosion

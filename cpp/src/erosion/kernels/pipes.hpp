@@ -242,7 +242,7 @@ void advect(const PipeRow& state, const std::array<PipeWork, 3>& rows, Index wid
 }
 
 template <class V>
-Moved exchange(double* depth, const double* rock, double* amounts, Span columns) {
+Exchanged exchange(double* depth, const double* rock, double* amounts, Span columns) {
     V gained = constant<V>(0);
     V lost = constant<V>(0);
     for (Index i = simd::vector_start<V>(columns.begin); i < columns.end; i += lanes<V>) {

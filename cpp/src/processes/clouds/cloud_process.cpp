@@ -123,7 +123,7 @@ void CloudProcess::tick(double time, const Landscape& land) {
         if (layer.next_tick() <= time) {
             drift(layer, time);
             form(layer, land);
-            rain(layer, land);
+            precipitate(layer, land);
             ++layer.ticks;
         }
     }
@@ -181,7 +181,7 @@ void CloudProcess::form(CloudLayer& layer, const Landscape& land) const {
     }
 }
 
-void CloudProcess::rain(CloudLayer& layer, const Landscape& land) const {
+void CloudProcess::precipitate(CloudLayer& layer, const Landscape& land) const {
     const Clouds& kind = *layer.kind;
     layer.rain = nullptr;
     if (layer.clouds.empty()) {
@@ -235,60 +235,61 @@ void CloudProcess::rain(CloudLayer& layer, const Landscape& land) const {
     }
 }
 
-std::vector<Forcing> CloudProcess::with_rain(std::vector<Forcing> others) const {
+std::vector<Spec> CloudProcess::rain() const {
+    std::vector<Spec> specs;
     for (const CloudLayer& layer : layers_) {
         if (layer.rain) {
-            others.emplace_back(ForcingKind::rain, grid_,
-                                Schedule{.end = layer.kind->wind.schedule().end}, layer.rain,
-                                layer.kind->where, layer.kind->communicator);
+            const Clouds& kind = *layer.kind;
+            specs.push_back(
+                {"rain", std::make_shared<Sampler>(grid_, Schedule{.end = kind.wind.schedule().end},
+                                                   layer.rain, kind.where, 1, *kind.communicator)});
         }
     }
-    return others;
+    return specs;
 }
 
-void CloudProcess::save(Checkpoint& state) const {
-    for (std::size_t k = 0; k < layers_.size(); ++k) {
-        const CloudLayer& layer = layers_[k];
-        const std::string name = "clouds_" + std::to_string(k);
-        state[name + "_clock"] = {layer.began, layer.ticks};
-        auto& table = state[name];
-        for (const Cloud& cloud : layer.clouds) {
-            table.insert(table.end(), {cloud.x, cloud.y, cloud.base, cloud.water, cloud.age});
-        }
-        if (layer.rain) {
-            const Span owned = layer.kind->communicator->own_rows(grid_.rows);
-            const double* first = &(*layer.rain)(0, 0, layer.kind->where.map_row(owned.begin), 0);
-            state[name + "_rain"].assign(first, first + (owned.size() * grid_.columns));
-        }
-    }
-}
-
-void CloudProcess::restore(const Checkpoint& state) {
-    const auto finite = [](double value) { return std::isfinite(value); };
+void CloudProcess::declare(State& state) {
     for (std::size_t k = 0; k < layers_.size(); ++k) {
         CloudLayer& layer = layers_[k];
         const std::string name = "clouds_" + std::to_string(k);
-        const auto& clock = checkpoint_entry(state, name + "_clock", 2);
-        const auto& table = checkpoint_table(state, name, cloud_width);
-        if (!std::ranges::all_of(table, finite) || !finite(clock[0]) || !(clock[1] >= 0) ||
-            clock[1] > 1e18) {
-            throw std::invalid_argument("the checkpoint's clouds are not valid");
-        }
-        layer.began = clock[0];
-        layer.ticks = clock[1];
-        layer.clouds.clear();
-        for (std::size_t at = 0; at < table.size(); at += cloud_width) {
-            layer.clouds.push_back(
-                {table[at], table[at + 1], table[at + 2], table[at + 3], table[at + 4]});
-        }
-        layer.rain = nullptr;
-        if (state.contains(name + "_rain")) {
-            const RainMap map(*layer.kind, grid_);
-            const std::span<double> rates = map.own_cells();
-            std::ranges::copy(checkpoint_entry(state, name + "_rain", rates.size()), rates.begin());
-            layer.rain = map.with_halos();
+        state.add(name + "_clock", {&layer.began, &layer.ticks});
+        const auto save = [&] {
+            std::vector<double> table;
+            for (const Cloud& cloud : layer.clouds) {
+                table.insert(table.end(), {cloud.x, cloud.y, cloud.base, cloud.water, cloud.age});
+            }
+            return table;
+        };
+        state.add(name, EntryLayout::replicated, cloud_width, save, [&](const auto& table) {
+            const auto finite = [](double value) { return std::isfinite(value); };
+            if (!std::ranges::all_of(table, finite) || !finite(layer.began) ||
+                !(layer.ticks >= 0) || layer.ticks > 1e18) {
+                throw std::invalid_argument("the checkpoint's clouds are not valid");
+            }
+            layer.clouds.clear();
+            for (auto row = table.begin(); row != table.end(); row += cloud_width) {
+                layer.clouds.push_back({row[0], row[1], row[2], row[3], row[4]});
+            }
+            layer.rain = nullptr;
+        });
+        if (layer.rain || state.brings(name + "_rain")) {
+            declare_rain(state, name + "_rain", layer);
         }
     }
+}
+
+void CloudProcess::declare_rain(State& state, const std::string& key, CloudLayer& layer) const {
+    const Span owned = layer.kind->communicator->own_rows(grid_.rows);
+    const auto save = [&] {
+        const double* first = &(*layer.rain)(0, 0, layer.kind->where.map_row(owned.begin), 0);
+        return std::vector(first, first + (owned.size() * grid_.columns));
+    };
+    state.add(key, EntryLayout::cells, 1, save, [&](const auto&) {
+        const RainMap map(*layer.kind, grid_);
+        std::ranges::copy(checkpoint_entry(*state.restoring, key, map.own_cells().size()),
+                          map.own_cells().begin());
+        layer.rain = map.with_halos();
+    });
 }
 
 }  // namespace thalweg

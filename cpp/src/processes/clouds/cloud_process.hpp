@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/state.hpp"
 #include "processes/clouds/landscape.hpp"
 #include "thalweg/forcing/clouds.hpp"
 
@@ -21,11 +22,9 @@ public:
     [[nodiscard]] double next_tick() const;
     /// Moves the clouds that are due at `time`.
     void tick(double time, const Landscape& land);
-    /// `others`, and the rain that falls until the next tick.
-    [[nodiscard]] std::vector<Forcing> with_rain(std::vector<Forcing> others) const;
-
-    void save(Checkpoint& state) const;
-    void restore(const Checkpoint& state);
+    /// What falls until the next tick.
+    [[nodiscard]] std::vector<Spec> rain() const;
+    void declare(State& state);
 
 private:
     struct Cloud {
@@ -47,9 +46,10 @@ private:
         [[nodiscard]] double next_tick() const;
     };
 
+    void declare_rain(State& state, const std::string& key, CloudLayer& layer) const;
     void form(CloudLayer& layer, const Landscape& land) const;
     void drift(CloudLayer& layer, double time) const;
-    void rain(CloudLayer& layer, const Landscape& land) const;
+    void precipitate(CloudLayer& layer, const Landscape& land) const;
 
     Grid grid_;
     std::vector<CloudLayer> layers_;

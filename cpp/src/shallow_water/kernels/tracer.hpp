@@ -6,7 +6,7 @@
 
 #include "core/simd.hpp"
 #include "shallow_water/kernels/kernels.hpp"
-#include "shallow_water/split/slopes.hpp"
+#include "shallow_water/kernels/limiters.hpp"
 
 namespace thalweg::tracer {
 
@@ -24,7 +24,7 @@ template <class V>
         const V h = load<V>(here.h + i);
         const V c = load<V>(here.c + i);
         const auto wet = min(min(load<V>(low.h + i), load<V>(high.h + i)), h) > dry;
-        const V rise = where(wet, muscl::jumps(low.c + i, c, high.c + i).half_central());
+        const V rise = where(wet, jumps(low.c + i, c, high.c + i).half_central());
         put(out.low + i, c - rise);
         put(out.high + i, c + rise);
         put(out.per_depth + i, rise / max(h, dry));

@@ -11,7 +11,7 @@
 
 #include "core/simd.hpp"
 #include "shallow_water/kernels/friction.hpp"
-#include "shallow_water/kernels/kernels.hpp"
+#include "shallow_water/split/kernels.hpp"
 
 namespace thalweg::cir {
 

@@ -10,7 +10,7 @@
 
 #include "core/simd.hpp"
 #include "shallow_water/kernels/friction.hpp"
-#include "shallow_water/kernels/kernels.hpp"
+#include "shallow_water/split/kernels.hpp"
 #include "shallow_water/split/slopes.hpp"
 
 namespace thalweg::muscl {

@@ -38,31 +38,14 @@ SweepStep sweep_step(const StepContext<Real>& step, Axis axis) {
             .dither = step.dither};
 }
 
-/// Rows that a sweep will soon need from memory.
 template <class Real>
-struct Upcoming {
-    std::array<const Real*, 8> rows{};
-    Index count = 0;
-
-    void add(std::initializer_list<const Real*> more) {
-        std::ranges::copy(more, rows.begin() + count);
-        count += std::ssize(more);
+Upcoming<Real> upcoming_water(Water<Real>& water, Index row) {
+    Upcoming<Real> next;
+    if (water.strip.owns(row)) {
+        next.add({water.h.row(row), water.u.row(row), water.v.row(row), water.bed.row(row)});
     }
-
-    void add_water(const StepContext<Real>& step, Index row) {
-        if (step.water.strip.owns(row)) {
-            const Cells<Real> cells = step.water.cells(row);
-            add({cells.h, cells.u, cells.v, cells.bed});
-        }
-    }
-
-    void add_peaks(const StepContext<Real>& step, Index row) {
-        if (step.water.strip.owns(row) && !step.maxima.empty()) {
-            const Peaks<Real> peaks = step.maxima.row(row);
-            add({peaks.depth, peaks.speed, peaks.depth_speed, peaks.arrival_depth});
-        }
-    }
-};
+    return next;
+}
 
 /// Replaces the wall's flux at `open`, whose cell and face are both entry `i` of their views.
 template <class Real>
@@ -71,7 +54,7 @@ void apply_boundary_flux(const StepContext<Real>& step, const OpenFace& open,
     const double out = open.face.outward;
     const double g = step.gravity;
     const double ratio = sweep_step(step, open.face.axis).dt_over_dx;
-    const bool cir = step.scheme == Scheme::cir;
+    const bool cir = !step.scheme.traits().conserves;
     FaceState inside{.h = cell.h[i], .u = out * cell.u[i], .v = cell.v[i]};
     double bed_rise = 0;
     if (!cir) {
@@ -88,48 +71,28 @@ void apply_boundary_flux(const StepContext<Real>& step, const OpenFace& open,
     face.v[i] = static_cast<Real>(state.v);
 }
 
-/// Books what crossed the open faces and gauged sections of a row's cells in `run`.
-template <class Real>
-void record_fluxes(const StepContext<Real>& step, Axis axis, Index row, Span run,
-                   const Fluxes<Real>& low, const Fluxes<Real>& high) {
-    const auto leaving = [&](const Face& face) -> double {
-        return face.outward > 0 ? high.mass[face.column] : -low.mass[face.column];
-    };
-    for (const OpenFace& open : step.boundaries.on_row(axis, row)) {
-        if (open.is_open() && run.contains(open.face.column)) {
-            const double depth = leaving(open.face);
-            step.ledger.book(row, depth > 0 ? Account::outflow : Account::inflow, std::abs(depth));
-        }
-    }
-    for (SectionFace& gauged : step.gauges.on_row(axis, row)) {
-        if (run.contains(gauged.face.column)) {
-            gauged.passed = leaving(gauged.face);
-        }
-    }
-}
-
 }  // namespace
 
 template <class Real>
-Sweeper<Real>::Sweeper(const Strip& strip, std::size_t tracers)
-    : slots_(strip.grid.dimensions == 2 ? rows_in_flight + 1 : 1),
+Sweeper<Real>::Sweeper(const SweepKernels<Real>& kernels, const Strip& strip, std::size_t tracers)
+    : scratch(strip),
+      kernels_(kernels),
+      slots_(strip.grid.dimensions == 2 ? rows_in_flight + 1 : 1),
       profiles_(slots_ * Reconstruction<Real>::arrays, strip.columns()),
       fluxes_(slots_ * Fluxes<Real>::arrays, strip.columns()),
       push_(slots_, strip.columns()),
       flags_(2, strip.columns()),
-      forcing_scratch_(AppliedForcing<Real>::scratch_rows, strip.columns()),
       band_halos_(strip.halo * 2 * 3, strip.columns()),
       tracers_(strip, tracers) {}
 
 template <class Real>
-Reconstruction<Real> Sweeper<Real>::profiles(const StepContext<Real>& step, Index slot,
-                                             const Cells<Real>& cells) {
+Reconstruction<Real> Sweeper<Real>::profiles(Index slot, const Cells<Real>& cells) {
     const auto at = [&](Index k) {
         return profiles_.row((slot * Reconstruction<Real>::arrays) + k);
     };
     Reconstruction<Real> out{at(0), at(1), at(2), at(3), at(4),    at(5),
                              at(6), at(7), at(8), at(9), cells.bed};
-    if (step.kernels.predict == nullptr) {
+    if (kernels_.predict == nullptr) {
         out.h = cells.h;
         out.u = cells.u;
         out.v = cells.v;
@@ -154,8 +117,8 @@ void Sweeper<Real>::sweep_x(const StepContext<Real>& step, Index row, const Runs
     const Index columns = strip.columns();
     Cells<Real> cells = step.water.cells(row);
     const auto pushed = [&](Span span) {
-        return step.forcing.momentum_source(Axis::x, row, cells, span, strip, push_.row(slots_ - 1),
-                                            forcing_scratch_);
+        return step.processes.momentum_source(Axis::x, scratch.row(strip, row, span, cells),
+                                              push_.row(slots_ - 1));
     };
     if (!strip.wraps_x) {
         for (const Span run : runs) {
@@ -210,29 +173,28 @@ void Sweeper<Real>::sweep_line(const StepContext<Real>& step, Index row, const C
             }
         }
     };
-    const auto profile = along_x(profiles(step, slots_ - 1, cells));
+    const auto profile = along_x(profiles(slots_ - 1, cells));
     const Fluxes<Real> low = fluxes(slots_ - 1);
     const Fluxes<Real> high = shifted(low, 1);
 
     each_open([&](const OpenFace& open, Index i) { flag(open.face, i, 1); });
-    if (step.kernels.predict != nullptr) {
-        step.kernels.predict(sweep, along_x(cells), flags(), profile.here, reach);
+    if (kernels_.predict != nullptr) {
+        kernels_.predict(sweep, along_x(cells), flags(), profile.here, reach);
     }
-    Upcoming<Real> next;
-    next.add_water(step, row + 1);
-    step.kernels.face_fluxes(sweep, profile.low, profile.here, low, reach, next.rows.data(),
-                             next.count);
+    const Upcoming<Real> next = upcoming_water(step.water, row + 1);
+    kernels_.face_fluxes(sweep, profile.low, profile.here, low, reach, next.rows.data(),
+                         next.count);
     each_open([&](const OpenFace& open, Index i) {
         flag(open.face, i, 0);
         apply_boundary_flux(step, open, profile.here, open.face.outward > 0 ? high : low, i);
     });
-    if (step.kernels.limit_outflow != nullptr) {
-        step.kernels.limit_outflow(cells, low, high, {reach.begin + 1, reach.end - 1});
+    if (kernels_.limit_outflow != nullptr) {
+        kernels_.limit_outflow(cells, low, high, {reach.begin + 1, reach.end - 1});
     }
-    record_fluxes(step, Axis::x, row, run, low, high);
+    step.record_fluxes(Axis::x, row, run, low.mass, high.mass);
     const Span own = run.within({0, strip.columns()});
     tracers_.sweep_x(step, row, cells, low.mass, own);
-    step.kernels.update(sweep, cells, profile, low, high, own);
+    kernels_.update(sweep, cells, profile, low, high, own);
 }
 
 template <class Real>
@@ -280,7 +242,7 @@ Cells<Real> Sweeper<Real>::column_view(const StepContext<Real>& step, Index row)
 
 template <class Real>
 const Runs& Sweeper<Real>::runs_near(const StepContext<Real>& step, Span rows) {
-    step.active.find_runs(rows, runs_);
+    step.blocks.active.find_runs(rows, runs_);
     return runs_;
 }
 
@@ -294,11 +256,11 @@ void Sweeper<Real>::predict_row(const StepContext<Real>& step, Index row) {
                                   column_view(step, row + 1)};
     const Index slot = slot_of(row);
     for (const Span run : runs_near(step, {row - 2, row + 3})) {
-        cells.here.push = step.forcing.momentum_source(
-            Axis::y, row, cells.here, run, step.water.strip, push_.row(slot), forcing_scratch_);
-        if (step.kernels.predict != nullptr) {
-            step.kernels.predict(sweep_step(step, Axis::y), cells, flags(), row_profiles(step, row),
-                                 run);
+        cells.here.push = step.processes.momentum_source(
+            Axis::y, scratch.row(step.water.strip, row, run, cells.here), push_.row(slot));
+        if (kernels_.predict != nullptr) {
+            kernels_.predict(sweep_step(step, Axis::y), cells, flags(), row_profiles(step, row),
+                             run);
         }
         tracers_.limit_row_slopes(step, row, cells, run);
     }
@@ -310,19 +272,20 @@ void Sweeper<Real>::predict_row(const StepContext<Real>& step, Index row) {
 
 template <class Real>
 Reconstruction<Real> Sweeper<Real>::row_profiles(const StepContext<Real>& step, Index row) {
-    return profiles(step, slot_of(row), column_view(step, row));
+    return profiles(slot_of(row), column_view(step, row));
 }
 
 template <class Real>
 void Sweeper<Real>::fluxes_below(const StepContext<Real>& step, Index row) {
     const Fluxes<Real> out = fluxes(slot_of(row));
     const Runs& runs = runs_near(step, {row - 2, row + 2});
-    Upcoming<Real> next;
-    next.add_water(step, row + 2);
-    next.add_peaks(step, row - 2);
+    Upcoming<Real> next = upcoming_water(step.water, row + 2);
+    for (std::size_t k = 0; k < step.observers.size() && band_.contains(row - 2); ++k) {
+        step.observers[k]->prefetch(row - 2, next);
+    }
     for (const Span run : runs) {
-        step.kernels.face_fluxes(sweep_step(step, Axis::y), row_profiles(step, row - 1),
-                                 row_profiles(step, row), out, run, next.rows.data(), next.count);
+        kernels_.face_fluxes(sweep_step(step, Axis::y), row_profiles(step, row - 1),
+                             row_profiles(step, row), out, run, next.rows.data(), next.count);
     }
     for (const Index j : {row - 1, row}) {
         for (const OpenFace& open : step.boundaries.on_row(Axis::y, j)) {
@@ -341,9 +304,9 @@ void Sweeper<Real>::update_row(const StepContext<Real>& step, Index row) {
     const Fluxes<Real> low = fluxes(slot_of(row));
     const Fluxes<Real> high = fluxes(slot_of(row + 1));
     for (const Span run : runs_near(step, {row - 1, row + 2})) {
-        record_fluxes(step, Axis::y, row, run, low, high);
+        step.record_fluxes(Axis::y, row, run, low.mass, high.mass);
         tracers_.advect_row(step, row, cells, low.mass, high.mass, run);
-        step.kernels.update(
+        kernels_.update(
             sweep_step(step, Axis::y), cells,
             {row_profiles(step, row - 1), row_profiles(step, row), row_profiles(step, row + 1)},
             low, high, run);
@@ -352,7 +315,7 @@ void Sweeper<Real>::update_row(const StepContext<Real>& step, Index row) {
 
 template <class Real>
 void Sweeper<Real>::sweep_y(const StepContext<Real>& step, Sweeper* south, Sweeper* north,
-                            const std::function<void(Index, const Runs&)>& finish) {
+                            bool then_x) {
     south_ = south;
     north_ = north;
     tracers_.join(south != nullptr ? &south->tracers_ : nullptr,
@@ -363,15 +326,18 @@ void Sweeper<Real>::sweep_y(const StepContext<Real>& step, Sweeper* south, Sweep
         if (lead >= band_.begin - 1) {
             fluxes_below(step, lead);
         }
-        if (lead >= band_.begin && step.kernels.limit_outflow != nullptr) {
+        if (lead >= band_.begin && kernels_.limit_outflow != nullptr) {
             for (const Span run : runs_near(step, {lead - 1, lead})) {
-                step.kernels.limit_outflow(column_view(step, lead - 1), fluxes(slot_of(lead - 1)),
-                                           fluxes(slot_of(lead)), run);
+                kernels_.limit_outflow(column_view(step, lead - 1), fluxes(slot_of(lead - 1)),
+                                       fluxes(slot_of(lead)), run);
             }
         }
         if (lead >= band_.begin + 2) {
             update_row(step, lead - 2);
-            finish(lead - 2, runs_);
+            if (then_x) {
+                sweep_x(step, lead - 2, runs_);
+            }
+            step.end_row(lead - 2, runs_, band_, scratch);
         }
     }
 }

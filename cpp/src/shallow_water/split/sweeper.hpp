@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
-#include <functional>
 
+#include "shallow_water/split/kernels.hpp"
 #include "shallow_water/split/tracer_sweeper.hpp"
 
 namespace thalweg {
@@ -12,7 +12,7 @@ namespace thalweg {
 template <class Real>
 class Sweeper {
 public:
-    Sweeper(const Strip& strip, std::size_t tracers);
+    Sweeper(const SweepKernels<Real>& kernels, const Strip& strip, std::size_t tracers);
 
     void sweep_x(const StepContext<Real>& step, Index row, const Runs& runs);
 
@@ -20,15 +20,13 @@ public:
     void copy_band_halos(const StepContext<Real>& step, Span band);
 
     /// `south` and `north` sweep the neighbouring bands, or are null at the strip's ends.
-    /// `finish(row, runs)` is called on each row as soon as the sweep has no more use for it.
-    void sweep_y(const StepContext<Real>& step, Sweeper* south, Sweeper* north,
-                 const std::function<void(Index, const Runs&)>& finish);
+    /// As soon as it has no more use for a row, it ends it, `then_x` with a sweep along x.
+    void sweep_y(const StepContext<Real>& step, Sweeper* south, Sweeper* north, bool then_x);
 
-    [[nodiscard]] Plane<Real>& forcing_scratch() { return forcing_scratch_; }
+    HookScratch<Real> scratch;
 
 private:
-    [[nodiscard]] Reconstruction<Real> profiles(const StepContext<Real>& step, Index slot,
-                                                const Cells<Real>& cells);
+    [[nodiscard]] Reconstruction<Real> profiles(Index slot, const Cells<Real>& cells);
     [[nodiscard]] Fluxes<Real> fluxes(Index slot);
     [[nodiscard]] OpenFlags<Real> flags() const { return {flags_.row(0), flags_.row(1)}; }
     void flag(const Face& face, Index column, Real value);
@@ -46,13 +44,13 @@ private:
     void fluxes_below(const StepContext<Real>& step, Index row);
     void update_row(const StepContext<Real>& step, Index row);
 
+    SweepKernels<Real> kernels_;
     Index slots_;
     Plane<Real> profiles_;
     Plane<Real> fluxes_;
     Plane<Real> push_;
     std::array<const Real*, rows_in_flight> pushes_{};
     Plane<Real> flags_;
-    Plane<Real> forcing_scratch_;
     Plane<Real> band_halos_;
     TracerSweeper<Real> tracers_;
     Plane<Real> line_;

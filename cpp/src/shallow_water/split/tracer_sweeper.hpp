@@ -8,6 +8,14 @@
 
 namespace thalweg {
 
+/// The y sweep keeps this many rows of each stage.
+inline constexpr Index rows_in_flight = 4;
+
+/// Where the y sweep keeps a row's intermediate values. The x sweep has the last slot.
+inline Index slot_of(Index row) {
+    return row & (rows_in_flight - 1);
+}
+
 template <class Real>
 class TracerSweeper {
 public:
@@ -121,8 +129,9 @@ private:
                 step.tracers.ledger(tracer).book(row, Account::outflow, leaving * c[i]);
             } else {
                 Real& beyond = high ? slopes.high.low[i] : slopes.low.high[i];
-                beyond = step.tracers.entering(tracer, static_cast<std::size_t>(open.rule),
-                                               step.boundaries.is_sea(open), open.face);
+                beyond =
+                    step.tracers.entering(tracer, static_cast<std::size_t>(open.rule),
+                                          step.boundaries.kind_of(open).keeps_far_field, open.face);
                 step.tracers.ledger(tracer).book(row, Account::inflow, -leaving * beyond);
             }
         }

@@ -2,6 +2,7 @@
 
 #include "core/block_mask.hpp"
 #include "core/water.hpp"
+#include "shallow_water/kernels/kernels.hpp"
 #include "thalweg/shallow_water/tracer.hpp"
 
 namespace thalweg {

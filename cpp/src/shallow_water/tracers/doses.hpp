@@ -1,37 +1,48 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <vector>
 
 #include "thalweg/shallow_water/tracer.hpp"
 
 namespace thalweg {
 
-/// Each one's mean over a step; 0 outside its times.
-inline std::vector<double> mean_concentrations(const std::vector<Dose>& doses, double from,
-                                               double to) {
-    std::vector<double> means;
-    for (const Dose& dose : doses) {
-        double& mean = means.emplace_back();
-        if (dose.schedule.acts_at(from)) {
-            for (const auto [knot, weight] : dose.schedule.mean(from, to)) {
+/// The concentrations that the forcings bring, or those that the boundaries do.
+class Doses {
+public:
+    void add(const std::vector<Dose>& doses) {
+        for (const Dose& dose : doses) {
+            doses_.try_emplace({dose.carrier, dose.tracer}, dose, 0);
+        }
+    }
+
+    [[nodiscard]] double next_jump(double time) const {
+        double next = never;
+        for (const auto& entry : doses_) {
+            next = std::min(next, entry.second.first.schedule.next_jump(time));
+        }
+        return next;
+    }
+
+    /// Finds each one's mean over a step; 0 outside its times.
+    void find_mean_concentrations(double from, double to) {
+        for (auto& entry : doses_) {
+            auto& [dose, mean] = entry.second;
+            mean = 0;
+            for (const auto [knot, weight] :
+                 dose.schedule.acts_at(from) ? dose.schedule.mean(from, to) : Blend{}) {
                 mean += weight * dose.values[knot];
             }
         }
     }
-    return means;
-}
 
-/// The mean for one carrier and tracer, if they have a dose.
-inline std::optional<double> find_dose(const std::vector<Dose>& doses,
-                                       const std::vector<double>& means, std::size_t carrier,
-                                       std::size_t tracer) {
-    for (std::size_t k = 0; k < doses.size(); ++k) {
-        if (doses[k].carrier == carrier && doses[k].tracer == tracer) {
-            return means[k];
-        }
+    [[nodiscard]] double mean(std::size_t carrier, std::size_t tracer, double otherwise) const {
+        const auto found = doses_.find({carrier, tracer});
+        return found == doses_.end() ? otherwise : found->second.second;
     }
-    return std::nullopt;
-}
+
+private:
+    std::map<std::pair<std::size_t, std::size_t>, std::pair<Dose, double>> doses_;
+};
 
 }  // namespace thalweg

@@ -8,7 +8,6 @@
 
 #include "core/team.hpp"
 #include "shallow_water/tracers/diffusion.hpp"
-#include "shallow_water/tracers/doses.hpp"
 
 namespace thalweg {
 
@@ -23,10 +22,6 @@ constexpr double most_diffusion_steps = 64;
 /// float32 would round it away.
 template <class Real>
 constexpr double least_change = std::is_same_v<Real, float> ? 1e-5 : 0;
-
-std::string entry(std::size_t tracer, const char* part) {
-    return "tracer_" + std::to_string(tracer) + part;
-}
 
 }  // namespace
 
@@ -62,7 +57,7 @@ void Tracers<Real>::make_room_for_residue(Field& field, const Strip& strip) {
 }
 
 template <class Real>
-void Tracers<Real>::set_inputs(TracerInputs inputs, const Strip& strip) {
+void Tracers<Real>::add_inputs(const TracerInputs& inputs, const Strip& strip, bool afresh) {
     for (const auto* doses : {&inputs.forcing, &inputs.boundaries}) {
         for (const Dose& dose : *doses) {
             dose.schedule.check(dose.values.size());
@@ -77,7 +72,34 @@ void Tracers<Real>::set_inputs(TracerInputs inputs, const Strip& strip) {
             make_room_for_residue(fields_[k], strip);
         }
     }
-    inputs_ = std::move(inputs);
+    if (afresh) {
+        forcing_doses_ = boundary_doses_ = {};
+        evaporation_.clear();
+        spills_.clear();
+    }
+    forcing_doses_.add(inputs.forcing);
+    boundary_doses_.add(inputs.boundaries);
+    evaporation_.insert(inputs.evaporation.begin(), inputs.evaporation.end());
+    spills_.insert(spills_.end(), inputs.spills.begin(), inputs.spills.end());
+}
+
+template <class Real>
+double Tracers<Real>::amount(std::size_t k, const Water<Real>& water,
+                             Communicator& communicator) const {
+    const Field& field = fields_.at(k);
+    return water.integral(communicator, [&](Index j, Index i) {
+        return (water.held(j, i) * field.c(j, i)) +
+               (field.residue.empty() ? 0 : field.residue(j, i));
+    });
+}
+
+template <class Real>
+void Tracers<Real>::set_concentration(std::size_t k, CellValues values, const Water<Real>& water,
+                                      Communicator& communicator) {
+    const double before = amount(k, water, communicator);
+    fields_[k].c.assign(values,
+                        [&](Index j, Index i, double c) { return water.h(j, i) > 0 ? c : 0; });
+    ledger(k).edit(amount(k, water, communicator) - before);
 }
 
 template <class Real>
@@ -102,13 +124,8 @@ void Tracers<Real>::spill(const Spill& spill, const Water<Real>& water,
 
 template <class Real>
 double Tracers<Real>::next_event(double time) const {
-    double next = never;
-    for (const auto* doses : {&inputs_.forcing, &inputs_.boundaries}) {
-        for (const Dose& dose : *doses) {
-            next = std::min(next, dose.schedule.next_jump(time));
-        }
-    }
-    for (const Spill& spill : inputs_.spills) {
+    double next = std::min(forcing_doses_.next_jump(time), boundary_doses_.next_jump(time));
+    for (const Spill& spill : spills_) {
         next = std::min(next, Schedule{.start = spill.start, .end = spill.end}.next_jump(time));
     }
     return next;
@@ -127,10 +144,10 @@ template <class Real>
 void Tracers<Real>::begin_step(double from, double to, double dither) {
     dither_ = dither;
     dt_ = to - from;
-    forcing_doses_ = mean_concentrations(inputs_.forcing, from, to);
-    boundary_doses_ = mean_concentrations(inputs_.boundaries, from, to);
+    forcing_doses_.find_mean_concentrations(from, to);
+    boundary_doses_.find_mean_concentrations(from, to);
     spilling_.clear();
-    for (const Spill& spill : inputs_.spills) {
+    for (const Spill& spill : spills_) {
         const bool flowing = spill.start <= from && from < spill.end;
         const double half = flowing ? dt_ / 2 / (spill.end - spill.start) : 0;
         spilling_.push_back({spill.start == from && spill.end == from ? 1 : half, half});
@@ -194,7 +211,7 @@ template <class Real>
 void Tracers<Real>::react(Index row, const Runs& runs, const Water<Real>& water, std::size_t half) {
     const auto release_spills = [&] {
         for (std::size_t k = 0; k < spilling_.size(); ++k) {
-            release(inputs_.spills[k], spilling_[k][half], row, water);
+            release(spills_[k], spilling_[k][half], row, water);
         }
     };
     // The second half mirrors the first, which makes the splitting second order.
@@ -222,13 +239,13 @@ void Tracers<Real>::react(Index row, const Runs& runs, const Water<Real>& water,
 template <class Real>
 void Tracers<Real>::apply_exchange(std::size_t forcing, Index row, Span columns,
                                    const Water<Real>& water, const Real* moved, double gained) {
-    const bool evaporates = std::ranges::count(inputs_.evaporation, forcing) > 0;
+    const bool evaporates = evaporation_.contains(forcing);
     const Real* h = water.h.row(row);
     for (std::size_t k = 0; k < size(); ++k) {
         Field& field = fields_[k];
         Real* c = field.c.row(row);
         if (!evaporates) {
-            const double dose = find_dose(inputs_.forcing, forcing_doses_, forcing, k).value_or(0);
+            const double dose = forcing_doses_.mean(forcing, k, 0);
             field.ledger.book(row, Account::losses,
                               kernels_->mix(h, c, moved, dose, dither_, columns));
             field.ledger.book(row, Account::sources, dose * gained);
@@ -242,8 +259,7 @@ void Tracers<Real>::apply_exchange(std::size_t forcing, Index row, Span columns,
 template <class Real>
 Real Tracers<Real>::entering(std::size_t k, std::size_t rule, bool is_sea, const Face& face) const {
     const double otherwise = is_sea ? fields_[k].sea(face.row, face.column) : 0;
-    return static_cast<Real>(
-        find_dose(inputs_.boundaries, boundary_doses_, rule, k).value_or(otherwise));
+    return static_cast<Real>(boundary_doses_.mean(rule, k, otherwise));
 }
 
 template <class Real>
@@ -274,39 +290,22 @@ void Tracers<Real>::end_step(Water<Real>& water, const BlockMask& wet,
 }
 
 template <class Real>
-void Tracers<Real>::save(Checkpoint& state) const {
-    for (std::size_t k = 0; k < size(); ++k) {
-        const Field& field = fields_[k];
-        field.c.save(state, entry(k, ""));
-        if (!field.residue.empty()) {
-            field.residue.save(state, entry(k, "_residue"));
-        }
-        if (!field.sea.empty()) {
-            field.sea.save(state, entry(k, "_sea"));
-        }
-        Checkpoint books;
-        field.ledger.save(books);
-        state[entry(k, "_budget")] = books.at("budget");
-        state[entry(k, "_decay")] = {field.decay_due};
-    }
-}
-
-template <class Real>
-void Tracers<Real>::restore(const Checkpoint& state, const Strip& strip) {
+void Tracers<Real>::declare(State& state, const Strip& strip) {
     for (std::size_t k = 0; k < size(); ++k) {
         Field& field = fields_[k];
-        field.c.restore(state, entry(k, ""));
-        if (state.contains(entry(k, "_residue"))) {
+        const std::string key = "tracer_" + std::to_string(k);
+        if (state.brings(key + "_residue")) {
             make_room_for_residue(field, strip);
-            field.residue.restore(state, entry(k, "_residue"));
             std::ranges::fill(field.has_residue, 1);
         }
-        if (state.contains(entry(k, "_sea"))) {
+        if (state.brings(key + "_sea")) {
             field.sea = Plane<Real>(strip);
-            field.sea.restore(state, entry(k, "_sea"));
         }
-        field.ledger.restore({{"budget", checkpoint_table(state, entry(k, "_budget"), 1)}});
-        field.decay_due = checkpoint_entry(state, entry(k, "_decay"), 1)[0];
+        state.add(key, field.c);
+        state.add_if_there(key + "_residue", field.residue);
+        state.add_if_there(key + "_sea", field.sea);
+        state.add(key + "_decay", {&field.decay_due});
+        field.ledger.declare(state, key + "_budget");
     }
 }
 

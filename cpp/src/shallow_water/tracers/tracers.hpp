@@ -2,12 +2,14 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "core/block_mask.hpp"
 #include "core/ledger.hpp"
 #include "core/water.hpp"
-#include "thalweg/shallow_water/tracer.hpp"
+#include "shallow_water/kernels/kernels.hpp"
+#include "shallow_water/tracers/doses.hpp"
 
 namespace thalweg {
 
@@ -28,15 +30,30 @@ public:
     [[nodiscard]] const TracerKernels<Real>& kernels() const { return *kernels_; }
     [[nodiscard]] Plane<Real>& concentration(std::size_t k) { return fields_.at(k).c; }
     [[nodiscard]] const Plane<Real>& concentration(std::size_t k) const { return fields_.at(k).c; }
-    /// The tracer in each m² that lies on the ground, for want of water to take it up.
-    [[nodiscard]] double residue(std::size_t k, Index j, Index i) const {
-        return fields_[k].residue.empty() ? 0 : fields_[k].residue(j, i);
-    }
+    [[nodiscard]] double amount(std::size_t k, const Water<Real>& water,
+                                Communicator& communicator) const;
     [[nodiscard]] Ledger& ledger(std::size_t k) { return fields_.at(k).ledger; }
     [[nodiscard]] const Ledger& ledger(std::size_t k) const { return fields_.at(k).ledger; }
 
     /// Throws std::invalid_argument, and changes nothing, if `inputs` do not fit.
-    void set_inputs(TracerInputs inputs, const Strip& strip);
+    void add_inputs(const TracerInputs& inputs, const Strip& strip, bool afresh);
+    void set_concentration(std::size_t k, CellValues values, const Water<Real>& water,
+                           Communicator& communicator);
+    /// Runs an `edit` of the depth, and books what it does to the tracers.
+    template <class Edit>
+    void follow_edit(const Water<Real>& water, Communicator& communicator, Edit edit) {
+        std::vector<double> before(size());
+        for (std::size_t k = 0; k < size(); ++k) {
+            before[k] = amount(k, water, communicator);
+        }
+        edit();
+        for (std::size_t k = 0; k < size(); ++k) {
+            Plane<Real>& c = fields_[k].c;
+            water.strip.each_cell(
+                [&](Index j, Index i) { c(j, i) = water.h(j, i) > 0 ? c(j, i) : 0; });
+            ledger(k).edit(amount(k, water, communicator) - before[k]);
+        }
+    }
     /// Takes an open sea to be as the cells are now. Unless `afresh`, a known sea stays.
     void match_sea(std::size_t k, bool afresh);
     /// Releases all of a spill now.
@@ -59,15 +76,14 @@ public:
     void end_step(Water<Real>& water, const BlockMask& wet, const std::vector<Span>& bands,
                   Team& team, Communicator& communicator);
 
-    void save(Checkpoint& state) const;
-    void restore(const Checkpoint& state, const Strip& strip);
+    void declare(State& state, const Strip& strip);
 
 private:
     struct Field {
         Tracer tracer;
         Ledger ledger;
         Plane<Real> c;
-        /// Each is empty until it is needed.
+        /// Each is empty until it is needed. The residue lies on the ground, for want of water.
         Plane<Real> residue;
         Plane<Real> sea;
         Plane<Real> diffused;
@@ -85,12 +101,13 @@ private:
 
     const TracerKernels<Real>* kernels_ = nullptr;
     std::vector<Field> fields_;
-    TracerInputs inputs_;
-    /// For this step: the mean of each dose, and the share of each spill in each half.
+    Doses forcing_doses_;
+    Doses boundary_doses_;
+    std::set<std::size_t> evaporation_;
+    std::vector<Spill> spills_;
     double dt_ = 0;
     double dither_ = 0;
-    std::vector<double> forcing_doses_;
-    std::vector<double> boundary_doses_;
+    /// The share of each spill in each half of this step.
     std::vector<std::array<double, 2>> spilling_;
 };
 

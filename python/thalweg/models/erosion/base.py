@@ -94,23 +94,23 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
 
     _ground: Ground
 
-    def _read(self, field: _core.ErosionField, core: ErosionCoreT | None = None) -> Doubles:
+    def _read(self, field: str, core: ErosionCoreT | None = None) -> Doubles:
         with self._locked() as own:
-            return read_only((core or own).read(field, self._terrain.shape))
+            return read_only((core or own).read_field(field, self._terrain.shape))
 
     def _restore_core(self, state: dict[str, Doubles]) -> None:
         self._core.restore(state)
         self._snapshots.clear()
         for name in ("bed", "rock", "outer"):
             checks.plausible(name, state[name])
-        misplaced = np.isnan(self._read(_core.ErosionField.bed)) == self._terrain._inside
+        misplaced = np.isnan(self._read("bed")) == self._terrain._inside
         rock_without_bed = np.isnan(state["bed"]) & ~np.isnan(state["rock"])
         if misplaced.any() or rock_without_bed.any() or np.isnan(state["outer"]).any():
             raise ValueError("the ground's gaps are not those of the terrain")
 
     def _terrain_of(self, core: ErosionCoreT) -> Terrain:
         def read(core: ErosionCoreT) -> Terrain:
-            return self._terrain._replace(elevation=self._read(_core.ErosionField.bed, core))
+            return self._terrain._replace(elevation=self._read("bed", core))
 
         return self._snapshot("terrain", read) if core is self._core else read(core)
 
@@ -154,7 +154,7 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
     @property
     def soil_depth(self) -> Doubles:
         """The loose soil over the rock, in metres. Whatever is laid down is loose."""
-        return self._read(_core.ErosionField.soil_depth)
+        return self._read("soil_depth")
 
     @property
     def soil_budget(self) -> SoilBudget:

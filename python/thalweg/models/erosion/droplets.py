@@ -154,7 +154,7 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
             np.asarray(self._rain),
             self._drops.for_core(self._ground),
         )
-        self._core.set_boundaries(place_boundaries(self._boundaries, placement))
+        self._core.set_conditions(*place_boundaries(self._boundaries, placement))
 
     def _arguments(self) -> dict[str, Any]:
         scene = {"terrain": self._terrain, "boundaries": self._boundaries, "rain": self._rain}

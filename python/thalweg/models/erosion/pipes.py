@@ -22,8 +22,6 @@ from thalweg.scene.dates import Date, Duration
 from thalweg.scene.forcing import Coriolis, Force, Forcing, Pressure, Wind
 from thalweg.scene.terrain import Terrain
 
-_FIELD = _core.ErosionField
-
 
 @dataclass(frozen=True)
 class _Rates:
@@ -163,7 +161,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
         scene = {
             "terrain": self._terrain,
             "depth": self._first_depth,
-            "forcing": self._forcing,
+            "forcing": self.forcing,
             "boundaries": self._boundaries,
             "seed": self._seed,
             "manning": self._manning,
@@ -185,18 +183,18 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
         return super()._place(forcing)
 
     def _read_velocity(self, core: _core.PipeErosion | None = None) -> Doubles:
-        u = self._read(_FIELD.u, core)
-        return u if u.ndim == 1 else read_only(np.stack([u, self._read(_FIELD.v, core)]))
+        u = self._read("u", core)
+        return u if u.ndim == 1 else read_only(np.stack([u, self._read("v", core)]))
 
     def _frame_of(self, core: _core.PipeErosion) -> PipeFrame:
         return PipeFrame(
             time=core.time,
             terrain=self._terrain_of(core),
             original_terrain=self._terrain,
-            depth=self._read(_FIELD.depth, core),
+            depth=self._read("depth", core),
             velocity=self._read_velocity(core),
-            sediment=self._read(_FIELD.sediment, core),
-            mean_depth=self._read(_FIELD.mean_depth, core),
+            sediment=self._read("sediment", core),
+            mean_depth=self._read("mean_depth", core),
             _first_depth=self._first_depth,
             _habitat=Habitat(self._rates.pool_depth, self._ground.repose_degrees),
         )
@@ -210,7 +208,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
     @property
     def depth(self) -> Doubles:
         """In metres. The budget books an assignment as an edit."""
-        return self._read(_FIELD.depth)
+        return self._read("depth")
 
     @depth.setter
     def depth(self, value: ArrayLike) -> None:
@@ -244,12 +242,12 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
     @property
     def sediment(self) -> Doubles:
         """The soil in suspension, in metres: what it would add to the bed."""
-        return self._read(_FIELD.sediment)
+        return self._read("sediment")
 
     @property
     def mean_depth(self) -> Doubles:
         """The depth's mean over the run so far, in metres."""
-        return self._read(_FIELD.mean_depth)
+        return self._read("mean_depth")
 
     @property
     def manning(self) -> float | Doubles:

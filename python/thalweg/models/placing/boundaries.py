@@ -9,14 +9,10 @@ from thalweg import _core, checks
 from thalweg.checks import Doubles
 from thalweg.models.placing.placement import Placement
 from thalweg.scene.boundaries import (
-    Absorbing,
     Boundary,
-    Discharge,
-    Level,
     Outflow,
     Periodic,
     Wall,
-    Wave,
 )
 from thalweg.scene.lattice import Lattice
 
@@ -87,7 +83,10 @@ def require_friction(
             raise ValueError(f"{boundary!r} holds normal depth, which needs manning above 0")
 
 
-def place_boundaries(boundaries: CheckedBoundaries, placement: Placement) -> _core.Boundaries:
+def place_boundaries(
+    boundaries: CheckedBoundaries, placement: Placement
+) -> tuple[list[_core.Spec], bool, bool]:
+    """The rules, and whether x and y wrap."""
     rules = rules_of(boundaries, len(placement.terrain.shape))
     periodic = [sides for boundary, sides in rules if isinstance(boundary, Periodic)]
     if ("nodata",) in periodic:
@@ -100,47 +99,18 @@ def place_boundaries(boundaries: CheckedBoundaries, placement: Placement) -> _co
         isinstance(boundary, Wall | Periodic) and boundary.where is None for boundary, _ in rules
     ):
         rules = []
-    placed = [
-        _place(boundary, sides, placement)
-        for boundary, sides in rules
-        if not isinstance(boundary, Periodic)
-    ]
-    return _core.Boundaries(placed, "west" in wrapped, "south" in wrapped)
+    placed = []
+    for boundary, sides in rules:
+        if not isinstance(boundary, Periodic):
+            _require_contact(boundary, sides, placement)
+            placed.append(placement.spec(boundary, sides))
+    return placed, "west" in wrapped, "south" in wrapped
 
 
-def _place(boundary: Boundary, sides: tuple[str, ...], placement: Placement) -> _core.BoundaryRule:
-    kinds = _core.BoundaryKind
+def _require_contact(boundary: Boundary, sides: tuple[str, ...], placement: Placement) -> None:
     weights = placement.weights(boundary)
-    if weights is not None or not isinstance(boundary, Wall):
-        _require_contact(boundary, sides, weights, placement)
-    strength, values = None, np.zeros((1, 1, 1))
-    match boundary:
-        case Wall():
-            kind = kinds.wall
-        case Absorbing():
-            kind = kinds.absorbing
-        case Outflow(slope=slope):
-            kind, values = kinds.outflow, values + (slope or 0)
-        case Level(value=strength):
-            kind, values = kinds.level, placement.values(boundary, "value")[:, 0]
-        case Wave(level=strength):
-            kind, values = kinds.wave, placement.values(boundary, "level")[:, 0]
-        case Discharge(m3_per_s=strength):
-            kind, values = kinds.discharge, placement.values(boundary, "m3_per_s")[:, 0]
-            if values[0].size > 1:
-                raise ValueError(
-                    "Discharge is a total, not a map; to share it, pass a map as where="
-                )
-        case _:
-            raise TypeError(f"this model cannot apply {boundary!r}")
-    schedule = placement.schedule(boundary, strength, holds=kind != kinds.discharge)
-    chosen = [getattr(_core.Side, side) for side in sides]
-    return _core.BoundaryRule(kind, chosen, schedule, values, placement.pattern(weights))
-
-
-def _require_contact(
-    boundary: Boundary, sides: tuple[str, ...], weights: Doubles | None, placement: Placement
-) -> None:
+    if weights is None and isinstance(boundary, Wall):
+        return
     terrain, ranks = placement.terrain, placement.ranks
     covered = terrain._inside if weights is None else weights > 0
     held = {

@@ -7,8 +7,7 @@ import numpy as np
 from thalweg import _core
 from thalweg.models.placing.placement import Placement
 from thalweg.scene.clouds import Clouds
-
-_MM_PER_HOUR = 3.6e6  # in 1 m/s
+from thalweg.scene.spec import MM_PER_HOUR
 
 
 def place_clouds(clouds: Clouds, placement: Placement, model_seed: int) -> _core.Clouds:
@@ -21,23 +20,16 @@ def place_clouds(clouds: Clouds, placement: Placement, model_seed: int) -> _core
     if radius < cell:
         raise ValueError(f"Clouds' radius is {radius:g} m; it must be a cell, {cell:g} m, or more")
     over = None if clouds.over is None else placement.weights(clouds._replace(where=clouds.over))
-    wind = _core.Forcing(
-        _core.ForcingKind.force,
+    lake_area = clouds.lake_area or (math.pi * radius * radius if lattice.ndim == 2 else radius)
+    reach = clouds.reach or side / 8
+    return _core.Clouds(
         placement.grid,
         placement.schedule(clouds, clouds.wind),
         velocity,
         placement.pattern(None),
-        placement.ranks.for_core,
-    )
-    return _core.Clouds(
-        wind,
         placement.pattern(placement.weights(clouds)),
         placement.pattern(over),
-        clouds.mm_per_hour / _MM_PER_HOUR,
-        radius,
-        clouds.reach or side / 8,
-        clouds.cover,
-        clouds.lake_area or (math.pi * radius * radius if lattice.ndim == 2 else radius),
+        (clouds.mm_per_hour / MM_PER_HOUR, radius, reach, clouds.cover, lake_area),
         clouds.growth == "exponential",
         model_seed if clouds.seed is None else clouds.seed,
         placement.ranks.for_core,

@@ -26,12 +26,34 @@ class Placement:
         return self.terrain._whole.ranks
 
     @property
+    def ndim(self) -> int:
+        return len(self.terrain.shape)
+
+    @property
     def grid(self) -> _core.Grid:
         lattice = self.terrain._whole
         columns, rows = (*lattice.counts, 1)[:2]
         dx, dy = (*lattice.spacing, 1.0)[:2]
         west, south = (*lattice.corner, 0.0)[:2]
         return _core.Grid(lattice.ndim, columns, rows, dx, dy, west, south)
+
+    def spec(self, action: Action, sides: tuple[str, ...] = ()) -> _core.Spec:
+        """For a forcing, or for a boundary on these sides."""
+        spec = action._spec(self)
+        weights = self.weights(action, signed=spec.signed)
+        values, where = spec.values, self.pattern(weights)
+        if spec.volumes:
+            cells = self.total(weights) if values[0].size == 1 else 1
+            values = values / (math.prod(self.terrain._lattice.spacing) * cells)
+
+        def sampler(values: Doubles, timing: Any = None) -> _core.Sampler:
+            schedule = self.schedule(action, timing, holds=spec.holds)
+            ranks = self.ranks.for_core
+            return _core.Sampler(self.grid, schedule, values, where, spec.weighted, ranks)
+
+        properties = {name: sampler(steady) for name, steady in spec.properties.items()}
+        chosen = [getattr(_core.Side, side) for side in sides]
+        return _core.Spec(spec.kind, sampler(values, spec.timing), properties, chosen)
 
     def weights(self, action: Action, *, signed: bool = False) -> Doubles | None:
         """The weight of each cell, 0 outside the domain; None for 1 everywhere."""

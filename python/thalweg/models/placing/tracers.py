@@ -74,20 +74,24 @@ def place_spill(spill: Spill, names: Collection[str], placement: Placement) -> _
 
 
 def place_inputs(
-    forcing: Sequence[Action], rules: Sequence[Action], names: Collection[str], placement: Placement
+    forcing: Sequence[Action],
+    rules: Sequence[Action],
+    names: Collection[str],
+    placement: Placement,
+    first: int = 0,
 ) -> _core.TracerInputs:
-    """`forcing` and `rules` are in the core's order; the core's list has no spills or clouds."""
+    """Both are in the core's order, which skips spills and clouds; `forcing` from `first` on."""
     others = [item for item in forcing if not isinstance(item, Spill | Clouds)]
     return _core.TracerInputs(
-        _doses(others, names, placement),
+        _doses(others, names, placement, first),
         _doses(rules, names, placement),
-        [index for index, item in enumerate(others) if isinstance(item, Evaporation)],
+        [index for index, item in enumerate(others, first) if isinstance(item, Evaporation)],
         [place_spill(item, names, placement) for item in forcing if isinstance(item, Spill)],
     )
 
 
 def _doses(
-    actions: Sequence[Action], names: Collection[str], placement: Placement
+    actions: Sequence[Action], names: Collection[str], placement: Placement, first: int = 0
 ) -> list[_core.Dose]:
     return [
         _core.Dose(
@@ -96,7 +100,7 @@ def _doses(
             placement.schedule(action, value),
             value.values.tolist() if isinstance(value, Series) else [value],
         )
-        for index, action in enumerate(actions)
+        for index, action in enumerate(actions, first)
         if isinstance(action, Carrier)
         for name, value in action.tracers or ()
     ]

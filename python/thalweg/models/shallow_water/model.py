@@ -1,7 +1,7 @@
 """The shallow-water model."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self, TypeGuard
 
@@ -193,9 +193,11 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         per_cell = (5 + 2 * len(self._tracers)) * np.dtype(settings.dtype).itemsize + 8
         require_memory(f"a model of shape {terrain.shape}", per_cell * terrain.elevation.size)
         self._core = _core.ShallowWater(
+            settings.scheme,
             self._placement.grid,
             checks.plausible("elevation", terrain.elevation),
-            settings.for_core(os.environ.get("THALWEG_SIMD", "")),
+            *settings.for_core(),
+            os.environ.get("THALWEG_SIMD", ""),
             self._ranks.for_core,
         )
         self._core.set_tracers([_core.Tracer(t.diffusion, t.decay) for t in self._tracers.values()])
@@ -221,7 +223,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             "settings": vars(self._settings),
             "manning": self._manning,
             "boundaries": self._boundaries,
-            "forcing": self._forcing,
+            "forcing": self.forcing,
             "start_date": self._start_date,
             "records": {
                 "gauges": self._gauges,
@@ -249,28 +251,28 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
 
     # What one reads, and may assign.
 
-    def _read(self, field: _core.Field, core: _core.ShallowWater | None = None) -> Floats:
+    def _read(self, field: str, core: _core.ShallowWater | None = None) -> Floats:
         with self._locked() as own:
-            values = (core or own).read(field, self._terrain.shape)
+            values = (core or own).read_field(field, self._terrain.shape)
         return read_only(values.astype(self._settings.dtype, copy=False))
 
     def _read_velocity(self, core: _core.ShallowWater | None = None) -> Floats:
-        u = self._read(_core.Field.u, core)
-        return u if u.ndim == 1 else read_only(np.stack([u, self._read(_core.Field.v, core)]))
+        u = self._read("u", core)
+        return u if u.ndim == 1 else read_only(np.stack([u, self._read("v", core)]))
 
     def _frame_of(self, core: _core.ShallowWater) -> LadenFrame:
-        depth = self._read(_core.Field.depth, core)
+        depth = self._read("depth", core)
         velocity = self._read_velocity(core)
         things = self._read_tracers(core), self._read_bodies(core), self._read_displaced(core)
         return LadenFrame(core.time, self._terrain, depth, velocity, *things)
 
     def _read_displaced(self, core: _core.ShallowWater | None = None) -> Floats | None:
-        return self._read(_core.Field.displaced, core) if self._bodies else None
+        return self._read("displaced", core) if self._bodies else None
 
     @property
     def depth(self) -> Floats:
         """In metres. Assigning it keeps the velocity, and the budget books it as an edit."""
-        return self._read(_core.Field.depth)
+        return self._read("depth")
 
     @depth.setter
     def depth(self, value: ArrayLike) -> None:
@@ -403,7 +405,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         table = self._gauge_table.follow(core.gauge_table) if core.steps else core.gauge_table()
         return Gauges(self._gauges, table, self.bed.ndim, self._start_date)
 
-    def _read_maximum(self, field: _core.Field) -> Floats:
+    def _read_maximum(self, field: str) -> Floats:
         if not self._maxima:
             raise NotRecordedError("this model records no maxima; make it with maxima=True")
         return self._read(field)
@@ -411,28 +413,28 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
     @property
     def max_depth(self) -> Floats:
         """The greatest depth so far, in metres."""
-        return self._read_maximum(_core.Field.max_depth)
+        return self._read_maximum("max_depth")
 
     @property
     def max_level(self) -> Doubles:
         """The highest level so far, in metres; the bed's where it has stayed dry."""
-        above_bed = self._read_maximum(_core.Field.max_level_above_bed)
+        above_bed = self._read_maximum("max_level_above_bed")
         return read_only(self._terrain.elevation + above_bed)
 
     @property
     def max_speed(self) -> Floats:
         """The greatest speed so far, in m/s."""
-        return self._read_maximum(_core.Field.max_speed)
+        return self._read_maximum("max_speed")
 
     @property
     def max_depth_speed(self) -> Floats:
         """The greatest depth × speed so far, in m²/s: the usual measure of flood hazard."""
-        return self._read_maximum(_core.Field.max_depth_speed)
+        return self._read_maximum("max_depth_speed")
 
     @property
     def arrival_time(self) -> Floats:
         """When the depth first rose by `arrival_depth`, in seconds; infinity if it has not."""
-        return self._read_maximum(_core.Field.arrival_time)
+        return self._read_maximum("arrival_time")
 
     @property
     def scheme(self) -> str:
@@ -489,14 +491,17 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
 
     @contextmanager
     def _editing_inputs(
-        self, forcing: tuple[Forcing, ...], boundaries: CheckedBoundaries
+        self, forcing: Sequence[Forcing], boundaries: CheckedBoundaries | None
     ) -> Iterator[_core.ShallowWater]:
-        require_same_scene(self._ranks, "the forcing and the boundaries", (forcing, boundaries))
-        rules = placed_rules(boundaries, len(self._terrain.shape))
-        inputs = place_inputs(forcing, rules, self._tracers, self._placement)
+        require_same_scene(
+            self._ranks, "the forcing and the boundaries", (tuple(forcing), boundaries)
+        )
+        rules = [] if boundaries is None else placed_rules(boundaries, len(self._terrain.shape))
+        first = self._spec_count if boundaries is None else 0
+        inputs = place_inputs(forcing, rules, self._tracers, self._placement, first)
         with self._editing() as core:
             yield core
-            core.set_tracer_inputs(inputs)
+            (core.add_tracer_inputs if boundaries is None else core.set_tracer_inputs)(inputs)
 
     def _is_dry(self) -> bool:
         return not self._ranks.any(np.any(self.depth > 0))

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "thalweg/forcing/pattern.hpp"
+#include "thalweg/forcing/schedule.hpp"
+
+namespace thalweg {
+
+/// A strength that varies in space and time: values × weights.
+class Sampler {
+public:
+    /// `values` is [knot, component, row, column]; its last two axes are the grid's, or both 1.
+    /// `where` multiplies the first `weighted` components; the rest are properties, such as a drag.
+    /// Where ranks hold only parts of the maps, they find the bounds through `communicator`.
+    Sampler(const Grid& grid, Schedule schedule, SharedArray<4> values, Pattern where,
+            std::size_t weighted, Communicator& communicator);
+
+    [[nodiscard]] std::size_t components() const { return values_->shape()[1]; }
+    [[nodiscard]] const Pattern& where() const { return where_; }
+    [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+    [[nodiscard]] Span rows() const { return rows_; }
+    [[nodiscard]] Span columns() const { return columns_; }
+
+    /// Bounds on the strength anywhere in [from, to). `spread` is its highest less its lowest.
+    [[nodiscard]] double highest(double from, double to) const;
+    [[nodiscard]] double lowest(double from, double to) const;
+    [[nodiscard]] double magnitude(double from, double to) const;
+    [[nodiscard]] double spread(double from, double to) const;
+
+    /// Adds `factor` × the mean strength to `out[column]`, for these columns of a grid row.
+    template <class Real>
+    void add_row(const Blend& blend, std::size_t component, double factor, Index row, Span columns,
+                 Real* out) const;
+
+    /// The first component in a cell of the grid, unweighted.
+    [[nodiscard]] double at(std::size_t knot, Index row, Index column) const {
+        return is_uniform() ? (*values_)(knot, 0, 0, 0)
+                            : (*values_)(knot, 0, where_.map_row(row), column);
+    }
+
+private:
+    [[nodiscard]] bool is_uniform() const { return values_->shape()[2] * values_->shape()[3] == 1; }
+    void find_bounds(bool covers_grid, Communicator& communicator);
+
+    std::size_t weighted_;
+    Schedule schedule_;
+    SharedArray<4> values_;
+    Pattern where_;
+    Span rows_;
+    Span columns_;
+    std::vector<double> highest_;
+    std::vector<double> negated_lowest_;
+    std::vector<double> magnitude_;
+    std::vector<double> spread_;
+};
+
+}  // namespace thalweg

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <numbers>
+
+#include "boundaries/characteristics.hpp"
+
+namespace thalweg::boundaries {
+
+/// Solves 2c − q/h = u + 2c inside, with inflow no faster than critical.
+inline FaceState inflow(const FaceState& inside, const FaceSite& site) {
+    const double q = site.value;
+    const double gravity = site.gravity;
+    const Wave inner = Wave::of(inside, gravity);
+    const double outgoing = inner.outgoing();
+    const double critical = std::cbrt(gravity * q);
+    double c = std::max(critical, outgoing / 2);
+    if (q > 0 && outgoing > critical) {
+        c = converge(c, [&](double x) {
+            const double speed = gravity * q / (x * x);
+            return ((2 * x) - speed - outgoing) / (2 + (2 * speed / x));
+        });
+    }
+    // A fast film meets the inflow in a jump, which is far lower than a smooth wave would be:
+    // under h + Δu √(2h/g).
+    const double closing = std::max(inner.u + critical, 0.0);
+    const double jump = std::sqrt(inner.c * (inner.c + (std::numbers::sqrt2 * closing)));
+    c = std::max(critical, std::min(c, jump));
+    const double h = c * c / gravity;
+    return {.h = h, .u = q > 0 ? -q / h : 0};
+}
+
+inline constexpr BoundaryCondition discharge{
+    .name = "discharge", .shares_total = true, .face_state = inflow};
+
+}  // namespace thalweg::boundaries

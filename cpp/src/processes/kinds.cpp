@@ -1,0 +1,27 @@
+#include "processes/coriolis.hpp"
+#include "processes/force.hpp"
+#include "processes/green_ampt.hpp"
+#include "processes/pressure.hpp"
+#include "processes/wind.hpp"
+
+namespace thalweg {
+
+template <class Real>
+std::span<const Process<Real>> process_kinds() {
+    static constexpr std::array kinds{
+        processes::gain<Real>("rain", Account::rain),
+        processes::gain<Real>("source", Account::sources),
+        processes::loss<Real>,
+        processes::green_ampt<Real>,
+        processes::force<Real>,
+        processes::pressure<Real>,
+        processes::wind<Real>,
+        processes::coriolis<Real>,
+    };
+    return kinds;
+}
+
+template std::span<const Process<float>> process_kinds();
+template std::span<const Process<double>> process_kinds();
+
+}  // namespace thalweg

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/ledger.hpp"
+#include "core/step_limit.hpp"
+#include "core/views.hpp"
+#include "thalweg/core/spec.hpp"
+#include "thalweg/forcing/sampler.hpp"
+
+namespace thalweg {
+
+inline constexpr double water_density = 1000;
+inline constexpr Index process_scratch_rows = 3;
+
+/// Some columns of a row of water, with this thread's scratch.
+template <class Real>
+struct Row {
+    Index index = 0;  ///< in the strip
+    Index grid_row = 0;
+    Span columns;
+    Cells<Real> cells;
+    std::array<Real*, process_scratch_rows> scratch{};
+};
+
+/// A row, as one forcing sees it during `dt`.
+template <class Real>
+struct ProcessRow : Row<Real> {
+    const Spec& spec;
+    const Blend& blend;
+    double dt;
+    double gravity;
+    /// This row of the kind's `store`.
+    double* store;
+
+    /// Adds `factor` × a component of the strength, as its mean over the step.
+    void add(std::size_t component, double factor, Real* out) const {
+        spec.strength->add_row(blend, component, factor, this->grid_row, this->columns, out);
+    }
+    Real* sample(std::size_t component, double factor, Real* out) const {
+        std::fill_n(out + this->columns.begin, this->columns.size(), Real{0});
+        add(component, factor, out);
+        return out;
+    }
+};
+
+/// The time in [from, to), on water of about this depth.
+struct Outlook {
+    double from = 0;
+    double to = 0;
+    double depth = 0;
+    double gravity = 0;
+};
+
+/// A kind of forcing. It says what it wants, and the model applies that. It has `bound`, and one of
+/// `water`, `momentum` and `head`; the last two also run on halo rows, so they write nothing else.
+template <class Real>
+struct Process {
+    std::string_view name;
+    std::size_t components = 1;
+    Account gains = Account::sources;
+    /// The key of a map, 0 at first, that all forcings of the kind share and that outlives them.
+    const char* store = nullptr;
+
+    ForcingBounds (*bound)(const Sampler& strength, const Outlook&) = nullptr;
+    /// Sets the depth to add, or below 0 to take. `moved` then hears what the cells could give.
+    void (*water)(const ProcessRow<Real>&, Real* wanted) = nullptr;
+    void (*moved)(const ProcessRow<Real>&, const Real* got) = nullptr;
+    /// Adds the gain in velocity along an axis.
+    void (*momentum)(const ProcessRow<Real>&, Axis, Real* gain) = nullptr;
+    /// Adds a pressure on the surface, in metres of water.
+    void (*head)(const ProcessRow<Real>&, Real* bed) = nullptr;
+};
+
+/// Every kind, in the order in which they act.
+template <class Real>
+std::span<const Process<Real>> process_kinds();
+
+}  // namespace thalweg

@@ -1,0 +1,409 @@
+#include <stdexcept>
+#include <utility>
+
+#include "core/bands.hpp"
+#include "core/float_mode.hpp"
+#include "core/kernel_choice.hpp"
+#include "observers/gauge_recorder.hpp"
+#include "observers/maxima.hpp"
+#include "shallow_water/bodies_in_water.hpp"
+#include "shallow_water/fault.hpp"
+#include "shallow_water/time_step.hpp"
+
+namespace thalweg {
+
+namespace {
+
+Strip own_strip(const Grid& grid, const Communicator& communicator) {
+    const Span owned = communicator.own_rows(grid.rows);
+    if (grid.columns < 1 || grid.rows < 1 || !(grid.dx > 0) || !(grid.dy > 0) ||
+        (grid.dimensions != 2 && (grid.dimensions != 1 || grid.rows != 1))) {
+        throw std::invalid_argument("a grid needs one or two dimensions, and cells with a size");
+    }
+    if (owned.size() < std::min(stencil, grid.rows)) {
+        throw std::invalid_argument("each rank needs at least three rows of the grid");
+    }
+    return {.grid = grid, .owned = owned, .halo = grid.dimensions == 2 ? stencil : 0};
+}
+
+/// Wires the parts together.
+template <class Real>
+class Solver final : public ShallowWater {
+public:
+    Solver(const std::string& scheme, const Grid& grid, CellValues bed,
+           const ShallowWaterSettings& settings, std::shared_ptr<Communicator> communicator)
+        : ShallowWater(std::move(communicator)),
+          settings_(settings),
+          kernels_(&kernels_for<Kernels<Real>>(settings.instruction_set)),
+          water_(own_strip(grid, this->communicator())),
+          scheme_(make_scheme<Real>(scheme, settings)),
+          processes_(water_.strip, settings.gravity, true),
+          bodies_(settings.gravity),
+          ledger_(water_.strip),
+          blocks_(water_.strip, *kernels_, settings.gravity),
+          time_step_{settings.cfl, settings.gravity} {
+        water_.set_bed(bed, this->communicator());
+        follow_ground();
+        time_step_.ceiling = time_step_.starting;
+        observe_all();
+    }
+
+    Solver(const Solver& other)
+        : ShallowWater(other),
+          settings_(other.settings_),
+          kernels_(other.kernels_),
+          water_(other.water_),
+          scheme_(other.scheme_->clone()),
+          tracers_(other.tracers_),
+          boundaries_(other.boundaries_),
+          processes_(other.processes_),
+          bodies_(other.bodies_.without_tracks()),
+          ledger_(other.ledger_),
+          blocks_(other.blocks_),
+          time_step_(other.time_step_) {}
+
+    [[nodiscard]] std::unique_ptr<ShallowWater> side_copy() const override {
+        return std::make_unique<Solver>(*this);
+    }
+
+    void set_depth(CellValues depth) override {
+        const double before = water_.volume(communicator());
+        tracers_.follow_edit(water_, communicator(),
+                             [&] { follow_edit(water_.set_depth(depth, dry_depth)); });
+        ledger_.edit(water_.volume(communicator()) - before);
+    }
+
+    void set_velocity(CellValues u, CellValues v) override {
+        follow_edit(water_.set_velocity(u, v, dry_depth));
+    }
+
+    void set_bed(CellValues bed) override {
+        const Plane<double> rise = water_.rise_to(bed);
+        water_.set_bed(bed, communicator());
+        follow_ground();
+        for (const auto& observer : observers_) {
+            observer->raise_bed(water_, rise);
+        }
+        follow_edit(true);
+    }
+
+    void set_manning(CellValues manning) override {
+        water_.set_manning(manning, settings_.gravity, communicator());
+        observe_all();
+    }
+
+    void set_boundaries(Boundaries boundaries) override {
+        set_conditions(specs_of(water_.strip.grid, boundaries.rules), boundaries.wraps_x,
+                       boundaries.wraps_y);
+    }
+
+    void set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) override {
+        auto rules = rules_of(specs);
+        water_.set_wrapping(wraps_x, wraps_y);
+        follow_ground();
+        water_.exchange(communicator());
+        OpenFaces<Real> faces(std::move(rules), water_, settings_.gravity, communicator());
+        faces.keep_sea_of(boundaries_, water_.strip);
+        boundaries_ = std::move(faces);
+        boundaries_.choose_rules(clock().time, water_.strip, communicator());
+        match_tracer_seas(false);
+    }
+
+    void level_open_sea() override {
+        water_.exchange(communicator());
+        boundaries_.match_far_field(water_, true);
+    }
+
+    void set_processes(const std::vector<Spec>& specs, const CloudKinds& clouds) override {
+        processes_.replace(specs, clouds, clock().time);
+        follow_processes();
+    }
+
+    void add_processes(const std::vector<Spec>& specs) override {
+        processes_.add(specs);
+        follow_processes();
+    }
+
+    void open_budget() override {
+        ledger_.open(water_.volume(communicator()));
+        for (std::size_t k = 0; k < tracers_.size(); ++k) {
+            tracers_.ledger(k).open(tracers_.amount(k, water_, communicator()));
+        }
+    }
+
+    void set_tracers(const std::vector<Tracer>& tracers) override {
+        require_conservation(!tracers.empty(), "tracers");
+        tracers_ = Tracers<Real>(tracers, water_.strip, kernels_->tracer);
+        match_tracer_seas(true);
+    }
+
+    void set_concentration(std::size_t tracer, CellValues concentration) override {
+        tracers_.set_concentration(tracer, concentration, water_, communicator());
+        // Before the first step, an edit is the initial state.
+        if (clock().steps == 0 && boundaries_.has_sea()) {
+            tracers_.match_sea(tracer, true);
+        }
+    }
+
+    void set_tracer_inputs(TracerInputs inputs) override {
+        tracers_.add_inputs(inputs, water_.strip, true);
+    }
+    void add_tracer_inputs(const TracerInputs& inputs) override {
+        tracers_.add_inputs(inputs, water_.strip, false);
+    }
+
+    void spill(const Spill& spill) override {
+        const FlushDenormals flush;
+        tracers_.spill(spill, water_, communicator());
+    }
+
+    void read_tracer(std::size_t tracer, std::span<double> out) const override {
+        water_.read(tracers_.concentration(tracer), out);
+    }
+
+    [[nodiscard]] Budget tracer_budget(std::size_t tracer) const override {
+        return tracers_.ledger(tracer).budget(tracers_.amount(tracer, water_, communicator()));
+    }
+
+    void add_bodies(const std::vector<Body>& bodies) override {
+        require_conservation(!bodies.empty(), "bodies");
+        bodies_.add(bodies, water_, clock());
+    }
+    [[nodiscard]] std::vector<BodyState> bodies() const override { return bodies_.states(); }
+    [[nodiscard]] const std::vector<double>& body_tracks() const override {
+        return bodies_.tracks();
+    }
+
+    void record_gauges(Gauges gauges) override {
+        gauges_ = &observe<GaugeRecorder<Real>>(std::move(gauges), water_.strip, communicator());
+    }
+
+    void record_maxima(double arrival_depth) override {
+        observe<Maxima<Real>>(arrival_depth, settings_.instruction_set);
+        observe_all();
+    }
+
+    void read(Field field, std::span<double> out) const override {
+        constexpr std::array names{"depth",       "u",
+                                   "v",           "displaced",
+                                   "max_depth",   "max_level_above_bed",
+                                   "max_speed",   "max_depth_speed",
+                                   "arrival_time"};
+        read_field(names.at(static_cast<std::size_t>(field)), out);
+    }
+
+    void sample(Index stride, std::span<float> out) const override {
+        std::vector planes{&water_.h, &water_.u, &water_.v};
+        for (std::size_t k = 0; k < tracers_.size(); ++k) {
+            planes.push_back(&tracers_.concentration(k));
+        }
+        water_.sample(planes, stride, out);
+    }
+
+    [[nodiscard]] Budget budget() const override {
+        return ledger_.budget(water_.volume(communicator()));
+    }
+
+    [[nodiscard]] const std::vector<double>& gauge_table() const override {
+        static const std::vector<double> none;
+        return gauges_ != nullptr ? gauges_->table() : none;
+    }
+
+    void restore(const Checkpoint& state) override {
+        restore_state(state);
+        boundaries_.choose_rules(clock().time, water_.strip, communicator());
+        observe_all();
+    }
+
+protected:
+    void declare(State& state) override {
+        declare_clock(state, time_step_.ceiling);
+        water_.declare(state);
+        ledger_.declare(state, "budget");
+        tracers_.declare(state, water_.strip);
+        bodies_.declare(state, water_);
+        boundaries_.declare(state, water_.strip);
+        processes_.declare(state);
+        for (const auto& observer : observers_) {
+            observer->declare(state, water_);
+        }
+    }
+
+    [[nodiscard]] double next_event() const override {
+        const double now = clock().time;
+        return std::min(
+            {processes_.next_event(now), boundaries_.next_event(now), tracers_.next_event(now)});
+    }
+
+    [[nodiscard]] double stable_step() const override {
+        const Grid& grid = water_.strip.grid;
+        const double longest =
+            std::min({settings_.max_step, tracers_.longest_step(grid),
+                      bodies_.longest_step(settings_.cfl * grid.finest_spacing())});
+        return time_step_.stable(clock().time, next_event(), longest, water_, boundaries_,
+                                 processes_, communicator());
+    }
+
+    void take_step(double end, double allowed, Team& team) override {
+        const StepContext<Real> step = context(end);
+        processes_.begin_step(clock().time, end);
+        boundaries_.begin_step(clock().time, end);
+        tracers_.begin_step(clock().time, end, step.dither);
+        if (!bodies_.empty()) {
+            bodies_.take_step(step, clock(), allowed, team);
+        }
+        step.wake_forced_water();
+        const auto bands =
+            split_into_bands(blocks_.row_work, team.limit(), stencil, settings_.cells_per_thread);
+        scheme_->step(step, bands, team);
+        time_step_.wave_rate = communicator().max(std::ranges::max(blocks_.row_rates));
+        time_step_.ceiling = TimeStep::growth * allowed;
+        tracers_.end_step(water_, blocks_.wet, bands, team, communicator());
+        ledger_.settle(communicator());
+        for (const auto& observer : observers_) {
+            observer->end_step(water_, end, step.dt);
+        }
+        boundaries_.choose_rules(end, water_.strip, communicator());
+        processes_.end_step(end, [&] {
+            Landscape land;
+            water_.strip.each_cell([&](Index j, Index i) {
+                land.bed.push_back(water_.elevation(j, i));
+                land.depth.push_back(water_.h(j, i));
+            });
+            return land;
+        });
+    }
+
+    void check_state() const override {
+        bodies_.check(clock().time);
+        if (!std::isfinite(time_step_.wave_rate)) {
+            const Index row =
+                std::ranges::max_element(blocks_.row_rates) - blocks_.row_rates.begin();
+            throw SimulationError(describe_fault(water_, row, clock().time, settings_.gravity,
+                                                 scheme_->traits().dries));
+        }
+    }
+
+private:
+    [[nodiscard]] StepContext<Real> context(double end) {
+        const bool may_rest =
+            scheme_->traits().may_rest && tracers_.empty() && water_.unloaded_bed.empty();
+        return {water_,
+                tracers_,
+                blocks_,
+                boundaries_,
+                processes_,
+                observers_,
+                *scheme_,
+                *kernels_,
+                ledger_,
+                communicator(),
+                settings_.gravity,
+                clock().steps,
+                end - clock().time,
+                end,
+                dither_at(clock().steps),
+                may_rest};
+    }
+
+    /// Starts an observer, in place of any of its kind.
+    template <class Kind, class... Arguments>
+    Kind& observe(Arguments&&... arguments) {
+        auto observer = std::make_unique<Kind>(std::forward<Arguments>(arguments)...);
+        observer->begin(water_, clock().time);
+        std::erase_if(observers_, [](const auto& old) { return dynamic_cast<Kind*>(old.get()); });
+        return static_cast<Kind&>(*observers_.emplace_back(std::move(observer)));
+    }
+
+    void observe_all() {
+        const FlushDenormals flush;
+        const StepContext<Real> now = context(clock().time);
+        const Runs whole{whole_blocks({0, water_.strip.columns()})};
+        for (Index row = 0; row < water_.strip.rows(); ++row) {
+            now.observe(row, whole, {0, water_.strip.rows()});
+        }
+        time_step_.wave_rate = communicator().max(std::ranges::max(blocks_.row_rates));
+    }
+
+    /// After the bed or the wrapping has changed.
+    void follow_ground() {
+        water_.exchange_ground(communicator());
+        if (!bodies_.empty()) {
+            bodies_.follow_ground(water_);
+        }
+        blocks_.mark_halos(water_.strip);
+        time_step_.starting =
+            settings_.cfl * water_.strip.grid.finest_spacing() /
+            std::sqrt(settings_.gravity * communicator().max(water_.largest_drop()));
+    }
+
+    void follow_processes() {
+        if (processes_.moves_water()) {
+            water_.make_carry();
+        }
+        water_.unload_bed(processes_.uses(&Process<Real>::head) || !bodies_.empty());
+    }
+
+    void follow_edit(bool changed) {
+        if (communicator().max(changed ? 1 : 0) == 0) {
+            return;
+        }
+        time_step_.ceiling = std::min(time_step_.ceiling, time_step_.starting);
+        // Before the first step, an edit is the initial state.
+        if (clock().steps == 0) {
+            water_.exchange(communicator());
+            boundaries_.match_far_field(water_, false);
+            for (const auto& observer : observers_) {
+                observer->begin(water_, clock().time);
+            }
+        }
+        observe_all();
+    }
+
+    void match_tracer_seas(bool afresh) {
+        for (std::size_t k = 0; k < tracers_.size() && boundaries_.has_sea(); ++k) {
+            tracers_.match_sea(k, afresh);
+        }
+    }
+
+    void require_conservation(bool needed, const std::string& what) const {
+        if (needed && !scheme_->traits().conserves) {
+            throw std::invalid_argument(what + " need a scheme that conserves volume");
+        }
+    }
+
+    ShallowWaterSettings settings_;
+    const Kernels<Real>* kernels_;
+    Water<Real> water_;
+    std::unique_ptr<FlowScheme<Real>> scheme_;
+    Tracers<Real> tracers_;
+    OpenFaces<Real> boundaries_;
+    ProcessList<Real> processes_;
+    BodiesInWater<Real> bodies_;
+    Ledger ledger_;
+    ActiveBlocks<Real> blocks_;
+    TimeStep time_step_;
+    Observers<Real> observers_;
+    const GaugeRecorder<Real>* gauges_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<ShallowWater> ShallowWater::with_scheme(
+    const std::string& scheme, const Grid& grid, CellValues bed,
+    const ShallowWaterSettings& settings, std::shared_ptr<Communicator> communicator) {
+    if (settings.single_precision) {
+        return std::make_unique<Solver<float>>(scheme, grid, bed, settings,
+                                               std::move(communicator));
+    }
+    return std::make_unique<Solver<double>>(scheme, grid, bed, settings, std::move(communicator));
+}
+
+std::unique_ptr<ShallowWater> ShallowWater::create(const Grid& grid, CellValues bed,
+                                                   const ShallowWaterSettings& settings,
+                                                   std::shared_ptr<Communicator> communicator) {
+    return with_scheme(settings.scheme == Scheme::cir ? "cir" : "muscl", grid, bed, settings,
+                       std::move(communicator));
+}
+
+}  // namespace thalweg
