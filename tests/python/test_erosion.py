@@ -326,3 +326,12 @@ def test_a_wave_onto_a_film_stays_near_its_level():
     )
     sim.step(300)
     assert 0.1 < sim.depth.max() < 0.6
+
+
+def test_pipes_see_rising_rain_overtake_infiltration():
+    forcing = [tw.Rain(tw.Series([0, 1800], [0, 20])), tw.Infiltration(10)]
+    terrain = tw.Terrain(np.zeros((8, 8)), cell_size=1000)
+    sim = tw.PipeErosion(terrain, forcing=forcing, slippage=False, threads=1)
+    sim.run(1800)
+    # The excess grows from 0 to 10 mm/h over the last quarter of an hour.
+    assert sim.depth.mean() == pytest.approx(0.5 * 10e-3 * 0.25, rel=0.01)

@@ -55,7 +55,7 @@ double PipeSolver::stable_step() const {
         dt = std::min(dt, settings_.cfl * layers_.most_slip() / (steps_per_slip * diffusivity));
     }
     const double horizon = std::min(now + dt, next_event());
-    ForcingBounds bounds{.rise = processes_.bounds(now, horizon, 0).rise};
+    ForcingBounds bounds = processes_.bounds(now, horizon, 0);
     const double entering =
         ghosts_.entering_speed(now, horizon, layers_, settings_.wave_depth, bounds);
     dt = std::min(dt, forced_step(std::max(fastest_, entering), bounds, reach, gravity));
