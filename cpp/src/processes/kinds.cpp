@@ -1,6 +1,7 @@
 #include "processes/coriolis.hpp"
 #include "processes/force.hpp"
 #include "processes/green_ampt.hpp"
+#include "processes/initial_loss.hpp"
 #include "processes/pressure.hpp"
 #include "processes/wind.hpp"
 
@@ -11,6 +12,7 @@ std::span<const Process<Real>> process_kinds() {
     static constexpr std::array kinds{
         processes::gain<Real>("rain", Account::rain),
         processes::gain<Real>("source", Account::sources),
+        processes::initial_loss<Real>,
         processes::loss<Real>,
         processes::green_ampt<Real>,
         processes::force<Real>,

@@ -1,6 +1,7 @@
 """What pushes the water, adds to it and takes from it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -80,8 +81,32 @@ class Source(Forcing, Carrier):
         return Spec("source", on.values(self, "m3_per_s"), self.m3_per_s, volumes=True)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Infiltration(_DepthRate):
-    """Water that soaks away at a steady rate, in mm/h, while there is any."""
+    """Water that soaks away at a steady rate, in mm/h, while there is any.
+
+    First the ground takes all the water until it has had `initial_mm`, a number or a map. It never
+    dries again, and where several such losses overlap they fill the same store.
+    """
+
+    initial_mm: Strength = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_strength("initial_mm", None, least=0)
+
+    def _arguments(self) -> dict[str, Any]:
+        arguments = super()._arguments()
+        if np.ndim(self.initial_mm) == 0 and self.initial_mm == 0:
+            del arguments["initial_mm"]
+        return arguments
+
+    def _spec(self, on: Site) -> Spec:
+        spec = super()._spec(on)
+        if "initial_mm" not in self._arguments():
+            return spec
+        initial = {"initial": on.values(self, "initial_mm") / 1000}
+        return spec._replace(kind="initial_loss", properties=initial)
 
 
 class Evaporation(_DepthRate):
