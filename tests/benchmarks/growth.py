@@ -69,8 +69,9 @@ def add_each_forcing(count, path):
 
 
 def run_with_sources(count, path):
+    """For as many steps at each size: more springs make deeper water, and so shorter steps."""
     sim = tank(depth=0, manning=0.03, forcing=springs(count))
-    return lambda: sim.run(60)
+    return lambda: sim.step(100)
 
 
 def read_at_each_step(count, path):
@@ -91,7 +92,7 @@ JOBS = {
     "bodies: reading each, and its track": (read_each_body, 40, False),
     "bodies: a run into a file": (run_with_bodies, 40, True),
     "forcings: adding each": (add_each_forcing, 100, False),
-    "forcings: a run under small sources": (run_with_sources, 200, False),
+    "forcings: 100 steps under small sources": (run_with_sources, 200, False),
     "steps: reading a gauge at each": (read_at_each_step, 500, False),
     "steps: a run into a file, 100 at a time": (run_in_stages, 500, True),
 }

@@ -302,3 +302,24 @@ def test_sources_in_one_cell_step_like_their_sum():
     many.step()
     one.step()
     assert many.time == pytest.approx(one.time)
+
+
+def test_forcings_added_one_by_one_act_as_their_list_does():
+    forcing = [
+        tw.Evaporation(900),
+        tw.Spill("dye", 2, where=(5.5, 5.5), duration=3),
+        tw.Source(0.1, where=(3.5, 4.5), tracers={"dye": 2}),
+        tw.Pressure(300, where=tw.Circle((4, 4), 2)),
+        tw.Clouds((3, 0), 4000, over=tw.Circle((4, 4), 3), cover=3),
+        tw.Rain(500, tracers={"dye": 0.5}),
+        tw.Evaporation(100),
+    ]
+    terrain, water = tw.Terrain(np.tile(np.arange(12) / 20, (9, 1))), {"level": 0.4}
+    listed = tw.ShallowWater(terrain, tracers={"dye": 1}, forcing=forcing, **water)
+    added = tw.ShallowWater(terrain, tracers={"dye": 1}, **water)
+    for item in forcing:
+        added.add(item)
+    for sim in (listed, added):
+        sim.run(4)
+    np.testing.assert_array_equal(added.depth, listed.depth)
+    np.testing.assert_array_equal(added.tracers["dye"], listed.tracers["dye"])
