@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "boundaries/characteristics.hpp"
 #include "core/state.hpp"
 #include "core/views.hpp"
 #include "thalweg/core/budget.hpp"
