@@ -6,6 +6,7 @@ from typing import Any
 
 from thalweg.cli.report import print_budgets
 from thalweg.models.load import load
+from thalweg.models.shallow_water import ShallowWater
 
 
 def register(commands: Any) -> None:
@@ -29,10 +30,10 @@ def execute(options: argparse.Namespace) -> None:
         "frames": f"{len(times)}, from {times[0]:g} to {times[-1]:g} {sim._time_unit}",
         "fields": ", ".join(file.shown),
         "boundaries": sim.boundaries,
-        "forcing": ", ".join(map(repr, getattr(sim, "forcing", ()))),
-        "gauges": ", ".join(getattr(sim, "gauges", ())),
-        "tracers": ", ".join(getattr(sim, "tracers", ())),
-        "bodies": len(getattr(sim, "bodies", ())),
+        "forcing": ", ".join(map(repr, sim._forcing)),
+        "gauges": isinstance(sim, ShallowWater) and ", ".join(sim.gauges),
+        "tracers": ", ".join(sim._tracers),
+        "bodies": len(sim._bodies),
     }
     for name, fact in facts.items():
         print(f"{name:<12}{fact or 'none'}")

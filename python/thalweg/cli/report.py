@@ -6,9 +6,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from thalweg.models.erosion.base import Erosion
 from thalweg.models.model import Model
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.models.voxels.model import VoxelWater
+from thalweg.models.water_model import WaterModel
 
 
 def add_threads_option(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +18,10 @@ def add_threads_option(parser: argparse.ArgumentParser) -> None:
 
 
 def print_budgets(sim: Model[Any, Any]) -> None:
-    for name in ("budget", "soil_budget"):
-        if hasattr(sim, name):
-            print(f"\n{getattr(sim, name)}")
+    if isinstance(sim, WaterModel | VoxelWater):
+        print(f"\n{sim.budget}")
+    if isinstance(sim, Erosion):
+        print(f"\n{sim.soil_budget}")
 
 
 def run_and_report(sim: Model[Any, Any], output: Path, **options: Any) -> None:

@@ -41,13 +41,11 @@ def execute(options: argparse.Namespace, comm: Any) -> None:
     for what, path in exports.items():
         if what == "picture":
             if whole := (sim if comm is None else sim.gather()):
-                save_picture(whole, path, "max_depth" if hasattr(sim, "max_depth") else None)
+                save_picture(whole, path, "max_depth" if sim._maxima else None)
             continue
         if what in ("gauges", "tracks"):
             if sim._ranks.is_first:
                 getattr(sim, what).to_csv(path)
-        elif what in sim.tracers:
-            sim.terrain.write(path, sim.tracers[what])
         else:
-            sim.terrain.write(path, getattr(sim, what))
+            sim.terrain.write(path, sim._named_fields()[what].read())
         print(f"Wrote {path}")

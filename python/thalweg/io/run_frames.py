@@ -11,7 +11,7 @@ from thalweg.io.atomic_file import Stamp
 from thalweg.io.paths import PathLike, require_file
 from thalweg.io.run_file import RunFileError, read_run
 from thalweg.io.self_contained import read_numbers
-from thalweg.io.variables import QUANTITIES
+from thalweg.io.variables import Quantity
 
 
 def _rising(name: str, values: NDArray[Any]) -> Doubles:
@@ -19,6 +19,11 @@ def _rising(name: str, values: NDArray[Any]) -> Doubles:
     if not is_axis or (values[1:] < values[:-1]).any():
         raise ValueError(f"{name} is not a list of rising numbers")
     return values.astype(np.float64)
+
+
+def _quantity(name: str, variable: Any) -> Quantity:
+    texts = variable.attrs.get("long_name", name), variable.attrs.get("units", "1")
+    return Quantity(*(text.decode() if isinstance(text, bytes) else str(text) for text in texts))
 
 
 class RunFrames:
@@ -39,11 +44,11 @@ class RunFrames:
                 float(axis[0] - size / 2) for axis, size in zip(centres, self.spacing, strict=True)
             )
             self.shape = tuple(len(axis) for axis in reversed(centres))
-            self.fields = [name for name in QUANTITIES if name in file]
-            #: The fields that are stored once, with no time axis.
-            self.steady = {name for name in self.fields if file[name].ndim == len(self.shape)}
             #: The names that ParaView lists.
             self.shown: list[str] = sorted(file["VTKHDF/PointData"])
+            self.fields = {name: _quantity(name, file[name]) for name in self.shown if name in file}
+            #: The fields that are stored once, with no time axis.
+            self.steady = {name for name in self.fields if file[name].ndim == len(self.shape)}
 
     def index_at(self, time: float) -> int:
         """The last frame at or before `time`."""

@@ -1,6 +1,7 @@
 """What a run file and an xarray data set say about their grid and their fields."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -25,43 +26,6 @@ class Quantity:
     def caption(self) -> str:
         units = self.units.replace(" s-1", "/s").replace("2", "²").replace("3", "³")
         return self.label if units == "1" else f"{self.label} ({units})"
-
-
-QUANTITIES = {
-    "depth": Quantity("water depth", "m"),
-    "level": Quantity("water level", "m"),
-    "displaced": Quantity("depth displaced by bodies", "m"),
-    "bed": Quantity("bed elevation", "m"),
-    "u": Quantity("eastward velocity", "m s-1"),
-    "v": Quantity("northward velocity", "m s-1"),
-    "velocity": Quantity("velocity", "m s-1"),
-    "speed": Quantity("speed", "m s-1"),
-    "discharge": Quantity("discharge", "m3 s-1"),
-    "change": Quantity("change in the bed", "m"),
-    "eroded": Quantity("depth eroded", "m"),
-    "deposited": Quantity("depth deposited", "m"),
-    "soil_depth": Quantity("loose soil", "m"),
-    "sediment": Quantity("soil in suspension", "m"),
-    "mean_depth": Quantity("mean water depth", "m"),
-    "vegetation": Quantity("density of plants", "1"),
-    "max_depth": Quantity("greatest depth", "m"),
-    "max_level": Quantity("highest level", "m"),
-    "max_speed": Quantity("greatest speed", "m s-1"),
-    "max_depth_speed": Quantity("greatest depth times speed", "m2 s-1"),
-    "arrival_time": Quantity("arrival time", "s"),
-    "fill": Quantity("fill, from 0 to 255", "1"),
-    "liquid": Quantity("0 for none, 1 for water, 2 for lava", "1"),
-    "solid": Quantity("0 for open, 1 for rock, 2 for stone that was lava", "1"),
-    "flow_x": Quantity("eastward flow vector", "1"),
-    "flow_y": Quantity("northward flow vector", "1"),
-    "flow_z": Quantity("upward flow vector", "1"),
-    "splash": Quantity("greatest splash in the last tick", "1"),
-}
-
-
-def quantity(name: str) -> Quantity:
-    """Any name that is not in `QUANTITIES` is a tracer's, whose unit only its user knows."""
-    return QUANTITIES.get(name) or Quantity(f"{name} concentration", "1")
 
 
 #: CF 1.9 is the first to allow the voxels' unsigned bytes.
@@ -90,7 +54,7 @@ def grid_mapping(wkt: str) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Coordinates:
-    """The axes of a run. `centres` and `spacing` are in the order x, y, z."""
+    """A run's axes and labels. `centres` and `spacing` are in the order x, y, z."""
 
     centres: tuple[Doubles, ...]
     spacing: tuple[float, ...]
@@ -98,7 +62,9 @@ class Coordinates:
     #: In UTC, which CF takes a date without a zone to be.
     start_date: datetime | None
     #: What the clock counts: "s", "ticks" or "drops".
-    time_unit: str = "s"
+    time_unit: str
+    #: Of each field that may be stored.
+    quantities: Mapping[str, Quantity]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -130,7 +96,7 @@ class Coordinates:
     def field_attributes(self, name: str) -> dict[str, str]:
         # As a coordinate, the crs stays with a field that xarray takes out of its data set.
         placed = {"grid_mapping": "crs", "coordinates": "crs"} if self.crs_wkt else {}
-        return quantity(name).attributes | placed
+        return self.quantities[name].attributes | placed
 
 
 def as_dataset(coordinates: Coordinates, time: float, fields: dict[str, Floats]) -> Any:

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from thalweg.checks import Doubles, Floats, read_only
+from thalweg.models import fields
 from thalweg.scene.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ class Frame(ABC):
 
     time: float
     terrain: Terrain
+    _derived: ClassVar[fields.Fields] = fields.BED
 
     @property
     def bed(self) -> Doubles:
@@ -31,6 +33,9 @@ class Frame(ABC):
         from thalweg.plot import plot_field
 
         return plot_field(self, field, ax)
+
+    def _named_fields(self) -> fields.Fields:
+        return fields.derived(self, self._derived)
 
     @abstractmethod
     def _stored_fields(self) -> dict[str, Floats]:
@@ -65,6 +70,7 @@ class WaterFrame(Frame):
 
     depth: Floats
     velocity: Floats
+    _derived = fields.WATER
 
     @property
     def level(self) -> Doubles:

@@ -2,7 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -10,19 +10,23 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from thalweg import _core, checks
 from thalweg._core import Stop
-from thalweg.checks import Doubles, Floats
+from thalweg.checks import Doubles, Floats, read_only
 from thalweg.io.checkpoint import Checkpoint, Tail
 from thalweg.io.paths import PathLike
 from thalweg.io.variables import Coordinates, as_dataset
 from thalweg.models.exclusive import exclusive
+from thalweg.models.fields import STORED, Fields, derived, results
 from thalweg.models.frame import Frame
 from thalweg.models.frame_times import CutShort, frame_times
 from thalweg.models.progress import progress_bar
 from thalweg.ranks import ALONE, Ranks
+from thalweg.scene.bodies import Body
 from thalweg.scene.data import decode, encode
 from thalweg.scene.dates import Date, Duration, Moment, as_date, as_duration, in_utc, on_clock
+from thalweg.scene.forcing import Forcing
 from thalweg.scene.lattice import Lattice
 from thalweg.scene.terrain import Terrain
+from thalweg.scene.tracers import Tracer
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,6 +62,10 @@ class Model(ABC, Generic[CoreT, FrameT]):
     _spans_ranks: ClassVar[bool] = False
     _core: CoreT
     _ranks: Ranks = ALONE
+    _derived: ClassVar[Fields] = {}
+    _forcing: Sequence[Forcing] = ()
+    _tracers: Mapping[str, Tracer] = {}
+    _bodies: tuple[Body, ...] = ()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -107,9 +115,18 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
         """Does the work of `__init__` from a checkpoint."""
 
+    def _read(self, field: str, core: CoreT | None = None) -> Doubles:
+        with self._locked() as own:
+            return read_only((core or own).read_field(field, self._terrain.shape))
+
+    def _named_fields(self) -> Fields:
+        with self._locked() as core:
+            return derived(self, self._derived) | results(core, self._read)
+
     def _stored_maps(self) -> dict[str, Floats]:
-        """Fields that sum up the run so far, and so have no time axis."""
-        return {}
+        return {
+            name: field.read() for name, field in self._named_fields().items() if field.is_result
+        }
 
     @abstractmethod
     def _warn_about_running_to(self, until: float) -> None: ...
@@ -363,7 +380,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
         centres = tuple(lattice.centres(axis) for axis in range(lattice.ndim))
         wkt = lattice.crs.to_wkt() if lattice.crs else None
         start = in_utc(self._start_date) if self._start_date else None
-        return Coordinates(centres, lattice.spacing, wkt, start, self._time_unit)
+        quantities = STORED | self._named_fields()
+        return Coordinates(centres, lattice.spacing, wkt, start, self._time_unit, quantities)
 
     def _checkpoint(self, *, for_file: bool = False) -> Checkpoint:
         with self._locked():

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
+import numpy as np
+
 from thalweg import _core, checks
-from thalweg.checks import Doubles
+from thalweg.checks import Doubles, Floats, read_only
 from thalweg.models.budget import Budget
 from thalweg.models.exclusive import exclusive
-from thalweg.models.model import FrameT, Model
+from thalweg.models.frame import WaterFrame
+from thalweg.models.model import Model
 from thalweg.models.placing.boundaries import (
     CheckedBoundaries,
     as_boundaries,
@@ -29,10 +32,11 @@ from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
 
 WaterCoreT = TypeVar("WaterCoreT", bound="_core.ShallowWater | _core.PipeErosion")
+WaterFrameT = TypeVar("WaterFrameT", bound=WaterFrame)
 Placed = _core.Spec | _core.Clouds | None
 
 
-class WaterModel(Model[WaterCoreT, FrameT]):
+class WaterModel(Model[WaterCoreT, WaterFrameT]):
     _manning: float | Doubles
     _seed = 0
 
@@ -138,6 +142,15 @@ class WaterModel(Model[WaterCoreT, FrameT]):
                 "Clouds form over open water, and this terrain is dry: give the model a level=, "
                 "or say where they form with Clouds(over=)"
             )
+
+    def _read_velocity(self, core: WaterCoreT | None = None) -> Doubles:
+        u = self._read("u", core)
+        return u if u.ndim == 1 else read_only(np.stack([u, self._read("v", core)]))
+
+    @property
+    def speed(self) -> Floats:
+        """The velocity's magnitude, in m/s."""
+        return self._frame().speed
 
     @property
     def budget(self) -> Budget:

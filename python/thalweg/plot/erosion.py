@@ -8,21 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap, Normalize
 
 from thalweg.checks import Floats
-from thalweg.io.variables import QUANTITIES
+from thalweg.models.fields import Field
 from thalweg.plot.maps import MapView, draw_profile, figure_size, label_axes
 from thalweg.plot.redraw import new_map
 from thalweg.scene.slopes import mean_slope
 from thalweg.scene.terrain import Terrain
 
 VIEWS = ("before", "after", "before_and_after")
-#: The fields that belong to the ground, wet or dry.
-COLOURS = {
-    "change": "BrBG_r",
-    "eroded": "Purples",
-    "deposited": "Oranges",
-    "soil_depth": "YlOrBr",
-    "vegetation": "YlGn",
-}
 _HEIGHTS = LinearSegmentedColormap.from_list(
     "heights", ["#8fb56c", "#bcc283", "#d6b98a", "#bf9c84", "#ffffff"]
 )
@@ -77,15 +69,15 @@ def _draw_land(ax: Axes, terrain: Terrain, depth: Floats, first: Terrain, sea: F
     view.show(np.clip(water, 0, 1))
 
 
-def draw_ground_field(ax: Axes, terrain: Terrain, name: str, values: Floats) -> None:
+def draw_ground_field(ax: Axes, terrain: Terrain, name: str, field: Field, values: Floats) -> None:
     view = MapView(ax, terrain)
     shade = view.hillshade()
     values = view.thinned(values)
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     high = float(np.percentile(sizes, 99)) if sizes.size and name != "vegetation" else 1
     norm = CenteredNorm(0, high) if name == "change" else Normalize(0, high)
-    image = view.show(values, cmap=COLOURS[name], norm=norm)
+    image = view.show(values, cmap=field.colormap, norm=norm)
     shadow = np.zeros((*shade.shape, 4))
     shadow[..., 3] = np.where(np.isnan(values), 0, 0.5 * (1 - shade) ** 1.5)
     view.show(shadow)
-    view.add_bar(image, QUANTITIES[name].caption)
+    view.add_bar(image, field.caption)

@@ -10,9 +10,10 @@ from matplotlib.ticker import FuncFormatter
 
 from thalweg import checks
 from thalweg.checks import Floats
-from thalweg.io.variables import QUANTITIES, quantity
 from thalweg.models.erosion.frames import ErosionFrame
+from thalweg.models.fields import AT_A_POINT, Field
 from thalweg.models.frame import Frame
+from thalweg.models.shallow_water.frame import LadenFrame
 from thalweg.plot import erosion
 from thalweg.plot.bodies import draw_bodies
 from thalweg.plot.maps import SEA_LINE, MapView, draw_profile, figure_size, label_axes
@@ -23,46 +24,35 @@ _WATER = LinearSegmentedColormap.from_list(
 )
 _DYE = LinearSegmentedColormap.from_list("dye", ["#bfe4f2", "#d98fc8", "#e0164f", "#4a0426"])
 _LAND = LinearSegmentedColormap.from_list("land", ["#c9cfae", "#dcd5b4", "#d9c4a5", "#f4eee4"])
-_COLOURS: dict[str, Any] = {
-    "depth": _WATER,
-    "max_depth": _WATER,
-    "mean_depth": _WATER,
-    "sediment": "YlOrBr",
-    "bed": "gist_earth",
-    "speed": "magma_r",
-    "max_speed": "magma_r",
-    "max_depth_speed": "YlOrRd",
-}
+_COLOURS: dict[str, Any] = {"water": _WATER, "dye": _DYE, "": "viridis"}
 
 
 def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
     """Draws a field of a model or a frame."""
-    tracers = getattr(source, "tracers", {})
-    offered = [*(name for name in QUANTITIES if name in dir(source)), *tracers]
+    offered = source._named_fields()
     frame: Any = source if isinstance(source, Frame) else source._frame()
     if isinstance(frame, ErosionFrame):
         field = checks.choice("field", field or "after", [*erosion.VIEWS, *offered])
         if field in erosion.VIEWS:
             return erosion.plot_landscape(frame, field, ax)
     name = checks.choice("field", "depth" if field is None else field, offered)
-    values, terrain = tracers[name] if name in tracers else getattr(source, name), source.terrain
-    values = values() if callable(values) else values
+    chosen, terrain = offered[name], source.terrain
+    values = chosen.read()
     if ax is None:
         _, ax = plt.subplots(figsize=figure_size(terrain), layout="constrained")
     if len(terrain.shape) == 1 and field in (None, "level", "bed"):
         draw_profile(ax, terrain, source.level if name != "bed" else None)
     elif len(terrain.shape) == 1:
         ax.plot(terrain.x, values, color=SEA_LINE)
-        ax.set_ylabel(quantity(name).caption)
-    elif name in erosion.COLOURS:
+        ax.set_ylabel(chosen.caption)
+    elif chosen.wet_by is None:
         with new_map(ax):
-            erosion.draw_ground_field(ax, terrain, name, values)
+            erosion.draw_ground_field(ax, terrain, name, chosen, values)
     else:
-        peak = name.startswith(("max_", "arrival")) and name not in tracers
-        depth = values if name == "mean_depth" else source.max_depth if peak else frame.depth
+        depth = frame.depth if chosen.wet_by == "depth" else offered[chosen.wet_by].read()
         with new_map(ax):
-            _draw_map(MapView(ax, terrain), name, values, depth)
-            draw_bodies(ax, getattr(source, "bodies", ()))
+            _draw_map(MapView(ax, terrain), name, chosen, values, depth)
+            draw_bodies(ax, frame.bodies if isinstance(frame, LadenFrame) else ())
     label_axes(ax, terrain)
     ax.set_title(
         f"t = {frame._elapsed()}"
@@ -72,22 +62,22 @@ def plot_field(source: Any, field: str | None, ax: Axes | None) -> Axes:
     return ax
 
 
-def _draw_map(view: MapView, name: str, values: Floats, depth: Floats) -> None:
+def _draw_map(view: MapView, name: str, field: Field, values: Floats, depth: Floats) -> None:
     depth, values = view.thinned(depth), view.thinned(values)
     view.draw_relief(_LAND, Normalize())
-    vectors, caption = None, quantity("speed" if name == "velocity" else name).caption
+    vectors = None
     if name == "velocity":
-        vectors, name, values = values, "speed", np.hypot(values[0], values[1])
+        vectors, field, values = values, AT_A_POINT["speed"], np.hypot(values[0], values[1])
     shown = np.isfinite(values) & ((depth > 0) | (name == "bed"))
     norm, opacity = _scale(name, values[shown], depth, shown)
     image = view.show(
         np.ma.masked_where(~shown, values),
-        cmap=_COLOURS.get(name, "viridis" if name in QUANTITIES else _DYE),
+        cmap=_COLOURS.get(field.colormap, field.colormap),
         norm=norm,
         alpha=opacity,
         interpolation_stage="rgba",
     )
-    bar = view.add_bar(image, caption)
+    bar = view.add_bar(image, field.caption)
     if isinstance(norm, LogNorm):
         bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     if vectors is not None and norm.vmax and np.any(values[shown] > 0):

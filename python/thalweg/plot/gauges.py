@@ -7,11 +7,8 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
 from thalweg import checks
-from thalweg.io.variables import QUANTITIES
 from thalweg.models.shallow_water.gauges import Gauge
 from thalweg.plot.legends import draw_legend, draw_named_line
-
-_FIELDS = ("level", "depth", "speed", "discharge")
 
 
 def time_axes(ax: Axes | None, caption: str, start_date: datetime | None) -> Axes:
@@ -23,11 +20,11 @@ def time_axes(ax: Axes | None, caption: str, start_date: datetime | None) -> Axe
 
 
 def plot_gauges(gauges: Sequence[Gauge], field: str | None, ax: Axes | None) -> Axes:
-    offered = list(dict.fromkeys(f for gauge in gauges for f in _FIELDS if hasattr(gauge, f)))
-    name = checks.choice("field", offered[0] if field is None else field, offered)
-    ax = time_axes(ax, QUANTITIES[name].caption, gauges[0].start_date)
+    offered = {name: field for gauge in gauges for name, field in gauge._derived.items()}
+    name = checks.choice("field", next(iter(offered)) if field is None else field, offered)
+    ax = time_axes(ax, offered[name].caption, gauges[0].start_date)
     for gauge in gauges:
-        if hasattr(gauge, name):
+        if name in gauge._derived:
             draw_named_line(ax, gauge.time, getattr(gauge, name), gauge.name)
     draw_legend(ax, frameon=False)
     return ax

@@ -7,7 +7,7 @@ from typing import Any
 
 from thalweg import checks
 from thalweg.models.shallow_water import ShallowWater
-from thalweg.models.shallow_water.maxima import MAXIMA
+from thalweg.models.shallow_water.maxima import NOT_RECORDED
 from thalweg.ranks import as_ranks
 from thalweg.scene.action import Action
 from thalweg.scene.boundaries import Boundary
@@ -30,7 +30,7 @@ _SECTIONS = (
     "export",
 )
 _RASTER_ENDINGS = (".tif", ".tiff", ".asc", ".asc.gz", ".png")
-_EXPORTS = dict.fromkeys(("depth", "level", "speed", *MAXIMA), _RASTER_ENDINGS) | {
+_EXPORTS = {
     "gauges": (".csv", ".txt"),
     "tracks": (".csv", ".txt"),
     "picture": (".png", ".jpg", ".pdf", ".svg"),
@@ -143,13 +143,15 @@ def _actions(key: str, entries: Any, base: type[Action], values: Values) -> list
 
 
 def _exports(table: Any, model: ShallowWater) -> dict[str, Path]:
-    endings = dict.fromkeys(model.tracers, _RASTER_ENDINGS) | _EXPORTS
+    fields = model._named_fields()
+    endings = dict.fromkeys(fields, _RASTER_ENDINGS) | _EXPORTS
+    del endings["velocity"]  # only a GeoTIFF could hold it
     check_keys(table, endings)
     exports = {what: beside(Path(), name) for what, name in table.items()}
     for what, path in exports.items():
         if not path.name.lower().endswith(endings[what]):
             raise ValueError(f"{what} = '{path}' must end in one of {', '.join(endings[what])}")
-        if what in MAXIMA and not hasattr(model, what):
+        if what in fields and fields[what].label == NOT_RECORDED:
             raise ValueError(f"{what} needs maxima = true under [model]")
         if what == "gauges" and not model.gauges:
             raise ValueError("there are no [gauges] to export")

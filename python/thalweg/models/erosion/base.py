@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg import _core, checks
-from thalweg.checks import Doubles, read_only
+from thalweg.checks import Doubles
 from thalweg.machine import require_memory
 from thalweg.models.erosion.frames import ErosionFrame
 from thalweg.models.model import Model
@@ -93,10 +93,6 @@ class Erosion(Model[ErosionCoreT, ErosionFrameT]):
     """`_terrain` stays the original one."""
 
     _ground: Ground
-
-    def _read(self, field: str, core: ErosionCoreT | None = None) -> Doubles:
-        with self._locked() as own:
-            return read_only((core or own).read_field(field, self._terrain.shape))
 
     def _restore_core(self, state: dict[str, Doubles]) -> None:
         self._core.restore(state)

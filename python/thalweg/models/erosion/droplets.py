@@ -12,6 +12,7 @@ from thalweg.checks import Doubles, read_only
 from thalweg.models.erosion.base import Erosion, Ground
 from thalweg.models.erosion.frames import DropletFrame
 from thalweg.models.exclusive import exclusive
+from thalweg.models.fields import LOOSE_SOIL, SOIL
 from thalweg.models.placing.boundaries import as_boundaries, place_boundaries, rules_of
 from thalweg.models.placing.placement import Placement
 from thalweg.scene.boundaries import Absorbing, Boundaries, Outflow, Periodic, Wall
@@ -93,6 +94,7 @@ class DropletErosion(Erosion[_core.DropletErosion, DropletFrame]):
         threads: The most threads to use; by default, one for each core.
     """
 
+    _derived = SOIL | LOOSE_SOIL
     _time_unit = "drops"
 
     def __init__(

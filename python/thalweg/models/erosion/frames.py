@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from thalweg.checks import Doubles, Floats, read_only
+from thalweg.models import fields
 from thalweg.models.erosion.vegetation import Habitat
 from thalweg.models.frame import Frame, WaterFrame
 from thalweg.scene.terrain import Terrain
@@ -15,6 +16,7 @@ class ErosionFrame(Frame):
     """The eroded `terrain`, and the `original_terrain` that it came from."""
 
     original_terrain: Terrain
+    _derived = fields.SOIL
 
     @property
     def change(self) -> Doubles:
@@ -43,6 +45,7 @@ class DropletFrame(ErosionFrame):
     """Adds the `sea_level`, in metres, if there is one."""
 
     sea_level: float | None
+    _derived = fields.SOIL | fields.DEPTH
 
     @property
     def depth(self) -> Doubles:
@@ -75,6 +78,7 @@ class PipeFrame(WaterFrame, ErosionFrame):
     mean_depth: Doubles
     _first_depth: Doubles
     _habitat: Habitat
+    _derived = fields.WATER | fields.SOIL | fields.SEDIMENT
 
     def vegetation(
         self, wet_depth: float | None = None, steepest_degrees: float | None = None

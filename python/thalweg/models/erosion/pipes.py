@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg import _core, checks
-from thalweg.checks import Doubles, Floats, read_only
+from thalweg.checks import Doubles, read_only
 from thalweg.models.erosion.base import Erosion, Ground
 from thalweg.models.erosion.frames import PipeFrame
 from thalweg.models.erosion.vegetation import Habitat
 from thalweg.models.exclusive import exclusive
+from thalweg.models.fields import LOOSE_SOIL
 from thalweg.models.placing.forcing import as_forcing
 from thalweg.models.water_inputs import as_cfl, as_manning, as_max_step
 from thalweg.models.water_model import Placed, WaterModel
@@ -90,6 +91,7 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
     Between steps one may assign `depth`, `level`, `boundaries` and `forcing`.
     """
 
+    _derived = PipeFrame._derived | LOOSE_SOIL
     _assignable = ("depth", "level", "boundaries", "forcing")
 
     def __init__(
@@ -182,10 +184,6 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
             )
         return super()._place(forcing)
 
-    def _read_velocity(self, core: _core.PipeErosion | None = None) -> Doubles:
-        u = self._read("u", core)
-        return u if u.ndim == 1 else read_only(np.stack([u, self._read("v", core)]))
-
     def _frame_of(self, core: _core.PipeErosion) -> PipeFrame:
         return PipeFrame(
             time=core.time,
@@ -198,9 +196,6 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
             _first_depth=self._first_depth,
             _habitat=Habitat(self._rates.pool_depth, self._ground.repose_degrees),
         )
-
-    def _stored_maps(self) -> dict[str, Floats]:
-        return {"mean_depth": self.mean_depth}
 
     def _is_dry(self) -> bool:
         return not np.nanmax(self.depth)
@@ -233,11 +228,6 @@ class PipeErosion(Erosion[_core.PipeErosion, PipeFrame], WaterModel[_core.PipeEr
     def velocity(self) -> Doubles:
         """In m/s: `u, v = sim.velocity`, or one array in 1-D. It is 0 where it is dry."""
         return self._read_velocity()
-
-    @property
-    def speed(self) -> Floats:
-        """The velocity's magnitude, in m/s."""
-        return self._frame().speed
 
     @property
     def sediment(self) -> Doubles:

@@ -7,7 +7,6 @@ from typing import Any
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles
-from thalweg.io.variables import QUANTITIES
 from thalweg.models.placing.placement import Placement
 from thalweg.scene.action import Action, Carrier
 from thalweg.scene.clouds import Clouds
@@ -17,8 +16,12 @@ from thalweg.scene.terrain import Terrain
 from thalweg.scene.tracers import Spill, Tracer
 
 _COLORS = ("#e0164f", "#8ee01c", "#ffb000", "#8a2be2", "#ff5a14", "#f4f0e6")
-#: What a run file holds beside its fields.
-_RESERVED = ("x", "y", "time", "crs", "restart", "bodies", "VTKHDF")
+#: What a run file of 0.1.0 could hold. It never grows: a later field gives way to a tracer.
+_RESERVED = re.compile(
+    "x|y|time|crs|restart|bodies|VTKHDF|depth|level|displaced|bed|u|v|velocity|speed|discharge|"
+    "change|eroded|deposited|soil_depth|sediment|mean_depth|vegetation|max_depth|max_level|"
+    "max_speed|max_depth_speed|arrival_time|fill|liquid|solid|flow_x|flow_y|flow_z|splash"
+)
 
 
 def as_tracers(tracers: Any, terrain: Terrain) -> tuple[dict[str, Tracer], dict[str, Doubles]]:
@@ -30,7 +33,7 @@ def as_tracers(tracers: Any, terrain: Terrain) -> tuple[dict[str, Tracer], dict[
                 f"a tracer's name must be a letter and then letters, digits, spaces, _ or -, such "
                 f"as 'dye', not {checks.brief(name)}"
             )
-        if name in QUANTITIES or name in _RESERVED:
+        if _RESERVED.fullmatch(name):
             raise ValueError(f"a tracer cannot be named {name!r}, which a run file uses; rename it")
         tracer = value if isinstance(value, Tracer) else Tracer(value)
         starts[name] = as_concentration(name, tracer.initial, terrain)

@@ -99,7 +99,7 @@ def _open_file(
 ) -> Iterator[RunWriter]:
     """As it closes, the file of the bodies' meshes is brought up to date."""
     run, known = as_path(path).resolve(), set(model._identities)
-    surfaces = [surface_of(body, _SPHERE_PARTS) for body in getattr(model, "_bodies", ())]
+    surfaces = [surface_of(body, _SPHERE_PARTS) for body in model._bodies]
     if surfaces:
         body_meshes.require_free_name(run)
 

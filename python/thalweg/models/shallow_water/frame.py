@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from thalweg.checks import Doubles, Floats, read_only
+from thalweg.models.fields import Fields, with_tracers
 from thalweg.models.frame import WaterFrame
 from thalweg.models.shallow_water.bodies import BodyState
 from thalweg.models.shallow_water.tracers import Tracers
@@ -28,6 +29,9 @@ class LadenFrame(WaterFrame):
     def level(self) -> Doubles:
         """The surface's elevation, in metres, through any body; the bed's where it is dry."""
         return surface_level(self.bed, self.depth, self._displaced)
+
+    def _named_fields(self) -> Fields:
+        return with_tracers(super()._named_fields(), self.tracers, self.tracers.__getitem__)
 
     def _stored_fields(self) -> dict[str, Floats]:
         fields = super()._stored_fields() | dict(self.tracers)

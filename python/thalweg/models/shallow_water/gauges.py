@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from thalweg.checks import Doubles, read_only
 from thalweg.io.checkpoint import Tail
 from thalweg.io.drafts import replacing
 from thalweg.io.paths import PathLike
+from thalweg.models import fields
 from thalweg.scene.regions import Line
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Gauge(ABC):
     name: str
     time: Doubles
     start_date: datetime | None
+    _derived: ClassVar[fields.Fields]
 
     @abstractmethod
     def _columns(self) -> dict[str, Doubles]:
@@ -56,6 +58,7 @@ class PointGauge(Gauge):
     level: Doubles
     depth: Doubles
     velocity: Doubles
+    _derived = fields.AT_A_POINT
 
     @property
     def speed(self) -> Doubles:
@@ -76,6 +79,7 @@ class LineGauge(Gauge):
     """
 
     discharge: Doubles
+    _derived = fields.DISCHARGE
 
     def _columns(self) -> dict[str, Doubles]:
         return {"discharge (m3/s)": self.discharge}

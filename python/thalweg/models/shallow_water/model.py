@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Self, TypeGuard
+from typing import Any, Self, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -14,6 +14,7 @@ from thalweg.io.checkpoint import Checkpoint, Tail
 from thalweg.machine import require_memory
 from thalweg.models.budget import Budget
 from thalweg.models.exclusive import exclusive
+from thalweg.models.fields import Fields, derived, with_tracers
 from thalweg.models.model import as_terrain
 from thalweg.models.placing.bodies import as_bodies, place_body, require_room
 from thalweg.models.placing.boundaries import (
@@ -39,7 +40,7 @@ from thalweg.models.recording.strip_checkpoints import (
 from thalweg.models.shallow_water.bodies import BodyState, Tracks, body_states, tracks_of
 from thalweg.models.shallow_water.frame import LadenFrame, surface_level
 from thalweg.models.shallow_water.gauges import Gauges, GaugeTable
-from thalweg.models.shallow_water.maxima import MAXIMA, NotRecordedError
+from thalweg.models.shallow_water.maxima import Maximum, NotRecordedError, maxima_fields
 from thalweg.models.shallow_water.tracers import TracerBudget, Tracers
 from thalweg.models.water_inputs import Settings, as_manning
 from thalweg.models.water_model import Placed, WaterModel
@@ -50,8 +51,6 @@ from thalweg.scene.dates import Date, Duration
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain, strip_of
 from thalweg.scene.tracers import Spill, Tracer
-
-_FIELDS = ("depth", "level", "velocity", "speed", "bed", *MAXIMA)
 
 
 class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
@@ -88,6 +87,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
     """
 
     _spans_ranks = True
+    _derived = LadenFrame._derived
     _assignable = (
         "depth",
         "level",
@@ -188,7 +188,6 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             "the settings and the tracers",
             (vars(settings), self._tracers, self._start_date),
         )
-        self._bodies: tuple[Body, ...] = ()
         # The state, the bed, the tracers, and room for one float64 map on its way in or out.
         per_cell = (5 + 2 * len(self._tracers)) * np.dtype(settings.dtype).itemsize + 8
         require_memory(f"a model of shape {terrain.shape}", per_cell * terrain.elevation.size)
@@ -246,19 +245,15 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             editions["tracks"] = float(state["track_stride"][0])
         return editions if self.steps else dict.fromkeys(editions, 0)
 
-    def _stored_maps(self) -> dict[str, Floats]:
-        return {name: getattr(self, name) for name in MAXIMA if self._maxima}
-
     # What one reads, and may assign.
 
-    def _read(self, field: str, core: _core.ShallowWater | None = None) -> Floats:
-        with self._locked() as own:
-            values = (core or own).read_field(field, self._terrain.shape)
-        return read_only(values.astype(self._settings.dtype, copy=False))
+    def _read(self, field: str, core: _core.ShallowWater | None = None) -> Any:
+        """In the model's own precision."""
+        return read_only(super()._read(field, core).astype(self._settings.dtype, copy=False))
 
-    def _read_velocity(self, core: _core.ShallowWater | None = None) -> Floats:
-        u = self._read("u", core)
-        return u if u.ndim == 1 else read_only(np.stack([u, self._read("v", core)]))
+    def _named_fields(self) -> Fields:
+        fields = super()._named_fields() | derived(self, maxima_fields(recorded=self._maxima))
+        return with_tracers(fields, self._tracers, lambda name: self.tracers[name])
 
     def _frame_of(self, core: _core.ShallowWater) -> LadenFrame:
         depth = self._read("depth", core)
@@ -272,7 +267,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
     @property
     def depth(self) -> Floats:
         """In metres. Assigning it keeps the velocity, and the budget books it as an edit."""
-        return self._read("depth")
+        return cast(Floats, self._read("depth"))
 
     @depth.setter
     def depth(self, value: ArrayLike) -> None:
@@ -310,11 +305,6 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         u, v = self._settings.as_velocity(value, self._terrain)
         with self._editing() as core:
             core.set_velocity(u, v)
-
-    @property
-    def speed(self) -> Floats:
-        """The velocity's magnitude, in m/s."""
-        return self._frame().speed
 
     @property
     def bed(self) -> Doubles:
@@ -408,33 +398,22 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
     def _read_maximum(self, field: str) -> Floats:
         if not self._maxima:
             raise NotRecordedError("this model records no maxima; make it with maxima=True")
-        return self._read(field)
+        return cast(Floats, self._read(field))
 
-    @property
-    def max_depth(self) -> Floats:
-        """The greatest depth so far, in metres."""
-        return self._read_maximum("max_depth")
+    max_depth = Maximum("The greatest depth so far, in metres.")
+    max_speed = Maximum("The greatest speed so far, in m/s.")
+    max_depth_speed = Maximum(
+        "The greatest depth × speed so far, in m²/s: the usual measure of flood hazard."
+    )
+    arrival_time = Maximum(
+        "When the depth first rose by `arrival_depth`, in seconds; infinity if it has not."
+    )
 
     @property
     def max_level(self) -> Doubles:
         """The highest level so far, in metres; the bed's where it has stayed dry."""
         above_bed = self._read_maximum("max_level_above_bed")
         return read_only(self._terrain.elevation + above_bed)
-
-    @property
-    def max_speed(self) -> Floats:
-        """The greatest speed so far, in m/s."""
-        return self._read_maximum("max_speed")
-
-    @property
-    def max_depth_speed(self) -> Floats:
-        """The greatest depth × speed so far, in m²/s: the usual measure of flood hazard."""
-        return self._read_maximum("max_depth_speed")
-
-    @property
-    def arrival_time(self) -> Floats:
-        """When the depth first rose by `arrival_depth`, in seconds; infinity if it has not."""
-        return self._read_maximum("arrival_time")
 
     @property
     def scheme(self) -> str:
@@ -523,8 +502,8 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             checks.flag("everywhere", everywhere)
             if name is None:
                 return self._whole_copy(everywhere)
-            checks.choice("field", name, [*_FIELDS, *self._tracers])
-            strip = self.tracers[name] if name in self._tracers else getattr(self, name)
+            fields = self._named_fields()
+            strip = fields[checks.choice("field", name, fields)].read()
             whole = self._ranks.gather(strip, everywhere=everywhere)
         return None if whole is None else read_only(whole)
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from thalweg.checks import Mask, read_only
 from thalweg.models.budget import Budget
+from thalweg.models.fields import VOXELS
 from thalweg.models.frame import Frame
 from thalweg.models.voxels.space import VoxelSpace
 from thalweg.scene.voxels import LAVA, WATER
@@ -26,7 +27,6 @@ _FLOWS = np.array(
     [[0, 0, 0, 0, 1, -1, 0, 0], [0, 0, 0, 0, 0, 0, 1, -1], [0, -1, 0, 0, 0, 0, 0, 0]], np.int8
 )
 _FLOW_NAMES = ("flow_x", "flow_y", "flow_z")
-STORED_FIELDS = ("fill", "liquid", "solid", *_FLOW_NAMES, "splash")
 _SPLASH = np.dtype([("x", "i4"), ("y", "i4"), ("z", "i4"), ("liquid", "u1"), ("amount", "i2")])
 
 
@@ -121,7 +121,7 @@ class VoxelFrame(Frame):
         amounts = splashes.amount.astype(np.uint8)
         np.maximum.at(greatest, (splashes.z, splashes.y, splashes.x), amounts)
         fields = self.fill, self.liquid, self._rock, *self.flow, greatest
-        return dict(zip(STORED_FIELDS, fields, strict=True))
+        return dict(zip(VOXELS, fields, strict=True))
 
     def _steady_fields(self) -> dict[str, NDArray[Any]]:
         return {}

@@ -63,6 +63,7 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
     `boundaries` and `forcing`.
     """
 
+    _forcing: tuple[Forcing, ...]
     _time_unit = "ticks"
     _assignable = ("boundaries", "forcing")
 
@@ -229,29 +230,29 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
         with self._locked() as core:
             core.build(voxels_of("where", where, self.shape))
 
-    def _read(self) -> tuple[Bytes, Bytes]:
+    def _voxels(self) -> tuple[Bytes, Bytes]:
         with self._locked() as core:
             return core.read()
 
     @property
     def fill(self) -> Bytes:
         """From 0 to 255, as `[z, y, x]` uint8."""
-        return read_only(self._read()[0])
+        return read_only(self._voxels()[0])
 
     @property
     def solid(self) -> Mask:
         """True in rock."""
-        return voxel_frame.solid_of(self._read()[1])
+        return voxel_frame.solid_of(self._voxels()[1])
 
     @property
     def liquid(self) -> Bytes:
         """`tw.WATER` or `tw.LAVA`, and 0 where there is neither."""
-        return voxel_frame.liquid_of(*self._read())
+        return voxel_frame.liquid_of(*self._voxels())
 
     @property
     def flow(self) -> NDArray[np.int8]:
         """`[3, z, y, x]`: the x, y and z of the way that liquid has just come in, or 0."""
-        return voxel_frame.flow_of(self._read()[1])
+        return voxel_frame.flow_of(self._voxels()[1])
 
     @property
     def splashes(self) -> Splashes:

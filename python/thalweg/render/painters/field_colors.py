@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from thalweg.io.variables import quantity
 from thalweg.render import arguments
 from thalweg.render.camera import Lens
 from thalweg.render.gl.gpu import BLEND, Gpu, Shape, Texture
@@ -76,7 +75,7 @@ class FieldColors:
         axes.locator_params(axis="x", nbins=5)
         axes.tick_params(labelsize=9, length=2, colors="black")
         if self._name:
-            caption = quantity(self._name).caption
+            caption = self._scenery.source.quantities[self._name].caption
             axes.set_title(caption, fontsize=10, pad=4, color="black")
         canvas.draw()
         return np.asarray(canvas.buffer_rgba())

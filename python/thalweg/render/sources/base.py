@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,10 +11,13 @@ from numpy.typing import NDArray
 
 from thalweg import _core, checks
 from thalweg.checks import Floats
-from thalweg.io.variables import QUANTITIES
+from thalweg.io.variables import Quantity
+from thalweg.models.fields import AT_A_POINT, BED, COMPONENTS
 from thalweg.models.frame import Frame
 from thalweg.models.model import Model
+from thalweg.models.shallow_water import ShallowWater
 from thalweg.models.shallow_water.bodies import BodyState
+from thalweg.models.shallow_water.frame import LadenFrame
 from thalweg.render.sources.dyes import Dyes
 from thalweg.render.sources.soil import soil_looks
 from thalweg.scene.dates import Duration, Moment
@@ -25,7 +28,7 @@ Singles = NDArray[np.float32]
 
 #: A model that takes fewer steps than this in a frame would stutter, so it is shown between them.
 _SMOOTH_STEPS = 4
-_OWN_FIELDS = ("depth", "level", "bed", "speed", "u", "v")
+_OWN_FIELDS = AT_A_POINT | BED | COMPONENTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,8 @@ class Source(ABC):
     span: tuple[float, float] | None = None
     can_push = can_drop = False
     time_unit = "s"
+    #: What `field` can give.
+    quantities: Mapping[str, Quantity] = _OWN_FIELDS
 
     def __init__(self, lattice: Lattice, gravity: float) -> None:
         self.lattice, self.gravity = lattice, gravity
@@ -71,11 +76,8 @@ class Source(ABC):
     @abstractmethod
     def frames(self, until: Moment, every: Duration) -> Iterator[Snapshot]: ...
 
-    @abstractmethod
-    def _other_fields(self) -> list[str]: ...
-
-    @abstractmethod
-    def _other_field(self, name: str) -> Floats: ...
+    def _other_field(self, name: str) -> Floats:
+        raise KeyError(name)
 
     def on_clock(self, until: Moment) -> float:
         return checks.number("until", until)
@@ -99,7 +101,7 @@ class Source(ABC):
         return replace(snapshot, tracers=tracers, tint=self.dyes.tint(maps, snapshot.depth))
 
     def field(self, name: str, snapshot: Snapshot) -> Floats:
-        checks.choice("field", name, list(dict.fromkeys([*_OWN_FIELDS, *self._other_fields()])))
+        checks.choice("field", name, self.quantities)
         if name in snapshot.tracers:
             return snapshot.tracers[name]
         if name == "level":
@@ -125,12 +127,9 @@ def snapshot_of(time: float, bed: Floats, *water: NDArray[Any]) -> Snapshot:
     return Snapshot(time, bed, maps[0], maps[1], maps[2])
 
 
-def _field_of(owner: Any, name: str) -> Any:
-    values = getattr(owner, name)
-    return values() if callable(values) else values
-
-
-def with_soil(snapshot: Snapshot, names: list[str], read: Callable[[str], Floats]) -> Snapshot:
+def with_soil(
+    snapshot: Snapshot, names: Collection[str], read: Callable[[str], Floats]
+) -> Snapshot:
     return replace(snapshot, **soil_looks(snapshot.bed, snapshot.depth, names, read))
 
 
@@ -138,11 +137,14 @@ class ModelSource(Source):
     """Any model whose frames have a `bed`, and perhaps a `depth` and a `velocity`."""
 
     def __init__(self, model: Model[Any, Any]) -> None:
-        super().__init__(model.terrain._lattice, getattr(model, "gravity", 9.81))
+        gravity = model.gravity if isinstance(model, ShallowWater) else 9.81
+        super().__init__(model.terrain._lattice, gravity)
+        self._fields = {name: f for name, f in model._named_fields().items() if name != "velocity"}
+        self.quantities = _OWN_FIELDS | self._fields
         self._model: Any = model
         self.time_unit = model._time_unit
         self.can_push = "velocity" in model._assignable
-        self.dyes = Dyes(getattr(model, "_tracers", {}))
+        self.dyes = Dyes(model._tracers)
         self.can_drop = bool(self.dyes.scales)
         self._beds: tuple[Floats, Floats] | None = None
         self._is_tinted = type(model._frame())._tint is not Frame._tint
@@ -208,25 +210,25 @@ class ModelSource(Source):
         return self._beds[1]
 
     def _of_core(self, core: Any) -> Snapshot:
-        if not hasattr(core, "sample"):
+        if not isinstance(core, _core.ShallowWater):
             return self._of_frame(self._model._frame_of(core))
         cells = [-(-cells // self.stride) for cells in self.lattice.shape]
         maps = core.sample(self.stride, [3 + len(self.dyes.names), *cells])
         bed = self._bed(self._model.terrain.elevation)
         snapshot = self._dyed(snapshot_of(core.time, bed, *maps[:3]), maps[3:])
-        if getattr(self._model, "_bodies", ()):
+        if self._model._bodies:
             snapshot = replace(snapshot, bodies=self._model._read_bodies(core))
         return self._tinted(snapshot, self._model._frame_of(core)) if self._is_tinted else snapshot
 
     def _of_frame(self, frame: Any) -> Snapshot:
-        water = [frame.depth] if hasattr(frame, "depth") else []
-        if bodies := getattr(frame, "bodies", ()):
+        fields = frame._named_fields()
+        water = [frame.depth] if "depth" in fields else []
+        if bodies := frame.bodies if isinstance(frame, LadenFrame) else ():
             water[0] = frame.depth + frame._displaced
-        if hasattr(frame, "velocity"):
+        if "velocity" in fields:
             water.extend(frame.velocity.reshape(-1, *self.lattice.shape))
         snapshot = snapshot_of(frame.time, self._bed(frame.bed), *map(self.thinned, water))
-        names = [name for name in QUANTITIES if hasattr(frame, name)]
-        snapshot = with_soil(snapshot, names, lambda name: self.thinned(_field_of(frame, name)))
+        snapshot = with_soil(snapshot, fields, lambda name: self.thinned(fields[name].read()))
         tracers = (self.thinned(frame.tracers[name]) for name in self.dyes.names)
         return self._tinted(self._dyed(replace(snapshot, bodies=bodies), tracers), frame)
 
@@ -236,10 +238,5 @@ class ModelSource(Source):
             return snapshot
         return replace(snapshot, tint=self.thinned(tint.reshape(-1, self.lattice.shape[-1], 4)))
 
-    def _other_fields(self) -> list[str]:
-        kind = type(self._model)
-        own = [name for name in QUANTITIES if name != "velocity" and hasattr(kind, name)]
-        return own + self.dyes.names
-
     def _other_field(self, name: str) -> Floats:
-        return self.thinned(_field_of(self._model, name))
+        return self.thinned(self._fields[name].read())

@@ -37,6 +37,7 @@ class FileSource(Source):
     def __init__(self, path: PathLike) -> None:
         self.file = file = RunFrames(path)
         super().__init__(Lattice(file.shape, file.corner, file.spacing, None), 9.81)
+        self.quantities = {**self.quantities, **file.fields}
         self.span = float(file.times[0]), float(file.times[-1])
         self._time = self.span[0]
         things = _things_in(file.path)
@@ -76,9 +77,6 @@ class FileSource(Source):
         for time in frame_times(self._time, end, as_duration("every", every)):
             self.seek(time)
             yield self.snapshot()
-
-    def _other_fields(self) -> list[str]:
-        return [*self.file.fields, *self.dyes.names]
 
     def _other_field(self, name: str) -> Floats:
         index = self.file.index_at(self._time)

@@ -10,13 +10,13 @@ import numpy as np
 from thalweg import checks
 from thalweg.checks import Floats, Mask
 from thalweg.io.run_frames import RunFrames
+from thalweg.models.fields import VOXELS
 from thalweg.models.frame_times import frame_times
 from thalweg.models.voxels.frame import (
     FULL,
     HIDDEN_BIT,
     LAVA_BIT,
     SOLID_BIT,
-    STORED_FIELDS,
     Bytes,
     Splashes,
     VoxelFrame,
@@ -78,12 +78,6 @@ class VoxelSource(Source):
         assert isinstance(snapshot, VoxelSnapshot)
         return self._height_of(snapshot.fill * (snapshot.tags & (LAVA_BIT | HIDDEN_BIT) == 0))
 
-    def _other_fields(self) -> list[str]:
-        return []
-
-    def _other_field(self, name: str) -> Floats:
-        raise KeyError(name)
-
 
 class VoxelModelSource(VoxelSource):
     def __init__(self, model: VoxelWater) -> None:
@@ -133,7 +127,7 @@ class VoxelFileSource(VoxelSource):
     def _frame(self) -> VoxelFrame:
         index = self.file.index_at(self._time)
         if self._held is None or self._held.time != self.file.times[index]:
-            fields = dict(zip(STORED_FIELDS, self.file.read(index, *STORED_FIELDS), strict=True))
+            fields = dict(zip(VOXELS, self.file.read(index, *VOXELS), strict=True))
             self._held = VoxelFrame._from_stored(self.file.times[index], self.space, fields)
         return replace(self._held, time=self._time)
 
