@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "core/kernel_choice.hpp"
+#include "observers/maxima_kernel.hpp"
 #include "observers/observer.hpp"
-#include "observers/peaks.hpp"
 
 namespace thalweg {
 

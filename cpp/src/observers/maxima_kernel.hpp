@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/simd.hpp"
+#include "core/views.hpp"
+
+namespace thalweg {
+
+template <class Real>
+struct Peaks {
+    Real* depth;
+    Real* level_above_bed;
+    Real* speed;
+    Real* depth_speed;
+    Real* arrival_time;
+    Real* arrival_depth;
+};
+
+template <class Real>
+struct MaximaKernels {
+    void (*update)(const Cells<Real>&, const Peaks<Real>&, double time, Span);
+};
+
+namespace simd {
+
+template <class V>
+[[gnu::flatten]] void update_maxima(const Cells<Scalar<V>>& cells, const Peaks<Scalar<V>>& records,
+                                    double time, Span span) {
+    const auto here = cells;
+    const auto peaks = records;
+    const V now = constant<V>(time);
+    const auto raise = [](Scalar<V>* peak, V value) { put(peak, max(load<V>(peak), value)); };
+    for (Index i = span.begin; i < span.end; i += lanes<V>) {
+        const V h = load<V>(here.h + i);
+        const V u = load<V>(here.u + i);
+        const V v = load<V>(here.v + i);
+        const V speed = sqrt((u * u) + (v * v));
+        raise(peaks.depth + i, h);
+        raise(peaks.level_above_bed + i, h);
+        raise(peaks.speed + i, speed);
+        raise(peaks.depth_speed + i, h * speed);
+        // Once the water has come, its mark is out of reach, and the times are left in memory.
+        const V mark = load<V>(peaks.arrival_depth + i);
+        if (const auto arrived = h >= mark; any(arrived)) {
+            const V arrival = load<V>(peaks.arrival_time + i);
+            put(peaks.arrival_time + i, select(arrived, min(arrival, now), arrival));
+            put(peaks.arrival_depth + i,
+                select(arrived, constant<V>(std::numeric_limits<double>::infinity()), mark));
+        }
+    }
+}
+
+}  // namespace simd
+}  // namespace thalweg
