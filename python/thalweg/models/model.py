@@ -384,14 +384,17 @@ class Model(ABC, Generic[CoreT, FrameT]):
         return Coordinates(centres, lattice.spacing, wkt, start, self._time_unit, quantities)
 
     def _checkpoint(self, *, for_file: bool = False) -> Checkpoint:
-        with self._locked():
+        with self._locked() as core:
+            layouts = {name: layout.name for name, layout in core.layouts().items()}
             arrays: dict[str, Doubles] = {}
             arguments = encode(self._arguments(), arrays)
             state, tails = self._state_for_file() if for_file else (self._state(), {})
             records = self._record_editions(state)
         kind = next(c.__name__ for c in type(self).__mro__ if c in self._kinds.values())
         document = {"model": kind, "arguments": arguments, "state": [*state, *tails]}
-        return Checkpoint(document | {"records": records}, arrays | state, tails)
+        return Checkpoint(
+            document | {"records": records, "layouts": layouts}, arrays | state, tails
+        )
 
     @classmethod
     def _resumed(cls, checkpoint: Checkpoint, threads: int | None, **scene: Any) -> Self:

@@ -1,7 +1,9 @@
 """The base of all scene objects, and their stored form: JSON and arrays, never a pickle."""
 
+from collections.abc import Mapping
 from dataclasses import fields
 from datetime import datetime
+from itertools import starmap
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,6 +17,8 @@ class SceneData:
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
     _kinds: ClassVar[dict[str, type["SceneData"]]] = {}
+    #: Its arrays with this many axes or more end in the terrain's rows and columns.
+    _map_axes: ClassVar[float] = 2
 
     def __init_subclass__(cls) -> None:
         if cls.__module__.startswith("thalweg."):
@@ -74,27 +78,35 @@ def _same(a: Any, b: Any) -> bool:
     return bool(a == b)
 
 
-def encode(value: Any, arrays: dict[str, Doubles]) -> Any:
+def encode(value: Any, arrays: dict[str, Doubles], map_axes: float = 2) -> Any:
     """`value` as JSON data. Its arrays are added to `arrays`, and named in their place."""
     if isinstance(value, SceneData):
         kind = next(c.__name__ for c in type(value).__mro__ if c in SceneData._kinds.values())
-        return {"kind": kind, "arguments": encode(value._arguments(), arrays)}
+        return {"kind": kind, "arguments": encode(value._arguments(), arrays, value._map_axes)}
     if isinstance(value, np.ndarray) and value.ndim:
         dated = value.dtype.kind == "M"
         name = next((name for name, known in arrays.items() if known is value), None)
         if name is None:
             name = f"scene_{len(arrays)}"
             arrays[name] = value.astype(np.int64).astype(np.float64) if dated else value
-        return {"array": name, "shape": value.shape, "dated": dated}
+        layout = "cells" if value.ndim >= map_axes else "replicated"
+        return {"array": name, "shape": value.shape, "dated": dated, "layout": layout}
     if isinstance(value, dict):
-        return {"items": [[key, encode(item, arrays)] for key, item in value.items()]}
+        return {"items": [[key, encode(item, arrays, map_axes)] for key, item in value.items()]}
     if isinstance(value, tuple):
-        return [encode(item, arrays) for item in value]
+        return [encode(item, arrays, map_axes) for item in value]
     if isinstance(value, datetime):
         return {"date": value.isoformat()}
     if isinstance(value, np.generic | np.ndarray):
         return value.item()
     return value.to_wkt() if hasattr(value, "to_wkt") else value
+
+
+def by_name(stored: Mapping[str, Any], *names: str, **defaults: Any) -> list[Any]:
+    """Stored values in the order asked for. A key that earlier files lack has a default."""
+    if unknown := stored.keys() - {*names, *defaults}:
+        raise ValueError(f"it has the unknown argument {min(unknown)!r}")
+    return [*(stored[name] for name in names), *starmap(stored.get, defaults.items())]
 
 
 def decode(data: Any, arrays: dict[str, Doubles]) -> Any:

@@ -1,5 +1,6 @@
 """Places on a terrain, in its coordinates."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 class Region(SceneData, ABC):
     """Something that picks out cells."""
+
+    _map_axes = math.inf
 
     @abstractmethod
     def _cover(self, lattice: Lattice) -> Mask: ...

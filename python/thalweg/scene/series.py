@@ -33,6 +33,7 @@ class Series(SceneData):
     _origin: TableOrigin | None = field(kw_only=True)
     #: Whether the dates had a time zone, and so are in UTC.
     _zoned: bool | None = field(kw_only=True)
+    _map_axes = 3
 
     def __init__(
         self,

@@ -22,7 +22,7 @@ from thalweg.scene.terrain import Terrain, TerrainStrip
 if TYPE_CHECKING:
     import h5py
 
-#: The entries of the core's state that every rank has whole. The rest have a value for each cell.
+#: In a document with no layouts, the state's entries that are not maps. It never grows.
 _COMMON = re.compile(r"clock|budget|gauges|outside|tracer_\d+_(budget|decay)|clouds_\d+(_clock)?")
 #: "outside" has a row for each open face: its row, column, axis and direction, then the sea there.
 _OUTSIDE_WIDTH = 7
@@ -35,12 +35,15 @@ def with_whole_sea(state: dict[str, Doubles], ranks: Ranks) -> dict[str, Doubles
 
 
 def _maps_in(data: Any, least: int = 2) -> Iterator[dict[str, Any]]:
-    """The arrays of an encoded scene whose last two axes are the grid's."""
+    """The arrays of an encoded scene whose last two axes are the grid's.
+
+    `least` and the kinds named here serve only old files, whose arrays give no layout.
+    """
     if isinstance(data, list):
         for item in data:
             yield from _maps_in(item, least)
     elif isinstance(data, dict) and "array" in data:
-        if len(data["shape"]) >= least:
+        if data["layout"] == "cells" if "layout" in data else len(data["shape"]) >= least:
             yield data
     elif isinstance(data, dict) and data.get("kind") not in ("Line", "Polygon"):
         yield from _maps_in(list(data.values()), least + (data.get("kind") == "Series"))
@@ -78,7 +81,7 @@ def whole_checkpoint(
     terrain = _terrain_in(document)
     terrain["kind"] = "Terrain"
     dict(terrain["arguments"]["items"])["origin"][:] = whole.corner
-    shapes = {name: (-1, whole.shape[1]) for name in document["state"] if _is_map(name)}
+    shapes = dict.fromkeys(_state_maps(document), (-1, whole.shape[1]))
     for entry in _maps_in(document["arguments"]):
         shapes[entry["array"]] = entry["shape"]
         entry["shape"] = (*entry["shape"][:-2], *whole.shape)
@@ -94,8 +97,11 @@ def whole_checkpoint(
     return document, Gathered(strip.arrays, gather)
 
 
-def _is_map(name: str) -> bool:
-    return not _COMMON.fullmatch(name)
+def _state_maps(document: dict[str, Any]) -> list[str]:
+    """The entries of the state that have a value for each cell."""
+    if "layouts" in document:
+        return [name for name in document["state"] if document["layouts"][name] == "cells"]
+    return [name for name in document["state"] if not _COMMON.fullmatch(name)]
 
 
 def whole_lattice(document: dict[str, Any], ranks: Ranks) -> Lattice:
@@ -112,7 +118,7 @@ def read_strip(
 ) -> tuple[Checkpoint, Terrain]:
     """This rank's rows of a run file's checkpoint, and apart from them its terrain."""
     document, rows, (height, width) = deepcopy(document), whole.own_rows, whole.shape
-    layers = {name: 1 for name in document["state"] if _is_map(name)}
+    layers = dict.fromkeys(_state_maps(document), 1)
     for entry in _maps_in(document["arguments"]):
         layers[entry["array"]] = math.prod(entry["shape"][:-2])
         entry["shape"][-2] = len(rows)

@@ -47,6 +47,7 @@ from thalweg.models.water_model import Placed, WaterModel
 from thalweg.ranks import as_ranks
 from thalweg.scene.bodies import Body
 from thalweg.scene.boundaries import Boundaries, Wall
+from thalweg.scene.data import by_name
 from thalweg.scene.dates import Date, Duration
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain, strip_of
@@ -132,7 +133,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             terrain = strip_of(terrain, ranks)
             super().__init__(terrain, threads, start_date)
             carried, starts = as_tracers({} if tracers is None else tracers, terrain)
-            self._build(settings, manning, boundaries, forcing, carried)
+            self._build(settings, carried, manning, boundaries, forcing)
             if level is None:
                 self.depth = 0 if depth is None else depth
             else:
@@ -174,13 +175,13 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
     def _build(
         self,
         settings: Settings,
+        tracers: dict[str, Tracer],
         manning: ArrayLike,
         boundaries: Boundaries,
         forcing: Iterable[Forcing] | Forcing,
-        tracers: dict[str, Tracer] | None = None,
     ) -> None:
         """Sets up the scene, with no water in it."""
-        terrain, self._settings, self._tracers = self._terrain, settings, tracers or {}
+        terrain, self._settings, self._tracers = self._terrain, settings, tracers
         if tracers:
             settings.require_conservation("tracers")
         require_same_scene(
@@ -207,11 +208,15 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
     # Checkpoints.
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
-        super().__init__(*map(arguments.pop, ("terrain", "threads", "start_date")))
-        records, bodies = arguments.pop("records"), arguments.pop("bodies", ())
-        self._build(settings=Settings.checked(**arguments.pop("settings")), **arguments)
+        names = "terrain", "threads", "start_date", "settings", "manning", "boundaries", "forcing"
+        terrain, threads, start_date, settings, *scene, records, tracers, bodies = by_name(
+            arguments, *names, "records", tracers={}, bodies=()
+        )
+        super().__init__(terrain, threads, start_date)
+        settings = by_name(settings, "scheme", "dtype", "gravity", "cfl", "max_step")
+        self._build(Settings.checked(*settings), tracers, *scene)
         self._add_bodies(as_bodies(bodies), resumed=True)
-        self._record(**records)
+        self._record(*by_name(records, "gauges", "maxima", "arrival_depth"))
         self._core.restore(state)
         self._series_watch.pass_silently(self._actions(), self.time)
 

@@ -29,6 +29,7 @@ from thalweg.models.voxels.inputs import (
 )
 from thalweg.models.voxels.space import VoxelSpace, voxelise
 from thalweg.scene.boundaries import Boundaries, Wall
+from thalweg.scene.data import by_name
 from thalweg.scene.dates import Duration, Moment
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.terrain import Terrain
@@ -136,11 +137,14 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
         self._set_forcing(as_forcing(forcing))
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, NDArray[Any]]) -> None:
-        shape, corner, spacing, wkt = arguments.pop("space")
+        names = "space", "rules", "boundaries", "forcing", "threads"
+        (shape, corner, spacing, wkt), given, *scene = by_name(arguments, *names)
         space = VoxelSpace.checked(shape, corner, spacing, stored_crs(wkt))
-        rules = VoxelRules.checked(**arguments.pop("rules"))
+        rules = VoxelRules.checked(
+            *by_name(given, "rule", "evaporation", "seed", "splash_threshold")
+        )
         fill, tags = (state[name].reshape(space.shape) for name in ("fill", "tags"))
-        self._build(fill, tags, space, rules, **arguments)
+        self._build(fill, tags, space, rules, *scene)
         ticks, *sums = state["counts"].tolist()
         self._core.resume(ticks, sums, state["owed"], state["awake"], state["splashes"])
         self._series_watch.pass_silently(list(self._forcing), self.time)
