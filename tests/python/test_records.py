@@ -1,7 +1,12 @@
 """Gauges and maxima."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
+import xarray
+from matplotlib.figure import Figure
 
 import thalweg as tw
 from support.scenes import OBSERVERS, coast, flat
@@ -27,6 +32,48 @@ def test_gauges_and_maxima_see_every_step(dtype):
     np.testing.assert_allclose(sim.arrival_time, arrival + 0 * sim.bed, rtol=1e-7)
     assert np.isinf(arrival).any()
     assert np.isfinite(arrival).any()
+    peak = np.where(depth.max(axis=0) > 0, time[depth.argmax(axis=0)], np.nan).astype(dtype)
+    np.testing.assert_array_equal(sim.time_of_max_depth, peak, strict=True)
+    assert len(np.unique(peak)) > 10
+
+
+def test_still_water_was_deepest_at_the_start_and_dry_ground_never():
+    sim = tw.ShallowWater(tw.Terrain([0, 1, 3]), level=2, maxima=True)
+    sim.step(5)
+    np.testing.assert_array_equal(sim.time_of_max_depth, [0, 0, np.nan])
+    sim.depth = [2, 1.5, 0]
+    np.testing.assert_array_equal(sim.time_of_max_depth, [0, sim.time, np.nan])
+
+
+def test_the_time_of_the_greatest_depth_goes_on_from_a_file_without_it(tmp_path):
+    path = shutil.copy(Path(__file__).with_name("released") / "format-1.vtkhdf", tmp_path)
+    sim = tw.load(path)
+    before = sim.max_depth
+    assert np.isnan(sim.time_of_max_depth).all()
+    sim.run(8, path, every=2)
+    passed, times = sim.max_depth > before, sim.time_of_max_depth
+    assert set(passed[before > 0]) == {False, True}
+    np.testing.assert_array_equal(times > 4, passed)
+    assert np.isnan(times[~passed]).all()
+    np.testing.assert_array_equal(tw.load(path).time_of_max_depth, times)
+
+
+@pytest.mark.parametrize("tracers", [{}, {"time_of_max_depth": 0.5}])
+def test_the_time_of_the_greatest_depth_is_stored_and_shown(tracers, tmp_path):
+    sim, name = coast(maxima=True, tracers=tracers), "time_of_max_depth" + "_" * len(tracers)
+    sim.run(4, path := tmp_path / "run.vtkhdf")
+    times = sim.time_of_max_depth
+    np.testing.assert_array_equal([sim.gather(name), sim.to_xarray()[name]], [times, times])
+    with xarray.open_dataset(path, engine="h5netcdf", decode_timedelta=False) as file:
+        np.testing.assert_array_equal(file[name], np.float32(times))
+        assert file[name].attrs["units"] == "s"
+        for tracer in tracers:
+            np.testing.assert_array_equal(file[tracer][-1], np.float32(sim.tracers[tracer]))
+    figure = Figure()
+    sim.plot(name, figure.subplots())
+    assert figure.axes[1].get_ylabel() == "time of the greatest depth (s)"
+    with pytest.raises(ValueError, match="maxima=True"):
+        coast(tracers=tracers).gather(name)
 
 
 def test_the_highest_level_stays_when_the_bed_is_lowered():

@@ -6,7 +6,15 @@ import thalweg as tw
 
 ROWS, COLUMNS = 25, 37
 Y, X = np.mgrid[:ROWS, :COLUMNS].astype(float)
-FIELDS = ("depth", "velocity", "level", "max_level", "max_depth_speed", "arrival_time")
+FIELDS = (
+    "depth",
+    "velocity",
+    "level",
+    "max_level",
+    "max_depth_speed",
+    "arrival_time",
+    "time_of_max_depth",
+)
 
 
 def _ground():

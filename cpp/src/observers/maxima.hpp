@@ -33,12 +33,20 @@ public:
         keep({"max_depth_speed", "greatest depth times speed", "m2 s-1", "YlOrRd"}, depth_speed_);
         keep({"arrival_time", "arrival time", "s"}, arrival_time_);
         state.add("arrival_depth", threshold_);
+        // A checkpoint without it cannot say when its greatest depths came.
+        if (state.restoring != nullptr) {
+            forget_times(water.strip);
+        }
+        state.add_if_there("time_of_max_depth", time_of_depth_);
+        water.offer(state, {"time_of_max_depth", "time of the greatest depth", "s"},
+                    time_of_depth_);
     }
 
     void begin(const Water<Real>& water, double /*time*/) override {
         const Strip& strip = water.strip;
         depth_ = speed_ = depth_speed_ = threshold_ = Plane<Real>(strip.rows(), strip.columns());
         level_ = {};
+        forget_times(strip);
         arrival_time_ =
             Plane<Real>(strip.rows(), strip.columns(), 0, std::numeric_limits<Real>::infinity());
         strip.each_cell([&](Index j, Index i) {
@@ -59,14 +67,20 @@ public:
     }
 
     void end_row(Index j, const Cells<Real>& cells, const Runs& runs, double time) override {
-        const Peaks<Real> peaks{depth_.row(j),       level().row(j),       speed_.row(j),
-                                depth_speed_.row(j), arrival_time_.row(j), threshold_.row(j)};
+        const Peaks<Real> peaks{depth_.row(j),        level().row(j),       speed_.row(j),
+                                depth_speed_.row(j),  arrival_time_.row(j), threshold_.row(j),
+                                time_of_depth_.row(j)};
         for (const Span run : runs) {
             kernels_->update(cells, peaks, time, run);
         }
     }
 
 private:
+    void forget_times(const Strip& strip) {
+        time_of_depth_ =
+            Plane<Real>(strip.rows(), strip.columns(), 0, std::numeric_limits<Real>::quiet_NaN());
+    }
+
     /// Until the bed moves, the greatest depth is also the highest level above it.
     Plane<Real>& level() { return level_.empty() ? depth_ : level_; }
 
@@ -78,6 +92,7 @@ private:
     Plane<Real> depth_speed_;
     Plane<Real> arrival_time_;
     Plane<Real> threshold_;
+    Plane<Real> time_of_depth_;
 };
 
 }  // namespace thalweg

@@ -13,6 +13,7 @@ struct Peaks {
     Real* depth_speed;
     Real* arrival_time;
     Real* arrival_depth;
+    Real* time_of_depth;
 };
 
 template <class Real>
@@ -34,6 +35,9 @@ template <class V>
         const V u = load<V>(here.u + i);
         const V v = load<V>(here.v + i);
         const V speed = sqrt((u * u) + (v * v));
+        if (const auto rose = h > load<V>(peaks.depth + i); any(rose)) {
+            put(peaks.time_of_depth + i, select(rose, now, load<V>(peaks.time_of_depth + i)));
+        }
         raise(peaks.depth + i, h);
         raise(peaks.level_above_bed + i, h);
         raise(peaks.speed + i, speed);

@@ -168,7 +168,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         self._core.record_gauges(place_gauges(self._gauges, self._terrain))
         self._gauge_table = GaugeTable()
         if maxima:
-            size = 6 * self.dtype.itemsize * self.bed.size
+            size = 7 * self.dtype.itemsize * self.bed.size
             require_memory(f"maxima=True on {self._terrain.shape} cells", size)
             self._core.record_maxima(self._arrival_depth)
 
@@ -406,6 +406,9 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         return cast(Floats, self._read(field))
 
     max_depth = Maximum("The greatest depth so far, in metres.")
+    time_of_max_depth = Maximum(
+        "When the greatest depth was first reached, in seconds; NaN where it has stayed dry."
+    )
     max_speed = Maximum("The greatest speed so far, in m/s.")
     max_depth_speed = Maximum(
         "The greatest depth × speed so far, in m²/s: the usual measure of flood hazard."
