@@ -1,7 +1,7 @@
 """What forcings and boundaries share: a strength, a place and a time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +17,11 @@ from thalweg.scene.spec import Site, Spec
 
 #: A number, a map or a `Series`; for a vector, also `(x, y)`.
 Strength = Any
+
+
+def strength(units: str | None, default: Any = MISSING, **limits: Any) -> Any:
+    """An argument that `Action._check_strength` checks, with these options."""
+    return field(default=default, metadata={"units": units, **limits})
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -35,6 +40,9 @@ class Action(SceneData):
         if self.duration is not None:
             self._set(duration=as_duration("duration", self.duration))
         self._set(where=_as_place(self.where))
+        for argument in fields(self):
+            if "units" in argument.metadata:
+                self._check_strength(argument.name, **argument.metadata)
 
     def _spec(self, on: Site) -> Spec:
         raise TypeError(f"this model cannot apply {self!r}")

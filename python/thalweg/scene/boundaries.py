@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from thalweg import checks
-from thalweg.scene.action import Action, Carrier, Strength
+from thalweg.scene.action import Action, Carrier, Strength, strength
 from thalweg.scene.spec import Site, Spec
 
 
@@ -68,11 +68,7 @@ class Outflow(Boundary):
 class Level(Boundary, Carrier):
     """The surface is held at `value`, an elevation in metres, such as a tide. Waves reflect."""
 
-    value: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("value", "m")
+    value: Strength = strength("m")
 
     def _spec(self, on: Site) -> Spec:
         return Spec("level", on.values(self, "value"), self.value, holds=True)
@@ -85,11 +81,7 @@ class Wave(Boundary, Carrier):
     It runs on to water that is as the edge cells began.
     """
 
-    level: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("level", "m")
+    level: Strength = strength("m")
 
     def _spec(self, on: Site) -> Spec:
         return Spec("wave", on.values(self, "level"), self.level, holds=True)
@@ -99,11 +91,7 @@ class Wave(Boundary, Carrier):
 class Discharge(Boundary, Carrier):
     """An exact inflow, in m³/s (m²/s in 1-D), spread evenly along the side or over `where`."""
 
-    m3_per_s: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("m3_per_s", "m3/s", least=0)
+    m3_per_s: Strength = strength("m3/s", least=0)
 
     def _spec(self, on: Site) -> Spec:
         values = on.values(self, "m3_per_s")

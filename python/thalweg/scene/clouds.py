@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from thalweg import checks
-from thalweg.scene.action import Strength, _as_place
+from thalweg.scene.action import Strength, _as_place, strength
 from thalweg.scene.forcing import Forcing
 
 
@@ -28,7 +28,7 @@ class Clouds(Forcing):
     `where` multiplies the rain.
     """
 
-    wind: Strength
+    wind: Strength = strength("m/s", vector=True)
     mm_per_hour: float = 50.0
     growth: str = "linear"
     radius: float | None = None
@@ -40,7 +40,6 @@ class Clouds(Forcing):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_strength("wind", "m/s", vector=True)
         checks.choice("growth", self.growth, ("linear", "exponential"))
         self._set(
             mm_per_hour=checks.number("Clouds' mm_per_hour", self.mm_per_hour, least=0, most=1e9),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from thalweg import checks
-from thalweg.scene.action import Action, Carrier, Strength
+from thalweg.scene.action import Action, Carrier, Strength, strength
 from thalweg.scene.spec import MM_PER_HOUR, Site, Spec, joined
 
 _EARTH_SPIN = 7.2921159e-5  # rad/s
@@ -20,11 +20,7 @@ class Forcing(Action):
 class Force(Forcing):
     """A body force on the water, in m/s²: `(x, y)` in 2-D and a number in 1-D."""
 
-    acceleration: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("acceleration", "m/s2", vector=True)
+    acceleration: Strength = strength("m/s2", vector=True)
 
     def _spec(self, on: Site) -> Spec:
         values = on.values(self, "acceleration", vector=True)
@@ -35,11 +31,7 @@ class Force(Forcing):
 class Pressure(Forcing):
     """A pressure on the surface, in Pa. 9,810 Pa holds the level down by a metre."""
 
-    pascals: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("pascals", "Pa")
+    pascals: Strength = strength("Pa")
 
     def _spec(self, on: Site) -> Spec:
         return Spec("pressure", on.values(self, "pascals"), self.pascals, signed=True)
@@ -47,11 +39,7 @@ class Pressure(Forcing):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _DepthRate(Forcing):
-    mm_per_hour: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("mm_per_hour", "mm/h", least=0, stepwise=True)
+    mm_per_hour: Strength = strength("mm/h", least=0, stepwise=True)
 
     def _spec(self, on: Site) -> Spec:
         kind = "rain" if isinstance(self, Rain) else "loss"
@@ -71,11 +59,7 @@ class Source(Forcing, Carrier):
     or has the concentrations in `tracers`.
     """
 
-    m3_per_s: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("m3_per_s", "m3/s")
+    m3_per_s: Strength = strength("m3/s")
 
     def _spec(self, on: Site) -> Spec:
         return Spec("source", on.values(self, "m3_per_s"), self.m3_per_s, volumes=True)
@@ -89,11 +73,7 @@ class Infiltration(_DepthRate):
     dries again, and where several such losses overlap they fill the same store.
     """
 
-    initial_mm: Strength = 0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("initial_mm", None, least=0)
+    initial_mm: Strength = strength(None, least=0, default=0)
 
     def _arguments(self) -> dict[str, Any]:
         arguments = super()._arguments()
@@ -122,15 +102,9 @@ class GreenAmpt(Forcing):
     of ponded water is ignored, and the soil never dries again.
     """
 
-    conductivity_mm_per_hour: Strength
-    suction_mm: Strength
-    deficit: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("conductivity_mm_per_hour", None, least=0)
-        self._check_strength("suction_mm", None, least=0)
-        self._check_strength("deficit", None, least=0, most=1)
+    conductivity_mm_per_hour: Strength = strength(None, least=0)
+    suction_mm: Strength = strength(None, least=0)
+    deficit: Strength = strength(None, least=0, most=1)
 
     def _spec(self, on: Site) -> Spec:
         conductivity = on.values(self, "conductivity_mm_per_hour") / MM_PER_HOUR
@@ -146,12 +120,11 @@ class Wind(Forcing):
     (0.75 + 0.067 |W|) / 1000, and at most 0.0035.
     """
 
-    velocity: Strength
+    velocity: Strength = strength("m/s", vector=True)
     drag: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_strength("velocity", "m/s", vector=True)
         if self.drag is not None:
             self._set(drag=checks.positive("drag", self.drag))
 
@@ -165,11 +138,7 @@ class Wind(Forcing):
 class Coriolis(Forcing):
     """The Earth's turning at `latitude`, in degrees north, as a number or a map."""
 
-    latitude: Strength
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_strength("latitude", "degrees", least=-90, most=90)
+    latitude: Strength = strength("degrees", least=-90, most=90)
 
     def _spec(self, on: Site) -> Spec:
         if on.ndim == 1:

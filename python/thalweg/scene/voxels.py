@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from thalweg import checks
 from thalweg.checks import Mask
-from thalweg.scene.action import Strength
+from thalweg.scene.action import Strength, strength
 from thalweg.scene.block import Block, is_slicing
 from thalweg.scene.forcing import Forcing
 
@@ -75,7 +75,7 @@ def voxels_of(name: str, where: Any, shape: Shape) -> NDArray[np.int64]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _VoxelRate(Forcing):
-    units_per_tick: Strength
+    units_per_tick: Strength = strength("units/tick", least=0)
 
     def __post_init__(self) -> None:
         where, title = self.where, f"{type(self).__name__}'s where"
@@ -90,7 +90,6 @@ class _VoxelRate(Forcing):
             self._set(where=checks.read_only(as_mask(title, where)))
         else:
             super().__post_init__()
-        self._check_strength("units_per_tick", "units/tick", least=0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
