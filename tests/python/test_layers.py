@@ -17,6 +17,7 @@ PYTHON_LAYERS = """
     checks
     ranks io
     scene
+    models/fields
     models/frame models/frame_times models/placing
     models/recording
     models

@@ -171,7 +171,7 @@ def test_values_kept_elsewhere_are_not_read(path, name, way):
             layout[...] = h5py.VirtualSource(other, "values", values.shape)
             file.create_virtual_dataset(name, layout)
         else:
-            file.create_dataset(name, **like, compression=32001, allow_unknown_filter=True)
+            file.create_dataset(name, **like, compression=500, allow_unknown_filter=True)
     assert_refused(path, f"is not read, because its '/{name}'")
 
 
