@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from thalweg import checks
+from thalweg.io.drafts import replacing
 from thalweg.io.paths import PathLike, require_folder_for
 from thalweg.render.arguments import LARGEST_PICTURE, picture_size
 from thalweg.render.camera import Camera
@@ -62,7 +63,9 @@ class View(ABC):
         path = require_folder_for(path)
         if Image.registered_extensions().get(path.suffix.lower()) not in Image.SAVE:
             raise ValueError(f"path must name a picture, such as a .png or a .jpg, not {path}")
-        Image.fromarray(self.image()).save(path, quality=90)
+        picture = Image.fromarray(self.image())
+        with replacing(path) as draft:
+            picture.save(draft, quality=90)
 
     def show(self, play: bool = True) -> None:
         """Shows the view live: in a notebook at once, or else in a window until it is closed."""
