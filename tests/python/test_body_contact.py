@@ -75,10 +75,11 @@ def test_a_rock_holds_up_the_middle_of_a_slab():
     assert sim.bodies[0].position[2] == pytest.approx(0.6, abs=2e-3)
 
 
-def test_walls_stop_what_is_thrown_at_them():
+@pytest.mark.parametrize("shift", [0, 1e-9, 2e-9, 0.01, 0.1])
+def test_walls_stop_what_is_thrown_at_them(shift):
     throws = [(9, 7), (-12, 3), (2, -15), (-8, -8)]
     boxes = [
-        tw.Box((0.9, 0.4, 0.3), (1.5 + k, 3), 700, velocity=throw, rotation=80)
+        tw.Box((0.9, 0.4, 0.3), (1.5 + k + shift, 3), 700, velocity=throw, rotation=80)
         for k, throw in enumerate(throws)
     ]
     sim = tank(*boxes, tw.Sphere(0.3, (3, 5), 700, velocity=(0, 20)))

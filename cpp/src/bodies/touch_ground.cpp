@@ -6,10 +6,14 @@ namespace thalweg {
 namespace {
 
 /// Keeps the deepest touch in each octant of a solid, on the bed and on the walls across x and y.
+/// At a wall, a corner that a deeper point displaces stays too, or it could pivot through.
 class Deepest {
 public:
     Deepest(const Hull& hull, double margin)
-        : axes_(hull.axes), tie_(1e-3 * hull.solid.thickness()), margin_(margin) {}
+        : axes_(hull.axes),
+          radius_(hull.solid.is_box() ? hull.solid.radius() : 0),
+          tie_(1e-3 * hull.solid.thickness()),
+          margin_(margin) {}
 
     void offer(std::size_t surface, const ContactPoint& touch) {
         const Vec3 own = along(axes_, touch.point);
@@ -17,11 +21,15 @@ public:
         auto& held = touches_[(8 * surface) + octant];
         // In a tie the first stays: a corner, which gives the widest stance.
         if (touch.gap < (held ? held->gap - tie_ : margin_)) {
+            if (surface > 0 && held && std::abs(length(held->point) - radius_) < 1e-9 * radius_) {
+                corners_.push_back(*held);
+            }
             held = touch;
         }
     }
 
     void add_to(std::vector<ContactPoint>& touches) const {
+        touches.insert(touches.end(), corners_.begin(), corners_.end());
         for (const auto& touch : touches_) {
             if (touch) {
                 touches.push_back(*touch);
@@ -31,9 +39,11 @@ public:
 
 private:
     Mat3 axes_;
+    double radius_;
     double tie_;
     double margin_;
     std::array<std::optional<ContactPoint>, 24> touches_;
+    std::vector<ContactPoint> corners_;
 };
 
 /// Against the bilinear bed. Beside a wall it is level.
