@@ -26,12 +26,13 @@ struct Reconstruction {
 /// What crosses each face in the step, divided by the cell's length.
 template <class Real>
 struct Fluxes {
-    static constexpr Index arrays = 4;
+    static constexpr Index arrays = 5;
 
     Real* mass;
     Real* low_momentum;   ///< as the cell on the low side feels it, less its own pressure
     Real* high_momentum;  ///< likewise for the cell on the high side
     Real* v;              ///< the cross velocity that the water carries
+    Real* shear;          ///< the cross momentum that mixing moves besides
 };
 
 /// Nonzero where a cell's low or high face is an open boundary.

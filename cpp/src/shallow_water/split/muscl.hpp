@@ -1,4 +1,4 @@
-// The default scheme: MUSCL-Hancock (van Leer 1984) with HLL fluxes and the hydrostatic
+// MUSCL-Hancock (van Leer 1984) with HLL fluxes and the hydrostatic
 // reconstruction of Chen and Noelle (2017).
 //
 // The bed enters only through differences between neighbours, so altitude costs no precision.
@@ -239,6 +239,18 @@ template <class V>
         put(out.high_momentum + i,
             carried + ((g_ratio * right.pull) - (left_share * pressure_jump)));
         put(out.v + i, select(from_left > from_right, v_left, v_right));
+        // Shear stays sharp on a level surface. Where the depth jumps too and little crosses, it
+        // gets up to HLL's own mixing, of first order if it is supercritical. Otherwise a strong
+        // hydraulic jump would break into stripes.
+        const V uneven = abs((fast * slow) * per_width * (right.h - left.h));
+        const V most = positive_part(min(from_left, from_right) - abs(from_left - from_right));
+        V shear = min(most, constant<V>(16384) * uneven) * (v_left - v_right);
+        if (const auto shooting = max(abs(v_left), abs(v_right)) > half * (fast - slow);
+            any(shooting)) {
+            const V slopes = load<V>(low.dv + i) + load<V>(high.dv + i);
+            shear = select(shooting, shear - (min(most, constant<V>(16) * uneven) * slopes), shear);
+        }
+        put(out.shear + i, shear);
     };
     in_stages<V, Riemann>(span, reconstruct, bound_waves, mix);
 }
@@ -331,6 +343,7 @@ template <class V>
         V h;
         V u;
         V v;
+        V midway;  // the depth halfway, over that at the end
         Acceleration<V> along;
     };
     const auto push = [&](Index i) {
@@ -349,14 +362,18 @@ template <class V>
             (load<V>(low.high_momentum + i) - load<V>(high.low_momentum + i)) -
             (pull * load<V>(profiles.here.h + i) * load<V>(profiles.here.dlevel + i));
         const V cross_momentum =
-            (low_mass * (load<V>(low.v + i) - v)) - (high_mass * (load<V>(high.v + i) - v));
+            ((low_mass * (load<V>(low.v + i) - v)) - (high_mass * (load<V>(high.v + i) - v))) +
+            (load<V>(low.shear + i) - load<V>(high.shear + i));
         // The dregs of a cell that nearly empties must not take the push meant for all of it.
         const V per_depth = constant<V>(1) / max(h + gained, max(constant<V>(0.25) * h, dry));
         work.v = v + (cross_momentum * per_depth);
         const V by_flow = (momentum - (u * gained)) * per_depth;
         work.along.old_u = u;
-        work.along.gain = push(i) + by_flow;
-        work.along.free = (u + push(i)) + by_flow;
+        // Forces act on the water that is there halfway through the sweep.
+        work.midway =
+            min(constant<V>(1) - (constant<V>(0.5) * gained * per_depth), constant<V>(1.5));
+        work.along.gain = (work.midway * push(i)) + by_flow;
+        work.along.free = u + work.along.gain;
     };
     const auto keep = [&](Index i, const Work& work) {
         const auto wet = work.h > dry;
@@ -385,7 +402,19 @@ template <class V>
             const V factor = friction_factor(depth, rough_inverse_cube_root(depth));
             k = select(misjudged, constant<V>(step.dt) * load<V>(here.drag + i) * factor, k);
         }
-        work.along.resist(k, load<V>(profiles.here.old_speed + i));
+        k *= work.midway;
+        const V old_speed = load<V>(profiles.here.old_speed + i);
+        // |U_old| u_new is centred in time only for flow along the sweep. Weak friction gets the
+        // rest.
+        const V weak = constant<V>(1) - (constant<V>(8) * k * old_speed);
+        if (any(weak > constant<V>(0))) {
+            const V mid_u = load<V>(profiles.here.u + i);
+            const V centred = speed_of(mid_u, load<V>(profiles.here.v + i)) * mid_u;
+            work.along.gain += positive_part(weak) * k *
+                               ((old_speed * ((mid_u + mid_u) - work.along.old_u)) - centred);
+            work.along.free = work.along.old_u + work.along.gain;
+        }
+        work.along.resist(k, old_speed);
     };
     in_stages<V, Work>(
         span, conserve, resist, [&](Index, Work& work) { work.u = work.along.resisted(dither); },

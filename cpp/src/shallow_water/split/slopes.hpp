@@ -1,4 +1,4 @@
-// The limited slopes of the default scheme.
+// The limited slopes of MUSCL-Hancock.
 #pragma once
 
 #include "shallow_water/kernels/limiters.hpp"

@@ -21,7 +21,7 @@ Reconstruction<Real> shifted(const Reconstruction<Real>& p, Index k) {
 
 template <class Real>
 Fluxes<Real> shifted(const Fluxes<Real>& f, Index k) {
-    return {f.mass + k, f.low_momentum + k, f.high_momentum + k, f.v + k};
+    return {f.mass + k, f.low_momentum + k, f.high_momentum + k, f.v + k, f.shear + k};
 }
 
 template <class View>
@@ -103,7 +103,7 @@ Reconstruction<Real> Sweeper<Real>::profiles(Index slot, const Cells<Real>& cell
 template <class Real>
 Fluxes<Real> Sweeper<Real>::fluxes(Index slot) {
     const auto at = [&](Index k) { return fluxes_.row((slot * Fluxes<Real>::arrays) + k); };
-    return {at(0), at(1), at(2), at(3)};
+    return {at(0), at(1), at(2), at(3), at(4)};
 }
 
 template <class Real>
