@@ -18,8 +18,14 @@ namespace py = pybind11;
 
 using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
 
-inline CellValues view(const Doubles& array) {
+template <class Value, int Flags>
+std::span<const Value> view(const py::array_t<Value, Flags>& array) {
     return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class Value, int Flags>
+std::span<Value> writable(py::array_t<Value, Flags>& array) {
+    return {array.mutable_data(), static_cast<std::size_t>(array.size())};
 }
 
 template <std::size_t Rank>

@@ -57,7 +57,7 @@ void bind_core(py::module_& module) {
             "read_field",
             [](const Model& model, const std::string& name, const std::vector<py::ssize_t>& shape) {
                 Doubles out(shape);
-                model.read_field(name, {out.mutable_data(), static_cast<std::size_t>(out.size())});
+                model.read_field(name, writable(out));
                 return out;
             })
         .def(

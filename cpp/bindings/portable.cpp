@@ -1,5 +1,3 @@
-#include <pybind11/numpy.h>
-
 #include <stdexcept>
 
 #include "bindings.hpp"
@@ -17,7 +15,7 @@ void hartley_in_place(py::array_t<double, py::array::c_style> values) {
     if (values.ndim() != 1 && values.ndim() != 2) {
         throw std::invalid_argument("the Hartley transform takes one or two dimensions");
     }
-    const std::span all(values.mutable_data(), static_cast<std::size_t>(values.size()));
+    const std::span all = writable(values);
     const auto columns = static_cast<std::size_t>(values.shape(values.ndim() - 1));
     const py::gil_scoped_release released;
     portable::hartley(all, columns);

@@ -122,8 +122,7 @@ void bind_shallow_water(py::module_& module) {
              [](const ShallowWater& model, std::size_t tracer,
                 const std::vector<py::ssize_t>& shape) {
                  Doubles out(shape);
-                 model.read_tracer(tracer,
-                                   {out.mutable_data(), static_cast<std::size_t>(out.size())});
+                 model.read_tracer(tracer, writable(out));
                  return out;
              })
         .def("add_bodies", &ShallowWater::add_bodies)
@@ -135,7 +134,7 @@ void bind_shallow_water(py::module_& module) {
         .def("sample",
              [](const ShallowWater& model, Index stride, const std::vector<py::ssize_t>& shape) {
                  py::array_t<float> out(shape);
-                 model.sample(stride, {out.mutable_data(), static_cast<std::size_t>(out.size())});
+                 model.sample(stride, writable(out));
                  return out;
              })
         .def("gauge_table", &gauge_table, py::arg("first") = 0)

@@ -16,13 +16,8 @@ using Array = py::array_t<Value, py::array::c_style | py::array::forcecast>;
 using Singles = Array<float>;
 using Spacing = std::array<float, 2>;
 
-template <class Value>
-std::span<const Value> values_of(const Array<Value>& array) {
-    return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
 HeightField field_of(const Singles& heights, Spacing spacing) {
-    return {values_of(heights), heights.shape(1), spacing[0], spacing[1]};
+    return {view(heights), heights.shape(1), spacing[0], spacing[1]};
 }
 
 /// An array with a row for each entry. It is a copy, unless `owner` keeps the entries alive.
@@ -51,8 +46,7 @@ void bind_water_surface(const py::module_& module) {
                  if (!surface.level.empty() && std::ssize(surface.level) != bed.size()) {
                      throw py::value_error("a water surface cannot change its size");
                  }
-                 surface.update(field_of(bed, spacing),
-                                {values_of(depth), values_of(u), values_of(v)}, settings);
+                 surface.update(field_of(bed, spacing), {view(depth), view(u), view(v)}, settings);
                  return py::make_tuple(Singles(bed.size(), surface.level.data(), self),
                                        Array<std::uint8_t>(bed.size(), surface.cover.data(), self),
                                        table(surface.shape, self), table(surface.flow, self),
@@ -68,13 +62,12 @@ void bind_surface(py::module_& module) {
     py::class_<Viewpoint>(module, "Viewpoint")
         .def(py::init<Vector3, Vector3, float, float, Index>());
 
-    module.def(
-        "triangulate", [](const Singles& heights, Spacing spacing, const Array<std::uint8_t>& cover,
-                          const Viewpoint& viewpoint, float base) {
-            const Sheet sheet =
-                triangulate(field_of(heights, spacing), values_of(cover), viewpoint, base);
-            return py::make_tuple(arrays_of(sheet.top), arrays_of(sheet.walls), sheet.tolerance);
-        });
+    module.def("triangulate", [](const Singles& heights, Spacing spacing,
+                                 const Array<std::uint8_t>& cover, const Viewpoint& viewpoint,
+                                 float base) {
+        const Sheet sheet = triangulate(field_of(heights, spacing), view(cover), viewpoint, base);
+        return py::make_tuple(arrays_of(sheet.top), arrays_of(sheet.walls), sheet.tolerance);
+    });
 
     module.def("cast_rays", [](const Singles& heights, Spacing spacing, Vector3 origin,
                                std::vector<Vector3> rays) {
@@ -95,12 +88,11 @@ void bind_surface(py::module_& module) {
 
     module.def("water_body", [](const Singles& level, Spacing spacing, const Singles& bed,
                                 const WaterBodySettings& settings) {
-        return table(water_body(field_of(level, spacing), values_of(bed), settings));
+        return table(water_body(field_of(level, spacing), view(bed), settings));
     });
 
     module.def("stamp_trail", [](Singles map, Spacing from, Spacing to, Spacing radius) {
-        stamp_trail({map.mutable_data(), static_cast<std::size_t>(map.size())}, map.shape(1), from,
-                    to, radius);
+        stamp_trail(writable(map), map.shape(1), from, to, radius);
     });
 }
 

@@ -20,22 +20,13 @@ using Sums = std::array<std::int64_t, 8>;
 constexpr Index splash_width = 5;
 
 template <class Value, int Flags>
-std::span<const Value> all_of(const py::array_t<Value, Flags>& array) {
-    return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
-template <class Value, int Flags>
 std::vector<Value> copy_of(const py::array_t<Value, Flags>& array) {
     return {array.data(), array.data() + array.size()};
 }
 
-std::span<Byte> writable(Bytes& array) {
-    return {array.mutable_data(), static_cast<std::size_t>(array.size())};
-}
-
 voxel::Volume volume_of(const Bytes& fill, const Bytes& tags) {
     const auto side = [&](int axis) { return static_cast<int>(fill.shape(axis)); };
-    return {{side(2), side(1), side(0)}, all_of(fill), all_of(tags)};
+    return {{side(2), side(1), side(0)}, view(fill), view(tags)};
 }
 
 Integers splash_table(const std::vector<voxel::Splash>& splashes) {
@@ -53,7 +44,7 @@ void resume(VoxelWater& model, std::int64_t ticks, Sums sums, const Doubles& owe
             const Integers& awake, const Integers& splashes) {
     voxel::Progress progress{ticks, std::bit_cast<voxel::Accounts>(sums), copy_of(owed),
                              copy_of(awake)};
-    for (auto row = all_of(splashes); row.size() >= splash_width; row = row.subspan(splash_width)) {
+    for (auto row = view(splashes); row.size() >= splash_width; row = row.subspan(splash_width)) {
         progress.splashes.push_back(
             {{static_cast<int>(row[0]), static_cast<int>(row[1]), static_cast<int>(row[2])},
              static_cast<voxel::Liquid>(row[3]),
@@ -116,7 +107,8 @@ void bind_voxel(py::module_& module) {
                 volume.extent, volume.fill, volume.tags,
                 voxel::Settings{pressure, evaporation, seed, splash_threshold});
         }))
-        .def("copy", [](const VoxelWater& model) { return std::make_unique<VoxelWater>(model); })
+        .def("side_copy",
+             [](const VoxelWater& model) { return std::make_unique<VoxelWater>(model); })
         .def("read",
              [](const VoxelWater& model) {
                  const auto [columns, rows, layers] = model.extent();
@@ -127,11 +119,10 @@ void bind_voxel(py::module_& module) {
              })
         .def("pour",
              [](VoxelWater& model, const Integers& voxels, Byte amount, Byte liquid) {
-                 model.pour(all_of(voxels), amount, static_cast<voxel::Liquid>(liquid));
+                 model.pour(view(voxels), amount, static_cast<voxel::Liquid>(liquid));
              })
-        .def("dig", [](VoxelWater& model, const Integers& voxels) { model.dig(all_of(voxels)); })
-        .def("build",
-             [](VoxelWater& model, const Integers& voxels) { model.build(all_of(voxels)); })
+        .def("dig", [](VoxelWater& model, const Integers& voxels) { model.dig(view(voxels)); })
+        .def("build", [](VoxelWater& model, const Integers& voxels) { model.build(view(voxels)); })
         .def("set_springs", &VoxelWater::set_springs)
         .def("set_gates", &VoxelWater::set_gates)
         .def("accounts",

@@ -91,7 +91,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def _side_copy(self) -> CoreT:
         """A core that would step to the same bits."""
-        return cast(CoreT, cast(Any, self._core).side_copy())
+        return self._core.side_copy()
 
     @abstractmethod
     def _frame_of(self, core: CoreT) -> FrameT: ...

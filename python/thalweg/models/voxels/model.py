@@ -170,9 +170,6 @@ class VoxelWater(Model[_core.VoxelWater, VoxelFrame]):
             "splashes": splashes.astype(np.uint16),
         }
 
-    def _side_copy(self) -> _core.VoxelWater:
-        return self._core.copy()
-
     def _frame_of(self, core: _core.VoxelWater) -> VoxelFrame:
         splashes = voxel_frame.as_splashes(core.splashes().T)
         return VoxelFrame._of(core.time, self._space, *core.read(), splashes)
