@@ -2,6 +2,7 @@
 
 #include "boundaries/condition.hpp"
 #include "core/step_limit.hpp"
+#include "erosion/ghost_cells.hpp"
 #include "scenes.hpp"
 
 namespace thalweg::testing {
@@ -45,6 +46,37 @@ TEST(Forcing, RefusesWhatDoesNotFitTheGrid) {
     const Grid grid{.columns = 4, .rows = 4};
     EXPECT_THROW(uniform(ForcingKind::rain, grid, {1}, patch(3, 0, 2, 2)), std::invalid_argument);
     EXPECT_THROW(uniform(ForcingKind::force, grid, {1}), std::invalid_argument);
+}
+
+TEST(Spec, IsRefusedAtTheCallUnlessItHasItsKindsInputs) {
+    const Grid grid{.columns = 4, .rows = 4};
+    const auto map = std::make_shared<Sampler>(uniform(ForcingKind::loss, grid, {0.25}));
+    const auto none = std::make_shared<Sampler>(uniform(ForcingKind::loss, grid, {0}));
+    const auto pair = std::make_shared<Sampler>(uniform(ForcingKind::force, grid, {1, 1}));
+    const auto model = ShallowWater::create(grid, Map{0});
+    model->set_depth(Map{1});
+    model->set_processes({{"initial_loss", none, {{"initial", map}}}}, {});
+    for (const Spec& bad : std::vector<Spec>{{"initial_loss", map},
+                                             {"initial_loss", map, {{"initial", nullptr}}},
+                                             {"initial_loss", map, {{"initial", pair}}},
+                                             {"initial_loss", map, {{"first", map}}},
+                                             {"rain", map, {{"initial", map}}},
+                                             {"rain", pair},
+                                             {"rain"},
+                                             {"snow", map}}) {
+        EXPECT_THROW(model->add_processes({{"rain", map}, bad}), std::invalid_argument);
+        EXPECT_THROW(model->set_processes({bad}, {}), std::invalid_argument);
+    }
+    EXPECT_THROW(model->set_conditions({{"level", pair}}, false, false), std::invalid_argument);
+    model->advance({.until = 1});
+    EXPECT_EQ(read(*model, Field::depth, 16), Map(16, 0.75));
+}
+
+TEST(GhostCells, RefuseASeaWhoseKindGivesThemNoDepth) {
+    BoundaryCondition sea = boundary_condition("level");
+    EXPECT_EQ(erosion::ghost_rules({{{}, &sea}}).size(), 1U);
+    sea.ghost_depth = nullptr;
+    EXPECT_THROW(erosion::ghost_rules({{{}, &sea}}), std::invalid_argument);
 }
 
 TEST(Rim, LeavesOutEnclosedHoles) {

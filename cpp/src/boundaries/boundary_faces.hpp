@@ -18,9 +18,7 @@ struct Rule : Spec {
 inline std::vector<Rule> rules_of(const std::vector<Spec>& specs) {
     std::vector<Rule> rules;
     for (const Spec& spec : specs) {
-        if (!spec.strength) {
-            throw std::invalid_argument("a boundary needs a value, which says where it acts");
-        }
+        require_inputs(spec, 1, nullptr);
         rules.push_back({spec, &boundary_condition(spec.kind)});
     }
     return rules;

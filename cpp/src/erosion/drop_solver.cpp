@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -73,7 +72,7 @@ public:
     }
 
     void set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) override {
-        auto rules = rules_of(specs);
+        auto rules = ghost_rules(rules_of(specs));
         layers_.set_wrapping(wraps_x, wraps_y);
         ghosts_ = GhostCells(std::move(rules), layers_, communicator());
         ghosts_.open(clock().time, layers_, communicator());

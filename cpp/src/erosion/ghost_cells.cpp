@@ -35,6 +35,16 @@ Cell original(const Strip& strip, Cell cell) {
 
 }  // namespace
 
+std::vector<Rule> ghost_rules(std::vector<Rule> rules) {
+    for (const Rule& rule : rules) {
+        const BoundaryCondition& kind = *rule.condition;
+        if (kind.face_state && kind.admits_water && !kind.shares_total && !kind.ghost_depth) {
+            throw std::invalid_argument("erosion takes no '" + rule.kind + "' boundary");
+        }
+    }
+    return rules;
+}
+
 GhostCells::GhostCells(std::vector<Rule> rules, const SoilLayers& layers,
                        Communicator& communicator)
     : BoundaryFaces(std::move(rules), layers.strip, communicator,

@@ -24,6 +24,9 @@ struct GhostFace : BoundaryFace {
     double depth = 0;
 };
 
+/// Throws std::invalid_argument for a sea whose kind has no `ghost_depth`.
+std::vector<Rule> ghost_rules(std::vector<Rule> rules);
+
 /// The open boundaries of an erosion model. The cell beyond each open face is filled before a step
 /// and emptied after it, so pipes in all directions cross a boundary as they cross any other face.
 class GhostCells : public BoundaryFaces<GhostFace> {

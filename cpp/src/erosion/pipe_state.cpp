@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
 #include "erosion/pipe_solver.hpp"
@@ -35,7 +34,7 @@ std::unique_ptr<Erosion> PipeSolver::side_copy() const {
 }
 
 void PipeSolver::set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) {
-    auto rules = rules_of(specs);
+    auto rules = ghost_rules(rules_of(specs));
     const bool wrapped_before = layers_.strip.wraps_x || layers_.strip.wraps_y;
     layers_.set_wrapping(wraps_x, wraps_y);
     if (wrapped_before) {

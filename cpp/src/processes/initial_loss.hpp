@@ -22,6 +22,7 @@ void take_losses(const ProcessRow<Real>& row, Real* wanted) {
 template <class Real>
 constexpr Process<Real> initial_loss{.name = "initial_loss",
                                      .store = "infiltrated",
+                                     .property = "initial",
                                      .bound = only_drains,
                                      .water = take_losses,
                                      .moved = count_taken};

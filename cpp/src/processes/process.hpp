@@ -61,6 +61,8 @@ struct Process {
     Account gains = Account::sources;
     /// The key of a map, 0 at first, that all forcings of the kind share and that outlives them.
     const char* store = nullptr;
+    /// The name of the steady map that its spec brings beside the strength.
+    const char* property = nullptr;
 
     ForcingBounds (*bound)(const Sampler& strength, const Outlook&) = nullptr;
     /// Sets the depth to add, or below 0 to take. `moved` then hears what the cells could give.

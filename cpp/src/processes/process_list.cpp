@@ -15,11 +15,10 @@ auto ProcessList<Real>::items_of(const std::vector<Spec>& specs, std::size_t pla
     std::vector<Item> items;
     for (const Spec& spec : specs) {
         const auto kind = std::ranges::find(kinds, spec.kind, &Process<Real>::name);
-        if (kind == kinds.end() || !spec.strength ||
-            spec.strength->components() != kind->components) {
-            throw std::invalid_argument("no forcing is named '" + spec.kind +
-                                        "' and has those inputs");
+        if (kind == kinds.end()) {
+            throw std::invalid_argument("no forcing is named '" + spec.kind + "'");
         }
+        require_inputs(spec, kind->components, kind->property);
         if (kind->water == nullptr && !takes_pushes_) {
             throw std::invalid_argument("this model takes no forcing that pushes the water");
         }

@@ -1,7 +1,7 @@
 #include "thalweg/forcing/sampler.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <stdexcept>
 #include <utility>
 
 namespace thalweg {
@@ -130,5 +130,23 @@ void Sampler::add_row(const Blend& blend, std::size_t component, double factor, 
 
 template void Sampler::add_row(const Blend&, std::size_t, double, Index, Span, float*) const;
 template void Sampler::add_row(const Blend&, std::size_t, double, Index, Span, double*) const;
+
+void require_inputs(const Spec& spec, std::size_t components, const char* property) {
+    const auto require = [&](bool holds, const std::string& what) {
+        if (!holds) {
+            throw std::invalid_argument("'" + spec.kind + "' " + what);
+        }
+    };
+    require(spec.strength && spec.strength->components() == components,
+            "needs a strength of " + std::to_string(components) + " component(s)");
+    for (const auto& [name, map] : spec.properties) {
+        require(property != nullptr && name == property, "has no property '" + name + "'");
+        require(map && map->components() == 1 && map->schedule().knots.empty(),
+                "needs one steady map for '" + name + "'");
+    }
+    if (property != nullptr) {
+        require(!spec.properties.empty(), std::string("needs the property '") + property + "'");
+    }
+}
 
 }  // namespace thalweg

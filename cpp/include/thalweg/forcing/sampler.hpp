@@ -1,5 +1,6 @@
 #pragma once
 
+#include "thalweg/core/spec.hpp"
 #include "thalweg/forcing/pattern.hpp"
 #include "thalweg/forcing/schedule.hpp"
 
@@ -52,5 +53,9 @@ private:
     std::vector<double> magnitude_;
     std::vector<double> spread_;
 };
+
+/// Throws std::invalid_argument unless the spec has a strength of that many components, and no
+/// property but the steady one that is named, if any.
+void require_inputs(const Spec& spec, std::size_t components, const char* property);
 
 }  // namespace thalweg
