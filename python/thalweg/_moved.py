@@ -21,12 +21,16 @@ _INTO = {
 }
 MOVED = {
     "cli.scene_file": "scene_file.reader",
+    "cli.scene_things": "scene_file.things",
+    "cli.scene_toml": "scene_file.document",
+    "cli.scene_values": "scene_file.values",
     "example_river": "examples.river_scene",
     "models.droplet_erosion": "models.erosion.droplets",
     "models.erosion_frames": "models.erosion.frames",
     "models.laden_frame": "models.shallow_water.frame",
     "models.pipe_erosion": "models.erosion.pipes",
     "models.voxel_frame": "models.voxels.frame",
+    "models.voxel_inputs": "models.voxels.inputs",
     "models.voxel_space": "models.voxels.space",
     "models.voxel_water": "models.voxels.model",
     "scene.terrain_strip": "scene.terrain",
@@ -35,6 +39,10 @@ MOVED = {
     f"{folder.partition('.')[0]}.{name}": f"{folder}.{name}"
     for folder, names in _INTO.items()
     for name in names.split()
+}
+MOVED |= {
+    f"models.place_{name}": f"models.placing.{name}"
+    for name in ("bodies", "boundaries", "clouds", "forcing", "gauges", "tracers")
 }
 
 

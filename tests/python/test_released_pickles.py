@@ -66,3 +66,21 @@ def test_a_moved_module_is_the_same_under_its_old_path(old, new):
     moved = import_module(f"thalweg.{old}")
     assert moved is import_module(f"thalweg.{new}")
     assert moved.__spec__.name == f"thalweg.{new}"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "cli.scene_things.read_bodies",
+        "cli.scene_toml.read_toml",
+        "cli.scene_values.SceneError",
+        "models.erosion.Erosion",
+        "models.place_boundaries.as_boundaries",
+        "models.place_gauges.as_gauges",
+        "models.voxel_inputs.VoxelRules",
+        "render.sources.ModelSource",
+    ],
+)
+def test_a_name_outside_the_reference_is_still_where_it_was(path):
+    module, _, name = path.rpartition(".")
+    assert getattr(import_module(f"thalweg.{module}"), name).__name__ == name

@@ -1,5 +1,5 @@
 """The models that move soil."""
 
-from thalweg.models.erosion.base import SoilBudget
+from thalweg.models.erosion.base import Erosion, Ground, SoilBudget
 
-__all__ = ["SoilBudget"]
+__all__ = ["Erosion", "Ground", "SoilBudget"]
