@@ -110,7 +110,9 @@ class Polygon(Region):
         The file is in longitude and latitude unless it names another system or `crs` does;
         "local" means the terrain's own coordinates. With `terrain`, `points` are in its metres.
         """
-        if terrain is not None and not hasattr(terrain, "_lattice"):
+        from thalweg.scene.terrain import Terrain  # which imports this module
+
+        if terrain is not None and not isinstance(terrain, Terrain):
             raise TypeError(f"terrain must be a Terrain, not {checks.brief(terrain)}")
         polygon = cls._from_parts(*geojson.read_polygons(path, crs))
         if terrain is None:

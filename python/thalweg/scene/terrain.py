@@ -1,6 +1,7 @@
 """The ground that water runs over."""
 
 import math
+import os
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -335,7 +336,7 @@ class Terrain(SceneData):
 def _as_elevation(elevation: Any, nodata: float | None) -> Doubles:
     if isinstance(elevation, tuple):
         raise TypeError("elevation must be an array or a list; a tuple is a point or a vector")
-    if isinstance(elevation, str) or hasattr(elevation, "__fspath__"):
+    if isinstance(elevation, str | os.PathLike):
         raise TypeError(
             f"elevation must be an array; to open a file use Terrain.read({elevation!r})"
         )
