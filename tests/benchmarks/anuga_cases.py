@@ -1,4 +1,4 @@
-"""Cases A to D in ANUGA, as peer.py describes. The setting is the flow algorithm.
+"""Cases A to E in ANUGA, as peer.py describes. The setting is the flow algorithm.
 
 The mesh is `rectangular_cross`, with as many triangles as thalweg has cells. Case C, which is 1-D,
 has a square of four triangles for each cell.
@@ -8,7 +8,7 @@ import sys
 
 import anuga
 import numpy as np
-from peer import MANNING, RAIN, UNTIL, G, measure, thacker
+from peer import HILLS_SIDE, MANNING, RAIN, SHEET, UNTIL, G, hills, measure, thacker
 from scipy.ndimage import map_coordinates
 
 
@@ -30,6 +30,7 @@ def prepare(case, cells, elevation, algorithm):
         "B": (cells // 2, cells // 2, 4, 4),
         "C": (cells, 1, 10, 10 / max(cells, 1)),
         "D": (round(columns / 2), round(rows / 2), 90 * columns, 90 * rows),
+        "E": (cells // 2, cells // 2, HILLS_SIDE, HILLS_SIDE),
     }
     domain, x, y = closed_domain(*mesh[case], algorithm)
     bed, depth, v = 0 * x, 0, 0
@@ -39,6 +40,8 @@ def prepare(case, cells, elevation, algorithm):
         bed, depth, v = thacker(x, y)
     elif case == "C":
         depth = np.where(x < 0, 0.005, 0.001)
+    elif case == "E":
+        bed, depth = hills(elevation, x, y), SHEET
     else:
         column, row = (domain.centroid_coordinates / 90 - 0.5).T
         bed = map_coordinates(elevation, [row, column], order=1, mode="nearest")
@@ -48,7 +51,7 @@ def prepare(case, cells, elevation, algorithm):
     start = {"elevation": bed, "stage": bed + depth, "ymomentum": 0 * x + depth * v}
     for name, values in start.items():
         domain.set_quantity(name, values, location="centroids")
-    domain.set_quantity("friction", MANNING if case == "D" else 0)
+    domain.set_quantity("friction", MANNING if case in "DE" else 0)
     evolution = domain.evolve(yieldstep=UNTIL[case], finaltime=UNTIL[case])
     next(evolution)
     steps = []

@@ -12,13 +12,25 @@ import numpy as np
 
 G = 9.81
 RAIN, MANNING = 50 / 3.6e6, 0.05
-UNTIL = {"A": 4, "B": 6 * np.pi / np.sqrt(0.2 * G), "C": 6, "D": 3600}
+UNTIL = {"A": 4, "B": 6 * np.pi / np.sqrt(0.2 * G), "C": 6, "D": 3600, "E": 600}
+#: Case E: the side of its square in metres, and its depth at the start.
+HILLS_SIDE, SHEET = 64 * 90, 1.0
 
 
 def thacker(x, y):
     """Case B: the bed, the depth and the northward speed at the start."""
     bed = 0.1 * (x**2 + y**2 - 1)
     return bed, np.maximum(0.05 * (2 * x - 0.5) - bed, 0), np.sqrt(0.2 * G) / 2
+
+
+def hills(elevation, x, y):
+    """Case E: a part of the terrain as one bilinear surface, at places from its middle."""
+    column, row = 160 + x / 90, 160 + y / 90
+    i, j = column.astype(int), row.astype(int)
+    south, north = (
+        elevation[k, i] + (column - i) * (elevation[k, i + 1] - elevation[k, i]) for k in (j, j + 1)
+    )
+    return south + (row - j) * (north - south)
 
 
 def memory(name):

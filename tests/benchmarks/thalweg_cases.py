@@ -1,9 +1,9 @@
-"""Cases A to D in thalweg, as peer.py describes. The setting is the dtype."""
+"""Cases A to E in thalweg, as peer.py describes. The settings are the dtype and the scheme."""
 
 import sys
 
 import numpy as np
-from peer import MANNING, measure
+from peer import HILLS_SIDE, MANNING, SHEET, hills, measure
 
 import thalweg as tw
 
@@ -14,11 +14,17 @@ EXAMPLES = {
 }
 
 
-def prepare(case, cells, elevation, dtype):
-    options = {"dtype": dtype, "threads": 1}
+def prepare(case, cells, elevation, dtype, scheme):
+    options = {"dtype": dtype, "scheme": scheme, "threads": 1}
     if case == "D":
         terrain = tw.Terrain(elevation, cell_size=90)
         sim = tw.ShallowWater(terrain, manning=MANNING, forcing=[tw.Rain(50)], **options)
+    elif case == "E":
+        size, corner = HILLS_SIDE / cells, -HILLS_SIDE / 2
+        centres = corner + size * (np.arange(cells) + 0.5)
+        bed = hills(elevation, *np.meshgrid(centres, centres))
+        terrain = tw.Terrain(bed, size, origin=(corner, corner))
+        sim = tw.ShallowWater(terrain, depth=SHEET, manning=MANNING, **options)
     else:
         sim = EXAMPLES[case](cells, **options)
 
