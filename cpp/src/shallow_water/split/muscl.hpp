@@ -239,11 +239,15 @@ template <class V>
         put(out.high_momentum + i,
             carried + ((g_ratio * right.pull) - (left_share * pressure_jump)));
         put(out.v + i, select(from_left > from_right, v_left, v_right));
-        // Shear stays sharp on a level surface. Where the depth jumps too and little crosses, it
-        // gets up to HLL's own mixing, of first order if it is supercritical. Otherwise a strong
-        // hydraulic jump would break into stripes.
-        const V uneven = abs((fast * slow) * per_width * (right.h - left.h));
-        const V most = positive_part(min(from_left, from_right) - abs(from_left - from_right));
+        // Shear stays sharp on a level surface. Where the depth jumps too, over an even bed, and
+        // little crosses, it gets up to HLL's own mixing, of first order if it is supercritical.
+        // Otherwise a strong hydraulic jump would break into stripes.
+        const V diffusion = abs((fast * slow) * per_width);
+        const V uneven = diffusion * abs(right.h - left.h);
+        const V relief = constant<V>(32) * abs(load<V>(high.bed + i) - load<V>(low.bed + i));
+        const V room =
+            (min(from_left, from_right) - abs(from_left - from_right)) - (diffusion * relief);
+        const V most = where(room > zero, room);
         V shear = min(most, constant<V>(16384) * uneven) * (v_left - v_right);
         if (const auto shooting = max(abs(v_left), abs(v_right)) > half * (fast - slow);
             any(shooting)) {
