@@ -102,6 +102,7 @@ void bind_shallow_water(py::module_& module) {
                                              std::move(communicator));
         }))
         .def("side_copy", &ShallowWater::side_copy)
+        .def_property_readonly("scheme", &ShallowWater::scheme)
         .def("set_depth", &set_map<&ShallowWater::set_depth>)
         .def("set_bed", &set_map<&ShallowWater::set_bed>)
         .def("set_manning", &set_map<&ShallowWater::set_manning>)

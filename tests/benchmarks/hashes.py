@@ -51,8 +51,8 @@ def edges(level):
 
 def small_runs():
     ground = hills((12, 37))
-    for scheme, dtype in product(("muscl", "cir"), ("float64", "float32")):
-        level = 0.3 if scheme == "muscl" else 4
+    for scheme, dtype in product(("staggered", "muscl", "cir"), ("float64", "float32")):
+        level = 4 if scheme == "cir" else 0.3
         options = {"scheme": scheme, "dtype": dtype, "manning": 0.03, "maxima": True}
         forced = {name: {"forcing": forcing} for name, forcing in (EXCHANGES | PUSHES).items()}
         for name, scene in (forced | edges(level)).items():

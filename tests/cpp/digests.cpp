@@ -21,16 +21,14 @@ void print(const std::string& label, const Checkpoint& state) {
 
 void print_shallow_water(const std::string& set) {
     for (const bool single : {false, true}) {
-        for (const Scheme scheme : {Scheme::muscl, Scheme::cir}) {
-            const bool is_cir = scheme == Scheme::cir;
-            const auto model = busy_scene(
-                {.scheme = scheme, .single_precision = single, .instruction_set = set}, false);
-            if (!is_cir) {
+        for (const std::string scheme : {"staggered", "muscl", "cir"}) {
+            const auto model = busy_scene({.single_precision = single, .instruction_set = set},
+                                          false, std::make_shared<Communicator>(), scheme);
+            if (scheme != "cir") {
                 add_busy_tracers(*model, {0, busy_grid.rows});
             }
             model->advance({.until = 3.5});
-            print(set + (single ? " float32" : " float64") + (is_cir ? " cir" : " muscl"),
-                  model->checkpoint());
+            print(set + (single ? " float32 " : " float64 ") + scheme, model->checkpoint());
         }
     }
 }

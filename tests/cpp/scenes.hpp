@@ -56,7 +56,8 @@ inline constexpr Grid busy_grid{.columns = 83, .rows = 29, .dx = 1, .dy = 1.5};
 /// Every feature at once, on hills with a lake, a hole and a hooked bay of NaN.
 inline std::unique_ptr<ShallowWater> busy_scene(
     const ShallowWaterSettings& settings, bool periodic,
-    const std::shared_ptr<Communicator>& communicator = std::make_shared<Communicator>()) {
+    const std::shared_ptr<Communicator>& communicator = std::make_shared<Communicator>(),
+    const std::string& scheme = "muscl") {
     const Grid& grid = busy_grid;
     const Span rows = communicator->own_rows(grid.rows);
     const auto ground = [](double i, double j) {
@@ -65,14 +66,14 @@ inline std::unique_ptr<ShallowWater> busy_scene(
         const bool hole = i > 9 && i < 13 && j > 12 && j < 16;
         return bay || hole ? NAN : (0.4 * std::sin(0.4 * i) * std::cos(0.5 * j)) + (0.02 * i);
     };
-    const double level = settings.scheme == Scheme::cir ? 30 : 0.5;
-    auto model = ShallowWater::create(grid, fill(grid, rows, ground), settings, communicator);
+    const double level = scheme == "cir" ? 30 : 0.5;
+    auto model =
+        ShallowWater::with_scheme(scheme, grid, fill(grid, rows, ground), settings, communicator);
     model->set_depth(fill(grid, rows, [&](double i, double j) {
         return level + (i < 8 && j < 9 ? 0.4 : 0) - ground(i, j);
     }));
     model->set_manning(fill(grid, rows, [](double i, double j) { return 0.02 + 2e-4 * (i + j); }));
-    const BoundaryKind exit =
-        settings.scheme == Scheme::cir ? BoundaryKind::absorbing : BoundaryKind::outflow;
+    const BoundaryKind exit = scheme == "cir" ? BoundaryKind::absorbing : BoundaryKind::outflow;
     model->set_boundaries({.rules = {rule(exit, {Side::nodata, Side::east}),
                                      rule(BoundaryKind::wave, {Side::west}, level + 0.1),
                                      rule(BoundaryKind::level, {Side::south}, level),

@@ -10,22 +10,30 @@ namespace {
 
 constexpr Index busy_cells = busy_grid.columns * busy_grid.rows;
 
-/// Each test runs on every instruction set of this machine, in both precisions and schemes.
-class Solver : public ::testing::TestWithParam<std::tuple<std::string, bool, Scheme>> {
+/// Each test runs on every instruction set of this machine, in both precisions and every scheme.
+class Solver : public ::testing::TestWithParam<std::tuple<std::string, bool, std::string>> {
 protected:
-    ShallowWaterSettings settings{.scheme = std::get<2>(GetParam()),
-                                  .single_precision = std::get<1>(GetParam()),
+    ShallowWaterSettings settings{.single_precision = std::get<1>(GetParam()),
                                   .instruction_set = std::get<0>(GetParam()),
                                   .cells_per_thread = 1};
-    bool cir = settings.scheme == Scheme::cir;
+    std::string scheme = std::get<2>(GetParam());
+    bool cir = scheme == "cir";
     double rounding = settings.single_precision ? 1e-5 : 1e-13;
+
+    [[nodiscard]] auto create(const Grid& grid, const Map& bed) const {
+        return ShallowWater::with_scheme(scheme, grid, bed, settings,
+                                         std::make_shared<Communicator>());
+    }
+    [[nodiscard]] auto busy(bool periodic) const {
+        return busy_scene(settings, periodic, std::make_shared<Communicator>(), scheme);
+    }
 };
 
 TEST_P(Solver, KeepsALakeAtRest) {
     const Grid grid{.columns = 37, .rows = 21, .dx = 2, .dy = 3};
     const auto ground = [](double i, double j) { return std::sin(7.3 * i * j + i); };
     const double level = cir ? 2 : 0.4;
-    auto model = ShallowWater::create(grid, fill(grid, {0, 21}, ground), settings);
+    auto model = create(grid, fill(grid, {0, 21}, ground));
     model->set_depth(fill(grid, {0, 21}, [&](double i, double j) { return level - ground(i, j); }));
     model->set_boundaries({.rules = {rule(BoundaryKind::absorbing, {Side::west, Side::north}),
                                      rule(BoundaryKind::level, {Side::east}, level)}});
@@ -40,7 +48,7 @@ TEST_P(Solver, KeepsALakeAtRest) {
 TEST_P(Solver, SplitsAHumpAsDAlembertSays) {
     const Grid grid{.dimensions = 1, .columns = 601};
     const auto hump = [](double x) { return 1e-3 * std::exp(-std::pow((x - 300) / 40, 2)); };
-    auto model = ShallowWater::create(grid, Map{0}, settings);
+    auto model = create(grid, Map{0});
     model->set_depth(fill(grid, {0, 1}, [&](double i, double) { return 1 + hump(i); }));
     model->advance({.until = 150 / std::sqrt(9.81)});
     const Map depth = read(*model, Field::depth, 601);
@@ -52,7 +60,7 @@ TEST_P(Solver, SplitsAHumpAsDAlembertSays) {
 
 TEST_P(Solver, ClosesItsBudgetWithNoNegativeDepth) {
     for (const bool periodic : {false, true}) {
-        auto model = busy_scene(settings, periodic);
+        auto model = busy(periodic);
         model->advance({.until = 4});
         const Budget budget = model->budget();
         EXPECT_GT(budget.outflow, 0);
@@ -66,21 +74,24 @@ TEST_P(Solver, ClosesItsBudgetWithNoNegativeDepth) {
 
 TEST_P(Solver, GivesTheSameBitsOnAnyNumberOfThreads) {
     for (const bool periodic : {false, true}) {
-        auto serial = busy_scene(settings, periodic);
+        auto serial = busy(periodic);
         serial->advance({.steps = 25});
         for (const int threads : {2, 9}) {
-            auto threaded = busy_scene(settings, periodic);
+            auto threaded = busy(periodic);
             threaded->advance({.steps = 25}, threads);
             EXPECT_TRUE(threaded->checkpoint() == serial->checkpoint()) << threads;
         }
     }
 }
 
-TEST(Tracers, GiveTheSameBitsOnAnyThreadsAndInstructionSet) {
+class Conserving : public ::testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Schemes, Conserving, ::testing::Values("staggered", "muscl"));
+
+TEST_P(Conserving, TracersGiveTheSameBitsOnAnyThreadsAndInstructionSet) {
     for (const bool periodic : {false, true}) {
         const auto run = [&](int threads, const std::string& instruction_set) {
-            auto model =
-                busy_scene({.instruction_set = instruction_set, .cells_per_thread = 1}, periodic);
+            auto model = busy_scene({.instruction_set = instruction_set, .cells_per_thread = 1},
+                                    periodic, std::make_shared<Communicator>(), GetParam());
             add_busy_tracers(*model, {0, busy_grid.rows});
             model->advance({.until = 2.5}, threads);
             for (const std::size_t tracer : {0U, 1U}) {
@@ -96,9 +107,9 @@ TEST(Tracers, GiveTheSameBitsOnAnyThreadsAndInstructionSet) {
 }
 
 TEST_P(Solver, GivesTheSameWaterOnEveryInstructionSet) {
-    auto model = busy_scene(settings, false);
+    auto model = busy(false);
     settings.instruction_set = "";
-    auto fastest = busy_scene(settings, false);
+    auto fastest = busy(false);
     model->advance({.steps = 25});
     fastest->advance({.steps = 25});
     for (const auto* name : {"depth", "u", "v"}) {
@@ -107,10 +118,10 @@ TEST_P(Solver, GivesTheSameWaterOnEveryInstructionSet) {
 }
 
 TEST_P(Solver, ResumesFromACheckpointOrASideCopyToTheSameBits) {
-    auto model = busy_scene(settings, false);
+    auto model = busy(false);
     model->advance({.steps = 7});
     auto side = model->side_copy();
-    auto resumed = busy_scene(settings, false);
+    auto resumed = busy(false);
     resumed->restore(model->checkpoint());
     for (auto* each : {model.get(), side.get(), resumed.get()}) {
         each->advance({.until = 3.5});
@@ -124,7 +135,7 @@ TEST_P(Solver, StepsGridsOfAnyShape) {
         for (const Index rows : {1, 2, 7}) {
             for (const bool wraps : {false, true}) {
                 const Grid grid{.columns = columns, .rows = rows};
-                auto model = ShallowWater::create(grid, Map{0}, settings);
+                auto model = create(grid, Map{0});
                 model->set_depth(
                     fill(grid, {0, rows}, [](double i, double j) { return 1 + 1e-4 * (i + j); }));
                 model->set_boundaries({.wraps_x = wraps, .wraps_y = wraps});
@@ -140,14 +151,14 @@ TEST_P(Solver, StepsGridsOfAnyShape) {
 INSTANTIATE_TEST_SUITE_P(All, Solver,
                          ::testing::Combine(::testing::ValuesIn(instruction_sets()),
                                             ::testing::Bool(),
-                                            ::testing::Values(Scheme::muscl, Scheme::cir)),
+                                            ::testing::Values("staggered", "muscl", "cir")),
                          [](const auto& test) {
                              return std::get<0>(test.param) +
-                                    (std::get<1>(test.param) ? "_float32" : "_float64") +
-                                    (std::get<2>(test.param) == Scheme::cir ? "_cir" : "_muscl");
+                                    (std::get<1>(test.param) ? "_float32" : "_float64") + "_" +
+                                    std::get<2>(test.param);
                          });
 
-TEST(DryBlocks, SkippingThemChangesNothing) {
+TEST_P(Conserving, SkippingDryBlocksChangesNothing) {
     const Grid grid{.columns = 150, .rows = 40};
     const Map bed = fill(grid, {0, 40}, [](double i, double j) { return -0.02 * i + 0.01 * j; });
     const Map depth = fill(grid, {0, 40}, [](double i, double j) {
@@ -158,7 +169,8 @@ TEST(DryBlocks, SkippingThemChangesNothing) {
     std::ranges::replace(dusted, 0.0, 1e-100);
     std::vector<Map> results;
     for (const Map& start : {depth, dusted}) {
-        auto model = ShallowWater::create(grid, bed);
+        auto model =
+            ShallowWater::with_scheme(GetParam(), grid, bed, {}, std::make_shared<Communicator>());
         model->set_depth(start);
         model->advance({.steps = 60});
         results.push_back(read(*model, Field::depth, 150 * 40));

@@ -68,14 +68,16 @@ private:
     int rank_;
 };
 
-std::vector<Checkpoint> run_in_strips(int ranks, bool single_precision, bool periodic) {
+std::vector<Checkpoint> run_in_strips(int ranks, bool single_precision, bool periodic,
+                                      const std::string& scheme) {
     Meeting meeting(ranks);
     std::vector<Checkpoint> strips(static_cast<std::size_t>(ranks));
     std::vector<std::thread> threads;
     for (int rank = 0; rank < ranks; ++rank) {
         threads.emplace_back([&, rank] {
             const auto communicator = std::make_shared<ThreadRank>(meeting, rank);
-            auto model = busy_scene({.single_precision = single_precision}, periodic, communicator);
+            auto model =
+                busy_scene({.single_precision = single_precision}, periodic, communicator, scheme);
             add_busy_tracers(*model, communicator->own_rows(busy_grid.rows));
             model->advance({.until = 4});
             strips[std::size_t(rank)] = model->checkpoint();
@@ -87,15 +89,19 @@ std::vector<Checkpoint> run_in_strips(int ranks, bool single_precision, bool per
     return strips;
 }
 
-TEST(Strips, GiveTheSameBitsAsOneRank) {
+class Strips : public ::testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Schemes, Strips, ::testing::Values("staggered", "muscl"));
+
+TEST_P(Strips, GiveTheSameBitsAsOneRank) {
     for (const bool single_precision : {false, true}) {
         for (const bool periodic : {false, true}) {
-            auto whole = busy_scene({.single_precision = single_precision}, periodic);
+            auto whole = busy_scene({.single_precision = single_precision}, periodic,
+                                    std::make_shared<Communicator>(), GetParam());
             add_busy_tracers(*whole, {0, busy_grid.rows});
             whole->advance({.until = 4});
             const Checkpoint expected = whole->checkpoint();
-            for (const int ranks : {2, 3}) {
-                const auto strips = run_in_strips(ranks, single_precision, periodic);
+            for (const int ranks : {2, 3, static_cast<int>(busy_grid.rows / 3)}) {
+                const auto strips = run_in_strips(ranks, single_precision, periodic, GetParam());
                 for (const auto* name :
                      {"depth", "u", "v", "soaked", "tracer_0", "tracer_1", "tracer_1_residue"}) {
                     Map joined;

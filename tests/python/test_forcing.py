@@ -9,7 +9,7 @@ import thalweg as tw
 from support.scenes import assert_balanced, flat, hills
 
 
-@pytest.mark.parametrize("scheme", ["muscl", "cir"])
+@pytest.mark.parametrize("scheme", ["staggered", "muscl", "cir"])
 def test_a_force_shorter_than_a_step_gives_its_whole_impulse(scheme):
     spike = tw.Series([0, 7, 7.001, 7.002, 50], [(0, 0), (0, 0), (0, 300), (0, 0), (0, 0)])
     sim = tw.ShallowWater(

@@ -7,7 +7,7 @@ from pytest import approx
 import thalweg as tw
 
 G, HOUR = 9.81, 3600
-each_scheme = pytest.mark.parametrize("scheme", ["muscl", "cir"])
+each_scheme = pytest.mark.parametrize("scheme", ["staggered", "muscl", "cir"])
 
 
 def lake(shape=16, depth=20, **options):

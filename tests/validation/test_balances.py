@@ -121,14 +121,14 @@ def test_inertial_circles_turn_right_in_the_north():
     np.testing.assert_allclose(sim.speed, 1, atol=0.01)
 
 
-@pytest.mark.parametrize("scheme", ["muscl", "cir"])
+@pytest.mark.parametrize("scheme", ["staggered", "muscl", "cir"])
 def test_a_steady_force_tilts_the_surface(scheme):
     sim = tw.ShallowWater(flat(100), depth=2, forcing=[tw.Force(ramp(0.02, 2000))], scheme=scheme)
     sim.run(4000)
     assert np.polyfit(sim.terrain.x, sim.level, 1)[0] == pytest.approx(0.02 / G, rel=0.01)
 
 
-@pytest.mark.parametrize("scheme", ["muscl", "cir"])
+@pytest.mark.parametrize("scheme", ["staggered", "muscl", "cir"])
 def test_pressure_holds_the_level_down_like_a_barometer(scheme):
     terrain, low = flat((20, 30)), tw.Circle((12, 9), 5)
     level = 1 - 0.05 * terrain.mask(low)
@@ -141,7 +141,7 @@ def test_pressure_holds_the_level_down_like_a_barometer(scheme):
     np.testing.assert_array_equal(sim.bed, 0)
 
 
-@pytest.mark.parametrize("scheme", ["muscl", "cir"])
+@pytest.mark.parametrize("scheme", ["staggered", "muscl", "cir"])
 def test_friction_slows_a_sheet_as_mannings_law_says(scheme):
     sim = tw.ShallowWater(
         flat((4, 4)),

@@ -1,5 +1,7 @@
 """Measured orders of convergence against `tw.exact`. `pytest -s` prints them."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,9 @@ import thalweg as tw
 from support import cases
 from support.scenes import G
 
-SMOOTH = pytest.mark.parametrize(("scheme", "least"), [("cir", 0.9), ("muscl", 1.8)])
+SMOOTH = pytest.mark.parametrize(
+    ("scheme", "least"), [("cir", 0.9), ("muscl", 1.8), ("staggered", 1.8)]
+)
 
 
 def order(title, error_on, sizes):
@@ -66,7 +70,9 @@ def drift_from_bernoullis_flow(cells, scheme):
 
 def test_steady_flow_over_a_wavy_bed():
     sizes = [50, 100, 200, 400]
-    assert order("wavy bed", lambda cells: drift_from_bernoullis_flow(cells, "muscl"), sizes) >= 1.8
+    for scheme in ("muscl", "staggered"):
+        drift = partial(drift_from_bernoullis_flow, scheme=scheme)
+        assert order(f"wavy bed, {scheme}", drift, sizes) >= 1.8
     assert drift_from_bernoullis_flow(50, "cir") < 1e-13
 
 

@@ -1,5 +1,7 @@
 """Faults that users of shallow-water codes have met. `pytest -s` prints the figures."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -37,7 +39,7 @@ def test_flat_pond():
 @pytest.mark.parametrize("boundary", [tw.Wall(), tw.Absorbing(), tw.Periodic()])
 @pytest.mark.parametrize("grain", ["noise", "waves", "steps"])
 @pytest.mark.parametrize(
-    ("scheme", "level"), [("muscl", -0.3), ("muscl", 0.4), ("muscl", 3), ("cir", 1.2)]
+    ("scheme", "level"), [*product(["staggered", "muscl"], [-0.3, 0.4, 3]), ("cir", 1.2)]
 )
 def test_still_water(scheme, level, grain, boundary):
     y, x = np.indices((40, 50))
@@ -180,7 +182,7 @@ def test_edges(boundary, side):
     assert transposed < 0.01
 
 
-@pytest.mark.parametrize("scheme", ["muscl", "cir"])
+@pytest.mark.parametrize("scheme", ["staggered", "muscl", "cir"])
 @pytest.mark.parametrize("width", [2, 10])
 def test_open_sea(scheme, width):
     terrain = flat(200)

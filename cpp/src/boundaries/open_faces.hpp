@@ -36,6 +36,15 @@ public:
     [[nodiscard]] std::span<const OpenFace> on_row(Axis axis, Index row) const;
     /// Whether the water beyond any face stays as the edge cells began.
     [[nodiscard]] bool has_sea() const { return std::ranges::any_of(rules_, faces_sea); }
+    /// The highest level that each rule holds in [from, to); NaN for one that holds none.
+    [[nodiscard]] std::vector<double> held_levels(double from, double to) const {
+        std::vector<double> levels = highest_values(from, to);
+        for (std::size_t k = 0; k < levels.size(); ++k) {
+            const BoundaryCondition& kind = *rules_[k].condition;
+            levels[k] = kind.holds_level && !kind.keeps_far_field ? levels[k] : std::nan("");
+        }
+        return levels;
+    }
     /// Marks the cells of a row that water may enter.
     void mark_inlets(Index row, BlockMask& mask) const;
     /// The state on `open` in this step. The bed there is `bed_rise` above the cell's.

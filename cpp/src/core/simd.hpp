@@ -150,6 +150,15 @@ V rough_sqrt(V x) {
     return std::bit_cast<V>((std::bit_cast<Words>(x) >> 1) + Words(bias));
 }
 
+/// 1/x for positive normal x, to 13% and with no jumps, by negating its exponent.
+template <class V>
+V rough_reciprocal(V x) {
+    using Bits = std::conditional_t<is_single<V>, std::uint32_t, std::uint64_t>;
+    using Words = xsimd::batch<Bits, typename V::arch_type>;
+    constexpr auto bias = static_cast<Bits>(is_single<V> ? 0x7F000000 : 0x7FE0000000000000);
+    return std::bit_cast<V>(Words(bias) - std::bit_cast<Words>(x));
+}
+
 /// x^(-1/3) for positive normal x, to 2e-5, with no division.
 template <class V>
 V rough_inverse_cube_root(V x) {

@@ -37,6 +37,27 @@ bool Water<Real>::set_velocity(CellValues east, CellValues north, double dry) {
 }
 
 template <class Real>
+void Water<Real>::add_velocity(Index j, Index i, double east, double north) {
+    u(j, i) += static_cast<Real>(east);
+    v(j, i) += static_cast<Real>(north);
+    if (face_u.empty()) {
+        return;
+    }
+    // Each face has half of the cell's water in its own volume.
+    const auto add = [&](Real& face, Index other_j, Index other_i, double gain) {
+        if (in_domain(other_j, other_i)) {
+            face += static_cast<Real>(gain * h(j, i) / (h(j, i) + h(other_j, other_i)));
+        }
+    };
+    for (const Index side : {-1, 1}) {
+        const Index row = strip.wraps_y ? wrapped(j + side, strip.rows()) : j + side;
+        const Index column = strip.wraps_x ? wrapped(i + side, strip.columns()) : i + side;
+        add(face_u(j, side < 0 ? i : column), j, column, east);
+        add(face_v(side < 0 ? j : row, i), row, i, north);
+    }
+}
+
+template <class Real>
 Plane<double> Water<Real>::rise_to(CellValues elevations) const {
     Plane<double> rise(strip.rows(), strip.columns());
     rise.assign(elevations, [&](Index j, Index i, double z) {

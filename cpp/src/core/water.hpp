@@ -37,6 +37,10 @@ struct Water {
     Plane<Real> h;
     Plane<Real> u;
     Plane<Real> v;
+    /// The velocities on each cell's western and southern faces, and on the grid's far edges; empty
+    /// unless the scheme is staggered. Then `u` and `v` only report them, and take edits.
+    Plane<Real> face_u;
+    Plane<Real> face_v;
     /// Height above `datum`, as the kernels see it: with the head of any pressure or body.
     Plane<Real> bed;
     /// The same without those heads; empty unless there are any.
@@ -53,6 +57,8 @@ struct Water {
     /// Each returns whether it changed anything. Water no deeper than `dry` stands still.
     bool set_depth(CellValues depth, double dry);
     bool set_velocity(CellValues east, CellValues north, double dry);
+    /// Speeds up a cell of a whole, 2-D grid.
+    void add_velocity(Index j, Index i, double east, double north);
     /// Throws std::invalid_argument unless the same cells are outside the domain.
     [[nodiscard]] Plane<double> rise_to(CellValues elevations) const;
     void set_bed(CellValues elevations, Communicator& communicator);

@@ -14,14 +14,15 @@ namespace thalweg {
 template <class Real>
 class ActiveBlocks {
 public:
-    ActiveBlocks(const Strip& strip, const Kernels<Real>& kernels, double gravity)
+    ActiveBlocks(const Strip& strip, const Kernels<Real>& kernels, double gravity, Index ripple)
         : wet(strip.rows(), strip.columns()),
           row_rates(static_cast<std::size_t>(strip.rows())),
           row_work(row_rates.size()),
           kernels_(&kernels),
           gravity_(gravity),
+          ripple_(ripple),
           blocks_(blocks_in(strip.columns())),
-          resting_(strip.rows(), strip.columns(), reach),
+          resting_(strip.rows(), strip.columns(), ripple),
           wave_speeds_(static_cast<std::size_t>(strip.rows() * blocks_)) {}
 
     /// Nothing tells a strip where its halo rows are wet, so all on the grid are active.
@@ -47,7 +48,7 @@ public:
     /// Once a row's wet blocks and inlets are marked active, takes in all that they can reach.
     void spread(Index row, const Strip& strip) {
         active.widen(row);
-        active.unmark_interior(row, resting_, {row - reach, row + reach + 1});
+        active.unmark_interior(row, resting_, {row - ripple_, row + ripple_ + 1});
         if (strip.wraps_x) {
             active.mark(row, {0, 1});
             active.mark(row, {strip.columns() - 1, strip.columns()});
@@ -69,11 +70,14 @@ public:
                 kernels_->find_rest(water.cells(row), water.cells(row - 1), gravity_, dry_depth,
                                     resting_.row(row), speeds, run);
             }
+            if (may_rest && !water.face_u.empty()) {
+                wake_moving_faces(row, run, water);
+            }
         }
         Real fastest = 0;
         resting_.each_block(row, [&](Index block) { fastest = std::max(fastest, speeds[block]); });
         row_rates[static_cast<std::size_t>(row)] =
-            std::max(rate, fastest * (1 / water.strip.grid.finest_spacing()));
+            std::max(rate, scheme.resting_rate(water.strip.grid, fastest));
         row_work[static_cast<std::size_t>(row)] = work;
     }
 
@@ -84,11 +88,23 @@ public:
     std::vector<Index> row_work;
 
 private:
-    /// A ripple moves this many cells in a sweep: one by the slopes, and one by the fluxes.
-    static constexpr Index reach = 2;
+    /// A cell's velocity may be 0 while those of its faces are not.
+    void wake_moving_faces(Index row, Span run, const Water<Real>& water) {
+        resting_.each_block(row, [&](Index block) {
+            const Span columns{block * block_size, (block + 1) * block_size};
+            const auto moves = [&](const Plane<Real>& faces) {
+                return std::any_of(faces.row(row) + columns.begin, faces.row(row) + columns.end,
+                                   [](Real u) { return u != 0; });
+            };
+            if (run.contains(columns.begin) && (moves(water.face_u) || moves(water.face_v))) {
+                resting_.unmark(row, columns);
+            }
+        });
+    }
 
     const Kernels<Real>* kernels_;
     double gravity_;
+    Index ripple_;
     Index blocks_;
     BlockMask resting_;
     std::vector<Real> wave_speeds_;

@@ -215,8 +215,8 @@ void BodiesInWater<Real>::displace(RigidBody& rigid, Water<Real>& water, double 
                 const Vec3 own = motion.velocity + cross(motion.spin.z * upward, arm);
                 const double dragged = rigid.drag_rate * dt * thickness;
                 const double share = dragged / (dragged + water.h(j, i));
-                water.u(j, i) += static_cast<Real>(share * (own.x - water.u(j, i)));
-                water.v(j, i) += static_cast<Real>(share * (own.y - water.v(j, i)));
+                water.add_velocity(j, i, share * (own.x - water.u(j, i)),
+                                   share * (own.y - water.v(j, i)));
             }
         }
     }

@@ -28,8 +28,8 @@ std::string describe_fault(const Water<Real>& water, Index j, double time, doubl
             }
             message << (overflowed ? ", the flow is no longer finite; check the size of the "
                                      "state and the forcing there"
-                                   : ", a cell ran dry, which scheme=\"cir\" cannot carry; use the "
-                                     "default scheme, \"muscl\"");
+                                   : ", a cell ran dry, which scheme=\"cir\" cannot carry; use "
+                                     "\"auto\", \"staggered\" or \"muscl\"");
             return message.str();
         }
     }

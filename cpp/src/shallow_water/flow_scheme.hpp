@@ -17,6 +17,10 @@ struct SchemeTraits {
     bool dries = true;
     /// It gives still, level water back bit for bit.
     bool may_rest = true;
+    /// It keeps velocities on faces.
+    bool staggered = false;
+    /// How many rows into still water a step can carry a ripple.
+    Index ripple = 2;
 };
 
 /// How the water moves. A scheme owns its passes over the rows, and calls the step's hooks in them.
@@ -32,6 +36,14 @@ public:
     /// The stable step's inverse for a run of a row, or infinity at a fault. Marks its wet blocks.
     [[nodiscard]] virtual double wave_rate(Water<Real>& water, Index row, Span run,
                                            std::uint64_t* wet_blocks) const = 0;
+    /// The same, to the bit, for still water whose waves have this `speed`.
+    [[nodiscard]] double resting_rate(const Grid& grid, double speed) const {
+        return speed * (1 / wave_length(grid));
+    }
+    /// How far a wave may run on still water in the longest stable step.
+    [[nodiscard]] virtual double wave_length(const Grid& grid) const {
+        return grid.finest_spacing();
+    }
 };
 
 /// Throws std::invalid_argument if there is none of that name.

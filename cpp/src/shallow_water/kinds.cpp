@@ -1,4 +1,5 @@
 #include "shallow_water/split/split_scheme.hpp"
+#include "shallow_water/staggered/staggered_scheme.hpp"
 
 namespace thalweg {
 
@@ -7,6 +8,9 @@ std::unique_ptr<FlowScheme<Real>> make_scheme(const std::string& name,
                                               const ShallowWaterSettings& settings) {
     if (name == "muscl" || name == "cir") {
         return std::make_unique<SplitScheme<Real>>(name == "cir", settings);
+    }
+    if (name == "staggered") {
+        return std::make_unique<StaggeredScheme<Real>>(settings);
     }
     throw std::invalid_argument("no scheme is named '" + name + "'");
 }

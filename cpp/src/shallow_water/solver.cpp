@@ -8,6 +8,7 @@
 #include "observers/maxima.hpp"
 #include "shallow_water/bodies_in_water.hpp"
 #include "shallow_water/fault.hpp"
+#include "shallow_water/staggered/face_velocities.hpp"
 #include "shallow_water/time_step.hpp"
 
 namespace thalweg {
@@ -26,6 +27,14 @@ Strip own_strip(const Grid& grid, const Communicator& communicator) {
     return {.grid = grid, .owned = owned, .halo = grid.dimensions == 2 ? stencil : 0};
 }
 
+/// Split sweeps are sharper and quicker, but right only on a level bed with no cell missing.
+std::string scheme_for(CellValues bed, Communicator& communicator) {
+    const bool level = std::ranges::all_of(bed, [&](double z) { return z == bed[0]; });
+    const double highest = communicator.max(level && !bed.empty() ? bed[0] : never);
+    const double lowest = -communicator.max(level && !bed.empty() ? -bed[0] : never);
+    return lowest == highest ? "muscl" : "staggered";
+}
+
 /// Wires the parts together.
 template <class Real>
 class Solver final : public ShallowWater {
@@ -36,12 +45,17 @@ public:
           settings_(settings),
           kernels_(&kernels_for<Kernels<Real>>(settings.instruction_set)),
           water_(own_strip(grid, this->communicator())),
-          scheme_(make_scheme<Real>(scheme, settings)),
+          automatic_(scheme == "auto"),
+          scheme_name_(automatic_ ? scheme_for(bed, this->communicator()) : scheme),
+          scheme_(make_scheme<Real>(scheme_name_, settings)),
           processes_(water_.strip, settings.gravity, true),
           bodies_(settings.gravity),
           ledger_(water_.strip),
-          blocks_(water_.strip, *kernels_, settings.gravity),
-          time_step_{settings.cfl, settings.gravity} {
+          blocks_(water_.strip, *kernels_, settings.gravity, scheme_->traits().ripple),
+          time_step_{settings.cfl, settings.gravity, scheme_->wave_length(grid)} {
+        if (is_staggered()) {
+            water_.face_u = water_.face_v = Plane<Real>(water_.strip);
+        }
         water_.set_bed(bed, this->communicator());
         follow_ground();
         time_step_.ceiling = time_step_.starting;
@@ -53,6 +67,8 @@ public:
           settings_(other.settings_),
           kernels_(other.kernels_),
           water_(other.water_),
+          automatic_(other.automatic_),
+          scheme_name_(other.scheme_name_),
           scheme_(other.scheme_->clone()),
           tracers_(other.tracers_),
           boundaries_(other.boundaries_),
@@ -66,6 +82,8 @@ public:
         return std::make_unique<Solver>(*this);
     }
 
+    [[nodiscard]] std::string scheme() const override { return scheme_name_; }
+
     void set_depth(CellValues depth) override {
         const double before = water_.volume(communicator());
         tracers_.follow_edit(water_, communicator(),
@@ -74,12 +92,25 @@ public:
     }
 
     void set_velocity(CellValues u, CellValues v) override {
-        follow_edit(water_.set_velocity(u, v, dry_depth));
+        if (!is_staggered() || clock().steps == 0) {
+            follow_edit(water_.set_velocity(u, v, dry_depth));
+            return;
+        }
+        water_.exchange(communicator());
+        const Plane<Real> old_u = water_.u;
+        const Plane<Real> old_v = water_.v;
+        const bool changed = water_.set_velocity(u, v, dry_depth);
+        water_.exchange(communicator());
+        staggered::spread_to_faces(water_, boundaries_, old_u, old_v);
+        follow_edit(changed);
     }
 
     void set_bed(CellValues bed) override {
         const Plane<double> rise = water_.rise_to(bed);
         water_.set_bed(bed, communicator());
+        if (automatic_ && !is_staggered() && scheme_for(bed, communicator()) == "staggered") {
+            become_staggered();
+        }
         follow_ground();
         for (const auto& observer : observers_) {
             observer->raise_bed(water_, rise);
@@ -99,6 +130,7 @@ public:
 
     void set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) override {
         auto rules = rules_of(specs);
+        const Strip before = water_.strip;
         water_.set_wrapping(wraps_x, wraps_y);
         follow_ground();
         water_.exchange(communicator());
@@ -107,6 +139,11 @@ public:
         boundaries_ = std::move(faces);
         boundaries_.choose_rules(clock().time, water_.strip, communicator());
         match_tracer_seas(false);
+        if (is_staggered()) {
+            staggered::stop_rejoined_faces(water_, before);
+            start_faces();
+            observe_all();
+        }
     }
 
     void level_open_sea() override {
@@ -219,6 +256,14 @@ protected:
     void declare(State& state) override {
         declare_clock(state, time_step_.ceiling);
         water_.declare(state);
+        if (is_staggered()) {
+            staggered::declare_faces(state, water_);
+        } else if (state.restoring != nullptr) {
+            automatic_ = state.brings("automatic_scheme");
+        } else if (automatic_) {
+            double yes = 1;
+            state.add("automatic_scheme", {&yes});
+        }
         ledger_.declare(state, "budget");
         tracers_.declare(state, water_.strip);
         bodies_.declare(state, water_);
@@ -333,7 +378,7 @@ private:
         }
         blocks_.mark_halos(water_.strip);
         time_step_.starting =
-            settings_.cfl * water_.strip.grid.finest_spacing() /
+            settings_.cfl * time_step_.length /
             std::sqrt(settings_.gravity * communicator().max(water_.largest_drop()));
     }
 
@@ -353,11 +398,33 @@ private:
         if (clock().steps == 0) {
             water_.exchange(communicator());
             boundaries_.match_far_field(water_, false);
+            start_faces();
             for (const auto& observer : observers_) {
                 observer->begin(water_, clock().time);
             }
         }
         observe_all();
+    }
+
+    [[nodiscard]] bool is_staggered() const { return scheme_->traits().staggered; }
+
+    void become_staggered() {
+        const Strip& strip = water_.strip;
+        scheme_name_ = "staggered";
+        scheme_ = make_scheme<Real>(scheme_name_, settings_);
+        blocks_ = ActiveBlocks<Real>(strip, *kernels_, settings_.gravity, scheme_->traits().ripple);
+        time_step_.length = scheme_->wave_length(strip.grid);
+        water_.face_u = water_.face_v = Plane<Real>(strip);
+        water_.exchange_ground(communicator());
+        water_.exchange(communicator());
+        staggered::spread_to_faces(water_, boundaries_, {}, {});
+    }
+
+    /// Until the first step, the faces follow the cells.
+    void start_faces() {
+        if (is_staggered() && clock().steps == 0) {
+            staggered::spread_to_faces(water_, boundaries_, {}, {});
+        }
     }
 
     void match_tracer_seas(bool afresh) {
@@ -375,6 +442,9 @@ private:
     ShallowWaterSettings settings_;
     const Kernels<Real>* kernels_;
     Water<Real> water_;
+    /// Whether the scheme follows the bed.
+    bool automatic_;
+    std::string scheme_name_;
     std::unique_ptr<FlowScheme<Real>> scheme_;
     Tracers<Real> tracers_;
     OpenFaces<Real> boundaries_;

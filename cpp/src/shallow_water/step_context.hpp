@@ -68,8 +68,9 @@ struct StepContext {
         }
     }
 
-    /// Readies a row for the flow, and returns its active runs.
-    const Runs& begin_row(Index row, HookScratch<Real>& scratch) const {
+    /// Readies a row for the flow, and returns its active runs. The water that comes in the first
+    /// half of the step is also added to `gained`.
+    const Runs& begin_row(Index row, HookScratch<Real>& scratch, Real* gained = nullptr) const {
         const Strip& strip = water.strip;
         blocks.active.copy_row(row, blocks.wet);
         for (const auto& acting : processes.exchanging()) {
@@ -85,7 +86,7 @@ struct StepContext {
                 scratch.row(strip, row, {0, strip.columns()}, water.cells(row)), water.unloaded_bed,
                 water.bed);
         }
-        exchange_half(row, scratch, 0);
+        exchange_half(row, scratch, 0, gained);
         return scratch.runs;
     }
 
@@ -122,13 +123,18 @@ struct StepContext {
         }
     }
 
-    void exchange_half(Index j, HookScratch<Real>& scratch, std::size_t half) const {
+    void exchange_half(Index j, HookScratch<Real>& scratch, std::size_t half,
+                       Real* gained = nullptr) const {
         blocks.active.find_runs({j, j + 1}, scratch.runs);
         if (!processes.exchanging().empty()) {
             const Row<Real> row = scratch.row(water.strip, j, {}, water.cells(j));
+            // A staggered scheme slows its own faces.
+            const Cells<Real> cells = water.face_u.empty()
+                                          ? row.cells
+                                          : Cells<Real>{.h = row.cells.h, .bed = row.cells.bed};
             const auto apply = [&](std::size_t place, Span columns, Real* amounts) {
-                const Exchanged moved =
-                    kernels.exchange(row.cells, water.carry.row(j), amounts, dry_depth, columns);
+                const Exchanged moved = kernels.exchange(cells, water.carry.row(j), amounts, gained,
+                                                         dry_depth, columns);
                 tracers.apply_exchange(place, j, columns, water, amounts, moved.gained);
                 return moved;
             };

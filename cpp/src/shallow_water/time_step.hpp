@@ -16,6 +16,8 @@ struct TimeStep {
 
     double cfl;
     double gravity;
+    /// How far a wave may run in the longest stable step.
+    double length;
     /// The fastest wave, in cells a second; infinite if the state has a fault.
     double wave_rate = 0;
     /// A step short enough for water that starts from rest on the steepest ground.
@@ -29,15 +31,15 @@ struct TimeStep {
                                 const ProcessList<Real>& processes,
                                 Communicator& communicator) const {
         const auto entering = [&](double until) {
-            return communicator.max(boundaries.entering_rate(now, until, water));
+            return communicator.max(boundaries.entering_rate(now, until, water)) *
+                   (water.strip.grid.finest_spacing() / length);
         };
-        const double dx = water.strip.grid.finest_spacing();
         double dt = std::min({cfl / wave_rate, ceiling, longest});
         const double horizon = std::min(now + dt, next);
         const double rate = std::max(wave_rate, entering(horizon));
-        const double speed = rate * dx;
+        const double speed = rate * length;
         const ForcingBounds bounds = processes.bounds(now, horizon, speed * speed / gravity);
-        dt = std::min(dt, forced_step(speed, bounds, cfl * dx, gravity));
+        dt = std::min(dt, forced_step(speed, bounds, cfl * length, gravity));
         if (wave_rate > 0) {
             return dt;
         }

@@ -26,8 +26,9 @@ from thalweg.io.self_contained import LinkError, require_self_contained
 from thalweg.io.variables import Coordinates
 from thalweg.machine import TooLargeError
 
-#: Version 2 added voxels. Other runs are still marked 1, so that earlier releases open them.
-FORMAT_VERSION = 2
+#: Version 2 added voxels, and 3 velocities on faces. Other runs are still marked 1, so that earlier
+#: releases open them.
+FORMAT_VERSION = 3
 _VERSION_KEY = "thalweg_format"
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # Later superblocks have an "open for writing" flag, which would be set in every commit.
@@ -235,6 +236,8 @@ class RunWriter:
             if checkpoint is not None:
                 identity = uuid.uuid4().hex
                 self._checkpoints.write(checkpoint, identity)
+                if "face_u" in checkpoint.arrays:
+                    self._file.attrs.modify(_VERSION_KEY, 3)
                 self._identities.add(identity)
             self._frames.put_maps(maps or {})
             self._packer.flush()

@@ -44,7 +44,7 @@ class Settings:
         except TypeError:
             precision = dtype
         return cls(
-            checks.choice("scheme", scheme, ("muscl", "cir")),
+            checks.choice("scheme", scheme, ("auto", "staggered", "muscl", "cir")),
             checks.choice("dtype", precision, ("float64", "float32")),
             checks.positive("gravity", gravity),
             as_cfl(cfl),
@@ -57,13 +57,13 @@ class Settings:
     def require_conservation(self, things: str) -> None:
         if self.scheme == "cir":
             raise ValueError(
-                f'scheme="cir" does not keep volume, so it cannot carry {things}; use the default '
-                'scheme, "muscl"'
+                f'scheme="cir" does not keep volume, so it cannot carry {things}; use "auto", '
+                '"staggered" or "muscl"'
             )
 
     def as_depth(self, name: str, depth: Doubles) -> Doubles:
         if self.scheme == "cir":
-            cure = 'scheme="cir" cannot have a dry cell; use the default scheme, "muscl"'
+            cure = 'scheme="cir" cannot have a dry cell; use "auto", "staggered" or "muscl"'
             checks.refuse(name, depth, depth <= _core.dry_depth, cure)
         return checks.plausible(name, depth)
 

@@ -61,7 +61,8 @@ public:
     static std::unique_ptr<ShallowWater> create(
         const Grid& grid, CellValues bed, const ShallowWaterSettings& settings = {},
         std::shared_ptr<Communicator> communicator = std::make_shared<Communicator>());
-    /// The same, with a scheme by its name in place of that in `settings`.
+    /// The same, with a scheme by its name in place of that in `settings`: "staggered", "muscl",
+    /// "cir", or "auto", which is "muscl" while the bed is level and whole, and else "staggered".
     static std::unique_ptr<ShallowWater> with_scheme(
         const std::string& scheme, const Grid& grid, CellValues bed,
         const ShallowWaterSettings& settings = {},
@@ -87,7 +88,10 @@ public:
     /// Starts the budgets afresh from the water and the tracers that are there now.
     virtual void open_budget() = 0;
 
-    /// Each starts at 0. They need `Scheme::muscl`.
+    /// The name of the scheme in use.
+    [[nodiscard]] virtual std::string scheme() const { return {}; }
+
+    /// Each starts at 0. They cannot have `Scheme::cir`.
     virtual void set_tracers(const std::vector<Tracer>& tracers) = 0;
     /// A cell with no water keeps 0. The change is booked as an edit.
     virtual void set_concentration(std::size_t tracer, CellValues concentration) = 0;
@@ -103,7 +107,7 @@ public:
     /// Spills count as sources, and decay as a loss.
     [[nodiscard]] virtual Budget tracer_budget(std::size_t tracer) const = 0;
 
-    /// They need `Scheme::muscl`, and a 2-D grid on one rank. The water makes way for them in the
+    /// They need a 2-D grid on one rank, and not `Scheme::cir`. The water makes way for them in the
     /// next step. Throws std::invalid_argument, and adds none, unless all are sound.
     virtual void add_bodies(const std::vector<Body>& bodies) = 0;
     [[nodiscard]] virtual std::vector<BodyState> bodies() const = 0;

@@ -15,7 +15,8 @@ using namespace simd;  // NOLINT(google-build-using-namespace)
 /// resolve, as in Kahan's sum: a step's rain on a deep lake is less than the depth's last bit.
 template <class V>
 [[gnu::flatten]] Exchanged exchange(const Cells<Scalar<V>>& cells, Scalar<V>* carry,
-                                    Scalar<V>* amounts, double dry_depth, Span span) {
+                                    Scalar<V>* amounts, Scalar<V>* gains, double dry_depth,
+                                    Span span) {
     const auto here = cells;
     const V zero = constant<V>(0);
     const V dry = constant<V>(dry_depth);
@@ -30,11 +31,16 @@ template <class V>
         const V moved = max(wanted, -held);
         const V due = moved + carried;
         const V new_h = where(remains, positive_part(h + due));
-        const V kept = select(wanted > zero, h / max(new_h, dry), constant<V>(1));
-        const auto wet = new_h > dry;
         put(here.h + i, new_h);
-        put(here.u + i, where(wet, kept * load<V>(here.u + i)));
-        put(here.v + i, where(wet, kept * load<V>(here.v + i)));
+        if (here.u != nullptr) {
+            const V kept = select(wanted > zero, h / max(new_h, dry), constant<V>(1));
+            const auto wet = new_h > dry;
+            put(here.u + i, where(wet, kept * load<V>(here.u + i)));
+            put(here.v + i, where(wet, kept * load<V>(here.v + i)));
+        }
+        if (gains != nullptr) {
+            put(gains + i, load<V>(gains + i) + positive_part(moved));
+        }
         put(carry + i, where(remains, due - (new_h - h)));
         put(amounts + i, moved);
         gained += positive_part(moved);

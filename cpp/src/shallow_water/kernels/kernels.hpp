@@ -60,8 +60,10 @@ struct TracerKernels {
 
 template <class Real>
 struct Kernels {
-    /// Adds `amounts` of water, or takes what there is; leaves in `amounts` what really moved.
-    Exchanged (*exchange)(const Cells<Real>&, Real* carry, Real* amounts, double dry_depth, Span);
+    /// Adds `amounts` of water, or takes what there is; leaves in `amounts` what really moved, and
+    /// adds what came to any `gains`. It slows the cells, if they have velocities.
+    Exchanged (*exchange)(const Cells<Real>&, Real* carry, Real* amounts, Real* gains,
+                          double dry_depth, Span);
     /// The fastest wave in cells a second, or infinity at a fault. Marks the blocks with water.
     double (*wave_rate)(const WaveRules&, const Cells<Real>&, std::uint64_t* wet_blocks, Span);
     /// Marks the blocks that are still, and level with each side and `below`; gives their √(g h).

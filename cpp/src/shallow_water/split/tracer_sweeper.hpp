@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "shallow_water/step_context.hpp"
+#include "shallow_water/tracers/advection.hpp"
 
 namespace thalweg {
 
@@ -39,8 +39,8 @@ public:
             step.tracers.kernels().limit_slopes(
                 {{cells.h - 1, c - 1}, {cells.h, c}, {cells.h + 1, c + 1}}, here, dry_depth,
                 {run.begin - 1, run.end + 1});
-            advect(step, k, Axis::x, row, cells, c, {shifted(-1), here, shifted(1)}, mass, mass + 1,
-                   run);
+            advect_tracer(step, static_cast<std::size_t>(k), Axis::x, row, cells, c,
+                          {shifted(-1), here, shifted(1)}, mass, mass + 1, run);
             if (strip.wraps_x) {
                 std::copy_n(c, strip.columns(), own);
             }
@@ -80,8 +80,8 @@ public:
     void advect_row(const StepContext<Real>& step, Index row, const Cells<Real>& cells,
                     const Real* low_mass, const Real* high_mass, Span run) {
         for (Index k = 0; k < count_; ++k) {
-            advect(
-                step, k, Axis::y, row, cells, plane(step, k).row(row),
+            advect_tracer(
+                step, static_cast<std::size_t>(k), Axis::y, row, cells, plane(step, k).row(row),
                 {slopes(k, slot_of(row - 1)), slopes(k, slot_of(row)), slopes(k, slot_of(row + 1))},
                 low_mass, high_mass, run);
         }
@@ -110,32 +110,6 @@ private:
             return north_->band_halo(k, row - band_.end, 0);
         }
         return plane(step, k).row(row);
-    }
-
-    /// What comes through an open face goes into the ramp beyond it. The ramp inside is level.
-    static void advect(const StepContext<Real>& step, Index k, Axis axis, Index row,
-                       const Cells<Real>& cells, Real* c,
-                       const Neighbours<TracerSlopes<Real>>& slopes, const Real* low_mass,
-                       const Real* high_mass, Span run) {
-        const auto tracer = static_cast<std::size_t>(k);
-        for (const OpenFace& open : step.boundaries.on_row(axis, row)) {
-            const Index i = open.face.column;
-            if (!open.is_open() || !run.contains(i)) {
-                continue;
-            }
-            const bool high = open.face.outward > 0;
-            const double leaving = high ? high_mass[i] : -low_mass[i];
-            if (leaving > 0) {
-                step.tracers.ledger(tracer).book(row, Account::outflow, leaving * c[i]);
-            } else {
-                Real& beyond = high ? slopes.high.low[i] : slopes.low.high[i];
-                beyond =
-                    step.tracers.entering(tracer, static_cast<std::size_t>(open.rule),
-                                          step.boundaries.kind_of(open).keeps_far_field, open.face);
-                step.tracers.ledger(tracer).book(row, Account::inflow, -leaving * beyond);
-            }
-        }
-        step.tracers.kernels().advect(cells, c, slopes, low_mass, high_mass, step.dither, run);
     }
 
     Index count_;

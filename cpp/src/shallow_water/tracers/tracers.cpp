@@ -270,6 +270,13 @@ void Tracers<Real>::exchange(Communicator& communicator, bool wraps) {
 }
 
 template <class Real>
+void Tracers<Real>::exchange_seas(Communicator& communicator, bool wraps) {
+    for (Field& field : fields_) {
+        field.sea.exchange(communicator, wraps);
+    }
+}
+
+template <class Real>
 void Tracers<Real>::end_step(Water<Real>& water, const BlockMask& wet,
                              const std::vector<Span>& bands, Team& team,
                              Communicator& communicator) {

@@ -72,6 +72,7 @@ public:
     [[nodiscard]] Real entering(std::size_t k, std::size_t rule, bool is_sea,
                                 const Face& face) const;
     void exchange(Communicator& communicator, bool wraps);
+    void exchange_seas(Communicator& communicator, bool wraps);
     /// Diffuses, and settles the ledgers.
     void end_step(Water<Real>& water, const BlockMask& wet, const std::vector<Span>& bands,
                   Team& team, Communicator& communicator);

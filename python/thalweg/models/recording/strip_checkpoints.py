@@ -24,14 +24,19 @@ if TYPE_CHECKING:
 
 #: In a document with no layouts, the state's entries that are not maps. It never grows.
 _COMMON = re.compile(r"clock|budget|gauges|outside|tracer_\d+_(budget|decay)|clouds_\d+(_clock)?")
-#: "outside" has a row for each open face: its row, column, axis and direction, then the sea there.
-_OUTSIDE_WIDTH = 7
+#: The width of each table with a row for some faces. A row starts with the face's row, column and
+#: axis. "outside" goes on with its direction and the sea there, and "edge_faces" with its velocity.
+_FACE_TABLES = {"outside": 7, "edge_faces": 4}
 
 
 def with_whole_sea(state: dict[str, Doubles], ranks: Ranks) -> dict[str, Doubles]:
     """A rank saves only its own open faces, but needs its neighbours' to resume."""
-    faces = np.concatenate(ranks.each(state["outside"])).reshape(-1, _OUTSIDE_WIDTH)
-    return state | {"outside": faces[np.argsort(faces[:, 2], kind="stable")].ravel()}
+    whole = dict(state)
+    for name, width in _FACE_TABLES.items():
+        if name in state:
+            faces = np.concatenate(ranks.each(state[name])).reshape(-1, width)
+            whole[name] = faces[np.argsort(faces[:, 2], kind="stable")].ravel()
+    return whole
 
 
 def _maps_in(data: Any, least: int = 2) -> Iterator[dict[str, Any]]:

@@ -66,8 +66,10 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         boundaries: One kind for all sides, or a dict by "west", "east", "south", "north" and
             "nodata". A side may hold a list, later entries winning. The rest are walls.
         forcing: Rain, forces and the like.
-        scheme: "muscl" is conservative and second order, and wets and dries. "cir" is first order,
-            for smooth flow that stays wet.
+        scheme: "staggered" is for real ground, and "muscl" is sharper and quicker on a level bed.
+            Both are conservative and second order, and wet and dry. "auto" is "muscl" while the
+            bed is level with no NaN cell, and otherwise "staggered". "cir" is first order, for
+            smooth flow that stays wet.
         dtype: "float64" or "float32".
         gravity: In m/s².
         gauges: Names for points `(x, y)` and `Line`s, which are recorded at every step.
@@ -76,7 +78,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         tracers: Names for concentrations that the water carries, each with a `Tracer` or just its
             value at the start.
         bodies: A `Box` or a `Sphere` for each thing that floats or sinks in the water.
-        cfl: The share of a cell that the fastest wave crosses in a step, at most 1.
+        cfl: The share of the longest stable step that is taken, at most 1.
         max_step: The longest step, in seconds.
         start_date: The date at time 0, which lets times be given as dates.
         threads: The most threads to use; by default, one for each core, or this rank's share.
@@ -110,7 +112,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         manning: ArrayLike = 0,
         boundaries: Boundaries = Wall(),
         forcing: Iterable[Forcing] | Forcing = (),
-        scheme: str = "muscl",
+        scheme: str = "auto",
         dtype: DTypeLike = "float64",
         gravity: float = 9.81,
         gauges: Mapping[str, Any] | None = None,
@@ -190,7 +192,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             (vars(settings), self._tracers, self._start_date),
         )
         # The state, the bed, the tracers, and room for one float64 map on its way in or out.
-        per_cell = (5 + 2 * len(self._tracers)) * np.dtype(settings.dtype).itemsize + 8
+        per_cell = (7 + 2 * len(self._tracers)) * np.dtype(settings.dtype).itemsize + 8
         require_memory(f"a model of shape {terrain.shape}", per_cell * terrain.elevation.size)
         self._core = _core.ShallowWater(
             settings.scheme,
@@ -224,7 +226,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         things = {"tracers": self._tracers, "bodies": self._bodies}
         return {
             "terrain": self._terrain,
-            "settings": vars(self._settings),
+            "settings": vars(self._settings) | {"scheme": self.scheme},
             "manning": self._manning,
             "boundaries": self._boundaries,
             "forcing": self.forcing,
@@ -425,8 +427,8 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
 
     @property
     def scheme(self) -> str:
-        """The numerical scheme: "muscl" or "cir"."""
-        return self._settings.scheme
+        """The numerical scheme in use: "staggered", "muscl" or "cir"."""
+        return self._core.scheme
 
     @property
     def dtype(self) -> np.dtype[Any]:

@@ -1,4 +1,4 @@
-"""The split scheme's order with forces, and its flow behind a strong jump."""
+"""Each scheme's order with forces, and its flow behind a strong jump."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ import pytest
 import thalweg as tw
 
 G = 9.81
+pytestmark = pytest.mark.parametrize("scheme", ["muscl", "staggered"])
 
 
 def order_of_discharge(heading, **options):
@@ -20,7 +21,6 @@ def order_of_discharge(heading, **options):
             velocity=(speed * np.cos(heading), speed * np.sin(heading)),
             boundaries=tw.Periodic(),
             max_step=20 / cells,
-            scheme="muscl",
             **options,
         )
         sim.run(5)
@@ -34,15 +34,15 @@ def order_of_discharge(heading, **options):
 @pytest.mark.parametrize(
     "options", [{"forcing": tw.Force((0.05, 0.02))}, {"manning": 0.2}], ids=str
 )
-def test_it_is_second_order_under_a_force_or_friction(degrees, options):
-    order = order_of_discharge(np.radians(degrees), **options)
+def test_it_is_second_order_under_a_force_or_friction(degrees, options, scheme):
+    order = order_of_discharge(np.radians(degrees), scheme=scheme, **options)
     print(f"order {order:.2f}")
     assert order > 1.8
 
 
 @pytest.mark.parametrize("axis", ["x", "y"])
 @pytest.mark.parametrize(("froude", "offset"), [(5, 0), (7, 0.3), (10, 0), (10, 0.6), (15, 0.2)])
-def test_the_flow_behind_a_straight_jump_is_even(froude, offset, axis):
+def test_the_flow_behind_a_straight_jump_is_even(froude, offset, axis, scheme):
     fast, slow = 0.1, 0.05 * (np.sqrt(1 + 8 * froude**2) - 1)
     discharge = froude * fast * np.sqrt(G * fast)
     x = np.arange(120)
@@ -56,7 +56,7 @@ def test_the_flow_behind_a_straight_jump_is_even(froude, offset, axis):
         boundaries=dict.fromkeys(
             ("west", "east") if axis == "x" else ("south", "north"), tw.Absorbing()
         ),
-        scheme="muscl",
+        scheme=scheme,
     )
     sim.run(60)
     unevenness = np.ptp(turn(sim.velocity[::order][0])[:, 70:], axis=0).max() / (discharge / slow)

@@ -1,0 +1,110 @@
+// The velocities on faces, outside a step: how edits reach them, and how they are stored.
+#pragma once
+
+#include <map>
+
+#include "boundaries/open_faces.hpp"
+
+namespace thalweg::staggered {
+
+/// Gives each face the mean velocity of its two cells, by their depths, if either has changed from
+/// `old_u` and `old_v`; and every face, if those are empty. Halos must be up to date.
+template <class Real>
+void spread_to_faces(Water<Real>& water, const OpenFaces<Real>& boundaries,
+                     const Plane<Real>& old_u, const Plane<Real>& old_v) {
+    const Strip& strip = water.strip;
+    for (const Axis axis : {Axis::x, Axis::y}) {
+        const bool is_x = axis == Axis::x;
+        if (!is_x && strip.halo == 0) {
+            break;
+        }
+        const Plane<Real>& u = is_x ? water.u : water.v;
+        const Plane<Real>& old = is_x ? old_u : old_v;
+        Plane<Real>& faces = is_x ? water.face_u : water.face_v;
+        const auto changed = [&](Index j, Index i) { return old.empty() || old(j, i) != u(j, i); };
+        const Index rows = strip.rows() + (is_x ? 0 : 1);
+        const Index columns = strip.columns() + (is_x && !strip.wraps_x ? 1 : 0);
+        for (Index j = 0; j < rows; ++j) {
+            for (Index i = 0; i < columns; ++i) {
+                const Index low_j = is_x ? j : j - 1;
+                const Index low_i = !is_x ? i : (strip.wraps_x ? wrapped(i - 1, columns) : i - 1);
+                if (changed(low_j, low_i) || changed(j, i)) {
+                    const double low = water.h(low_j, low_i);
+                    const double high = water.h(j, i);
+                    const bool flows =
+                        water.in_domain(low_j, low_i) && water.in_domain(j, i) && low + high > 0;
+                    const double mean = ((low * u(low_j, low_i)) + (high * u(j, i))) / (low + high);
+                    faces(j, i) = flows ? static_cast<Real>(mean) : 0;
+                }
+            }
+        }
+        for (const OpenFace& open : boundaries.faces()) {
+            const auto [j, i, open_axis, outward] = open.face;
+            const Index row = !is_x && outward > 0 ? j + 1 : j;
+            if (open_axis == axis && open.is_open() && Span{0, rows}.contains(row) &&
+                changed(j, i)) {
+                faces(row, is_x && outward > 0 ? i + 1 : i) = u(j, i);
+            }
+        }
+    }
+}
+
+/// After the wrapping has changed from `before`, the faces on those edges start from rest.
+template <class Real>
+void stop_rejoined_faces(Water<Real>& water, const Strip& before) {
+    const Strip& strip = water.strip;
+    for (Index j = 0; j < strip.rows() && strip.wraps_x != before.wraps_x; ++j) {
+        water.face_u(j, 0) = water.face_u(j, strip.columns()) = 0;
+    }
+    for (const Index edge : {Index{0}, strip.grid.rows}) {
+        const Index j = edge - strip.owned.begin;
+        if (strip.wraps_y != before.wraps_y && Span{0, strip.rows() + 1}.contains(j)) {
+            std::fill_n(water.face_v.row(j), strip.columns(), Real{0});
+        }
+    }
+}
+
+/// Each cell stores its western and southern faces. The grid's eastern and northern edges are a
+/// table of those that move: the row, column and axis, then the velocity.
+template <class Real>
+void declare_faces(State& state, Water<Real>& water) {
+    const Strip& strip = water.strip;
+    const bool has_north = strip.halo > 0 && !strip.on_grid(strip.rows());
+    state.add("face_u", water.face_u);
+    if (strip.halo > 0) {
+        state.add("face_v", water.face_v);
+    }
+    const auto each_edge = [&](auto visit) {
+        for (Index j = 0; j < strip.rows(); ++j) {
+            visit(j, strip.columns(), 0, water.face_u(j, strip.columns()));
+        }
+        for (Index i = 0; i < strip.columns() && has_north; ++i) {
+            visit(strip.rows(), i, 1, water.face_v(strip.rows(), i));
+        }
+    };
+    const auto key = [&](Index j, Index i, Index axis) {
+        return std::array{static_cast<double>(strip.owned.begin + j), static_cast<double>(i),
+                          static_cast<double>(axis)};
+    };
+    const auto save = [&] {
+        State::Values saved;
+        each_edge([&](Index j, Index i, Index axis, Real u) {
+            if (u != 0) {
+                std::ranges::copy(key(j, i, axis), std::back_inserter(saved));
+                saved.push_back(u);
+            }
+        });
+        return saved;
+    };
+    state.add("edge_faces", EntryLayout::face_table, 4, save, [&](const auto& saved) {
+        std::map<std::array<double, 3>, double> moving;
+        for (auto row = saved.begin(); row != saved.end(); row += 4) {
+            moving[{row[0], row[1], row[2]}] = row[3];
+        }
+        each_edge([&](Index j, Index i, Index axis, Real& u) {
+            u = static_cast<Real>(moving[key(j, i, axis)]);
+        });
+    });
+}
+
+}  // namespace thalweg::staggered

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <vector>
+
+#include "shallow_water/step_context.hpp"
+
+namespace thalweg::staggered {
+
+/// Sums of these are exact, so their order does not matter.
+inline double coarse(double speed) {
+    return std::round(speed * 0x1p24);
+}
+
+/// Water that entered at a held level with its speed for nothing could feed a slosh or an eddy.
+struct Toll {
+    /// The share of u²/2g by which it enters lower, as from a still lake. It is 0 for a river that
+    /// passes through, to leave by a lower level or another kind of boundary.
+    double paid = 0;
+    /// How far water is going out again at that level.
+    double recirculating = 0;
+};
+
+/// That of each boundary rule.
+template <class Real>
+std::vector<Toll> tolls(const StepContext<Real>& step) {
+    const Water<Real>& water = step.water;
+    const Strip& strip = water.strip;
+    const std::vector<double> levels = step.boundaries.held_levels(step.end - step.dt, step.end);
+    const std::size_t rules = levels.size();
+    std::vector<Toll> shares(rules);
+    if (std::ranges::all_of(levels, [](double level) { return std::isnan(level); })) {
+        return shares;
+    }
+    // The northern faces of a strip's last row belong to the next strip, which counts them.
+    std::vector<double> flows(static_cast<std::size_t>(strip.rows()) * 2 * rules);
+    for (const OpenFace& open : step.boundaries.faces()) {
+        const auto [j, i, axis, outward] = open.face;
+        const Index high = outward > 0 ? 1 : 0;
+        const Index row = axis == Axis::y && strip.on_grid(j + 1) ? j + high : j;
+        if (open.is_open() && strip.owns(row)) {
+            const Index column = strip.wraps_x ? wrapped(i + high, strip.columns()) : i + high;
+            const double u =
+                outward * (axis == Axis::x ? water.face_u(j, column) : water.face_v(j + high, i));
+            const auto account = static_cast<std::size_t>((2 * open.rule) + (u > 0 ? 1 : 0));
+            flows[(static_cast<std::size_t>(row) * 2 * rules) + account] += coarse(std::abs(u));
+        }
+    }
+    const std::vector<double> totals = step.communicator.sum_rows(flows, 2 * rules);
+    for (std::size_t k = 0; k < rules; ++k) {
+        double in = 0;
+        double out = 0;
+        double onward = 0;
+        for (std::size_t other = 0; other < rules; ++other) {
+            in += levels[other] >= levels[k] ? totals[2 * other] : 0;
+            (levels[other] >= levels[k] ? out : onward) += totals[(2 * other) + 1];
+        }
+        if (in > 0 && !std::isnan(levels[k])) {
+            const double recirculating = std::min(4 * out / in, 1.0);
+            shares[k] = {std::max(1 - (4 * onward / in), recirculating), recirculating};
+        }
+    }
+    return shares;
+}
+
+}  // namespace thalweg::staggered
