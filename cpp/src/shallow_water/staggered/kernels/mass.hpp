@@ -37,8 +37,12 @@ void limit_slopes(const Stencil<V, axis>& at) {
     const V bound = constant<V>(0.75);
     const V least = bound * negative_part(max(max(low, high), max(h.low, h.high)));
     const V most = bound * positive_part(min(min(low, high), min(h.low, h.high)));
+    // Nothing runs up a film on a slope, so it looks only behind.
+    const auto film = constant<V>(4) * at(Cell::h) < abs(slope);
+    const V back = select(film, constant<V>(0.5), constant<V>(1.0 / 6));
+    const V front = constant<V>(0.5) - back;
     const auto change = [&](V behind, V ahead) {
-        return clamp((constant<V>(1.0 / 6) * behind) + (constant<V>(1.0 / 3) * ahead), least, most);
+        return clamp((back * behind) + (front * ahead), least, most);
     };
     at.set(Along::to_low, -change(high, low));
     at.set(Along::to_high, change(low, high));
