@@ -36,6 +36,17 @@ def test_format_1(tmp_path):
         assert file["time"][...].tolist() == [0, 2, 4, 6, 8]
 
 
+def test_format_3():
+    """The file is `coast(**OBSERVERS)`, run to 4 s, `every=2`, with the staggered scheme."""
+    sim, scene = tw.load(RELEASED / "format-3.vtkhdf"), coast(**OBSERVERS)
+    assert (sim.time, sim.scheme) == (4, "staggered")
+    scene.run(4)
+    for model in (sim, scene):
+        model.run(5)
+    np.testing.assert_allclose(sim.depth, scene.depth, atol=1e-3)
+    assert_balanced(sim)
+
+
 @each_file
 def test_it_opens_whole(release, model):
     path = RELEASED / release / f"{model}.vtkhdf"
