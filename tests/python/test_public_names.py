@@ -20,6 +20,10 @@ def api(root):
     return SimpleNamespace(**runpy.run_path(root / "scripts/api.py"))
 
 
+#: Defaults that gave wrong results, and what replaced them.
+CORRECTED = {("scheme", "'muscl'", "'auto'")}
+
+
 def breaks(old, new):
     """Why a call that suited the `old` parameters might fail, or differ, with the `new` ones."""
     places = {name: place for place, (name, _, _) in enumerate(new)}
@@ -32,7 +36,7 @@ def breaks(old, new):
             yield f"{name} has moved"
         if new_kind == "positional_only" != kind:
             yield f"{name} is no longer a keyword"
-        if default not in (None, new_default):
+        if default not in (None, new_default) and (name, default, new_default) not in CORRECTED:
             yield f"{name}'s default has changed"
     for name, kind, default in (new[place] for place in places.values()):
         if default is None and not kind.startswith("var_"):
@@ -72,7 +76,10 @@ def test_the_reference_is_up_to_date(api):
 def test_a_repr_gives_the_model_its_size_and_its_time():
     ground = tw.Terrain.fractal((8, 12))
     for sim, words in [
-        (tw.ShallowWater(ground, depth=1), "<ShallowWater: 12 × 8 cells, muscl, float64, t = 3 s"),
+        (
+            tw.ShallowWater(ground, depth=1),
+            "<ShallowWater: 12 × 8 cells, staggered, float64, t = 3 s",
+        ),
         (tw.PipeErosion(ground, depth=1), "<PipeErosion: 12 × 8 cells, t = 3 s"),
         (tw.DropletErosion(ground), "<DropletErosion: 12 × 8 cells, 3 drops"),
         (tw.examples.u_bend(), "<VoxelWater: 20 × 5 × 22 voxels, pressure, tick 3"),

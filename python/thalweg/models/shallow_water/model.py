@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, Self, TypeGuard, cast
 
 import numpy as np
@@ -202,6 +203,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             os.environ.get("THALWEG_SIMD", ""),
             self._ranks.for_core,
         )
+        self._settings = replace(settings, scheme=self._core.scheme)
         self._core.set_tracers([_core.Tracer(t.diffusion, t.decay) for t in self._tracers.values()])
         self.manning = manning
         self.boundaries = boundaries
@@ -226,7 +228,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         things = {"tracers": self._tracers, "bodies": self._bodies}
         return {
             "terrain": self._terrain,
-            "settings": vars(self._settings) | {"scheme": self.scheme},
+            "settings": vars(self._settings),
             "manning": self._manning,
             "boundaries": self._boundaries,
             "forcing": self.forcing,
@@ -329,6 +331,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         terrain = old._replace(elevation=np.where(old._inside, bed, np.nan))
         with self._editing() as core:
             core.set_bed(terrain.elevation)
+            self._settings = replace(self._settings, scheme=core.scheme)
             self._terrain = terrain
 
     def _read_tracers(self, core: _core.ShallowWater) -> Tracers:
@@ -428,7 +431,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
     @property
     def scheme(self) -> str:
         """The numerical scheme in use: "staggered", "muscl" or "cir"."""
-        return self._core.scheme
+        return self._settings.scheme
 
     @property
     def dtype(self) -> np.dtype[Any]:
