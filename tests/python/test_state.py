@@ -154,11 +154,12 @@ def test_cir_points_to_the_default_when_a_cell_runs_dry():
     assert sim.depth.min() > 0
 
 
-def test_nan_cells_are_walls():
+@pytest.mark.parametrize("scheme", ["staggered", "muscl"])
+def test_nan_cells_are_walls(scheme):
     inner = np.random.default_rng(0).uniform(0.5, 1, (7, 9))
     framed = tw.Terrain(np.pad(np.zeros((7, 9)), (2, 20), constant_values=np.nan))
-    plain = tw.ShallowWater(flat((7, 9)), depth=inner)
-    holed = tw.ShallowWater(framed, depth=np.pad(inner, (2, 20)))
+    plain = tw.ShallowWater(flat((7, 9)), depth=inner, scheme=scheme)
+    holed = tw.ShallowWater(framed, depth=np.pad(inner, (2, 20)), scheme=scheme)
     for sim in (plain, holed):
         sim.run(5)
     np.testing.assert_array_equal(holed.depth[2:9, 2:11], plain.depth)

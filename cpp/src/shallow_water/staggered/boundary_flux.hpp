@@ -88,11 +88,11 @@ void apply_boundary_flux(const StepContext<Real>& step, const OpenFace& open,
     const double entering = std::min(old_u, 0.0);
     const double drawdown = toll.paid * entering * entering / (2 * step.gravity);
     FaceState state = step.boundaries.state(open, inside, bed_rise + drawdown, step.water);
-    if (held && state.u != inside.u) {
+    if (held && 2 * inside.h > state.h && state.u * state.u < 0.999 * step.gravity * state.h) {
         // A corner has two such faces, so each answers by half. On a ragged rim, a current that
         // comes in and goes out again is also damped.
         const double damping = open.side == Side::nodata ? 0.15 * toll.recirculating : 0;
-        state.u = (state.u + inside.u) / (2 * (1 + damping));
+        state = {inside.h, (state.u + inside.u) / (2 * (1 + damping))};
     }
     if (smooth && out * opposite > 0) {
         const double most = std::abs(opposite) / 4;

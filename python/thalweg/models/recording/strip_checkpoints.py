@@ -106,7 +106,8 @@ def _state_maps(document: dict[str, Any]) -> list[str]:
     """The entries of the state that have a value for each cell."""
     if "layouts" in document:
         return [name for name in document["state"] if document["layouts"][name] == "cells"]
-    return [name for name in document["state"] if not _COMMON.fullmatch(name)]
+    names = [name for name in document["state"] if name not in _FACE_TABLES]
+    return [name for name in names if not _COMMON.fullmatch(name)]
 
 
 def whole_lattice(document: dict[str, Any], ranks: Ranks) -> Lattice:

@@ -16,10 +16,9 @@ void weigh_inertia(const Stencil<V, axis>& at, const Constants<V>& k) {
     };
     const V h = max(deepest(-1), deepest(0));
     const V stopping = constant<V>(0.5 / 8) * k.length * (at(Cell::drag, -1) + at(Cell::drag));
-    const V cubed = (stopping * stopping * stopping) *
-                    rough_reciprocal(((h * h) * (h * h)) + constant<V>(1e-30));
-    const V inertia =
-        clamp(constant<V>(1.5) - (constant<V>(1.5) * cubed), constant<V>(0), constant<V>(1));
+    const V cubed = (stopping * stopping * stopping) / (((h * h) * (h * h)) + constant<V>(1e-30));
+    const V fading = positive_part(constant<V>(1) - cubed);
+    const V inertia = fading * fading;
     at.set(Along::inertia, planar ? ease_stairs(at, k, inertia) : inertia);
 }
 
@@ -59,7 +58,7 @@ void advected_velocity(const Stencil<V, axis>& at, bool friction) {
     // 0.8 (1 − Fr²)
     const V slow = constant<V>(0.8) + (constant<V>(0.8 * fast_froude_squared) * (least - one));
     const V weight =
-        select(is_wall(around), wall_centring(least), clamp(slow, zero, constant<V>(0.5)));
+        select(is_wall(around), wall_centring(least), clamp(slow, zero, constant<V>(0.4)));
     V for_up = limited + (weight * (midway - limited));
     V for_down = for_up - ahead;
     if (any(is_shut(least))) {

@@ -16,7 +16,7 @@ inline constexpr double film_share = 0.1;
 inline constexpr double fast_froude_squared = 8;
 
 /// Limited slopes of the bed and the depth. The depth's is that of the surface over the bed's own
-/// slope, so that a step is no part of it. It is third order where that is monotone.
+/// slope, so that a step is no part of it. It is nearly third order where that is monotone.
 template <class V, Axis axis>
 void limit_slopes(const Stencil<V, axis>& at) {
     const auto across_faces = [&](Cell what) {
@@ -38,8 +38,8 @@ void limit_slopes(const Stencil<V, axis>& at) {
     const V least = bound * negative_part(max(max(low, high), max(h.low, h.high)));
     const V most = bound * positive_part(min(min(low, high), min(h.low, h.high)));
     // Nothing runs up a film on a slope, so it looks only behind.
-    const auto film = constant<V>(4) * at(Cell::h) < abs(slope);
-    const V back = select(film, constant<V>(0.5), constant<V>(1.0 / 6));
+    const auto film = constant<V>(6) * at(Cell::h) < abs(slope);
+    const V back = select(film, constant<V>(0.5), constant<V>(1.0 / 7));
     const V front = constant<V>(0.5) - back;
     const auto change = [&](V behind, V ahead) {
         return clamp((back * behind) + (front * ahead), least, most);
@@ -116,7 +116,7 @@ void foretell_rise(const Stencil<V, Axis::x>& at) {
 
 /// A cell that fills faster than its neighbours pushes back, which keeps a bore from ringing:
 ///
-///     P = max(c − |u|, c / 3) dx / 5 × the excess of ∂h/∂t over its neighbours' limited mean.
+///     P = max(c − |u|, 0.42 c) dx / 6 × the excess of ∂h/∂t over its neighbours' limited mean.
 ///
 /// Steady flow never feels it. It is kept as P dt / (h dx), by the deepest h around.
 template <bool planar, class V>
@@ -142,7 +142,7 @@ void bore_pressure(const Stencil<V, Axis::x>& at, const Constants<V>& k) {
     const V h = max(at(Cell::h) + rise, k.dry);
     const V c = rough_sqrt(k.g * h);
     const V excess = positive_part(rise - positive_part(expected)) / max(h, deepest);
-    at.set(Cell::pressure, constant<V>(0.4) * max(c - flow, constant<V>(1.0 / 3) * c) * excess);
+    at.set(Cell::pressure, constant<V>(1.0 / 3) * max(c - flow, constant<V>(0.42) * c) * excess);
 }
 
 /// Scales a cell's outgoing fluxes down to what it holds. Both sides of a face see the same flux,
