@@ -58,7 +58,7 @@ void advected_velocity(const Stencil<V, axis>& at, bool friction) {
     // 0.8 (1 − Fr²)
     const V slow = constant<V>(0.8) + (constant<V>(0.8 * fast_froude_squared) * (least - one));
     const V weight =
-        select(is_wall(around), wall_centring(least), clamp(slow, zero, constant<V>(0.4)));
+        select(is_wall(around), wall_centring(least), clamp(slow, zero, constant<V>(0.35)));
     V for_up = limited + (weight * (midway - limited));
     V for_down = for_up - ahead;
     if (any(is_shut(least))) {
@@ -158,6 +158,18 @@ Advected<V> advect(const Stencil<V, axis>& at, const Constants<V>& k, const Volu
     V loss = select(bernoulli, by_energy, by_momentum);
     if constexpr (planar) {
         loss += (across.carried * per_mass) - mix_along_jump(at, k, volume.depth);
+    }
+    // A fast film that meets a bore must not be thrown on faster than all around it.
+    if (const auto fast = at(Along::regime) == constant<V>(0); midway && any(fast)) {
+        constexpr Index across_rows = planar ? 1 : 0;
+        const V most = max(max(at(Along::u, -1), at(Along::u, 1)),
+                           max(at(Along::u, 0, -across_rows), at(Along::u, 0, across_rows)));
+        const V least = min(min(at(Along::u, -1), at(Along::u, 1)),
+                            min(at(Along::u, 0, -across_rows), at(Along::u, 0, across_rows)));
+        const V slack = constant<V>(0.25) * abs(u);
+        const V bounded =
+            clamp(loss, negative_part(u - most) - slack, positive_part(u - least) + slack);
+        loss = select(fast, bounded, loss);
     }
     // On a level bed this is −Δ(h p). Elsewhere the bed bears its part, so it stirs no eddies.
     const V low = at(Cell::pressure, -1);

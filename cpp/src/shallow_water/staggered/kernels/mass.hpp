@@ -34,7 +34,7 @@ void limit_slopes(const Stencil<V, axis>& at) {
     }
     const V low = h.low + (bed.low - (slope + slope));
     const V high = h.high + (bed.high - (slope + slope));
-    const V bound = constant<V>(0.75);
+    const V bound = constant<V>(0.77);
     const V least = bound * negative_part(max(max(low, high), max(h.low, h.high)));
     const V most = bound * positive_part(min(min(low, high), min(h.low, h.high)));
     // Nothing runs up a film on a slope, so it looks only behind.

@@ -165,7 +165,10 @@ void correct(const Step& step, const RowArrays<Scalar<V>>* row, Span span) {
         const V gained =
             select(at(Along::u) + work.gain > zero, at(Cell::new_h, -1) - at(Cell::h, -1),
                    at(Cell::new_h) - at(Cell::h));
-        const V depth = work.crossing.depth;
+        // With no lag it is the depth once the rest of the rain has come.
+        const V rain =
+            select(at(Along::u) + work.gain > zero, at(Cell::fresh, -1), at(Cell::fresh));
+        const V depth = work.crossing.depth + ((one - (at(Along::lag) + at(Along::lag))) * rain);
         work.k *= quarter_dt *
                   friction_at(at, max(depth - (at(Along::lag) * gained), max(half * depth, k.dry)));
         work.speed = speed_at<planar>(at, Along::half_u);
