@@ -73,7 +73,7 @@ void restore_into(Kind& model, const std::map<std::string, Doubles>& arrays) {
 
 void bind_core(py::module_& module);
 void bind_communicator(const py::module_& module);
-void bind_portable(py::module_& module);
+void bind_portable(const py::module_& module);
 void bind_forcing(py::module_& module);
 void bind_shallow_water(py::module_& module);
 void bind_erosion(const py::module_& module);

@@ -23,7 +23,7 @@ void hartley_in_place(py::array_t<double, py::array::c_style> values) {
 
 }  // namespace
 
-void bind_portable(py::module_& module) {
+void bind_portable(const py::module_& module) {
     py::class_<Portable>(module, "Portable")
         .def_static("exp", py::vectorize(portable::exp))
         .def_static("power", py::vectorize(portable::pow))

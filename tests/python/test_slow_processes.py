@@ -53,8 +53,9 @@ def test_the_earths_turning_near_the_equator():
 
 @each_scheme
 def test_a_trickle_into_a_deep_lake(scheme):
-    sim = lake(boundaries={"west": tw.Discharge(1e-5)}, scheme=scheme)
-    assert mean_after_an_hour(sim, lambda sim: sim.depth) - 20 == approx(0.036 / 16, rel=0.02)
+    """A step raises it by a tenth of its last bit. Rounding adds a noise of about 0.07 mm."""
+    sim = lake(boundaries={"west": tw.Discharge(5e-5)}, scheme=scheme)
+    assert mean_after_an_hour(sim, lambda sim: sim.depth) - 20 == approx(0.18 / 16, rel=0.02)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <sstream>
+#include <tuple>
 #include <utility>
 
 #include "core/state.hpp"
@@ -66,7 +67,7 @@ void Model::read_field(const std::string& name, std::span<double> out) const {
 
 Checkpoint Model::saved_state(const std::string& without) const {
     Checkpoint checkpoint;
-    declared({.saving = &checkpoint, .chosen = without});
+    std::ignore = declared({.saving = &checkpoint, .chosen = without});
     return checkpoint;
 }
 

@@ -38,7 +38,8 @@ Cell original(const Strip& strip, Cell cell) {
 std::vector<Rule> ghost_rules(std::vector<Rule> rules) {
     for (const Rule& rule : rules) {
         const BoundaryCondition& kind = *rule.condition;
-        if (kind.face_state && kind.admits_water && !kind.shares_total && !kind.ghost_depth) {
+        if (kind.face_state != nullptr && kind.admits_water && !kind.shares_total &&
+            kind.ghost_depth == nullptr) {
             throw std::invalid_argument("erosion takes no '" + rule.kind + "' boundary");
         }
     }

@@ -4,7 +4,7 @@
 namespace thalweg {
 
 template <class Arch, class Real>
-constexpr MaximaKernels<Real> kernel_table(MaximaKernels<Real> /*table*/) {
+static constexpr MaximaKernels<Real> kernel_table(MaximaKernels<Real> /*table*/) {
     return {simd::update_maxima<xsimd::batch<Real, Arch>>};
 }
 

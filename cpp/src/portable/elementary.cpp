@@ -14,6 +14,7 @@ namespace {
 using std::numbers::pi;
 
 // Constants in parts, of which all but the last are short enough that their multiples are exact.
+// NOLINTNEXTLINE(modernize-use-std-numbers)
 constexpr std::array ln2{0x1.62e42feep-1, 0x1.a39ef35793c76p-33};
 constexpr std::array half_pi{0x1.921fb544p+0, 0x1.0b4611a6p-34, 0x1.3198a2e037073p-69};
 

@@ -56,7 +56,8 @@ std::vector<Spec> specs_of(const Grid& grid, const std::vector<BoundaryRule>& ru
     Communicator alone;
     for (const auto& [kind, sides, schedule, values, where] : rules) {
         const auto [knots, rows, columns] = values->shape();
-        auto map = std::make_shared<xt::xtensor<double, 4>>(std::array{knots, 1UL, rows, columns});
+        const auto map =
+            std::make_shared<xt::xtensor<double, 4>>(std::array{knots, 1UL, rows, columns});
         std::copy_n(values->data(), values->size(), map->data());
         specs.push_back(
             {.kind = names.at(static_cast<std::size_t>(kind)),

@@ -86,23 +86,14 @@ public:
 
     void set_depth(CellValues depth) override {
         const double before = water_.volume(communicator());
-        tracers_.follow_edit(water_, communicator(),
-                             [&] { follow_edit(water_.set_depth(depth, dry_depth)); });
+        tracers_.follow_edit(water_, communicator(), [&] {
+            edit_water([&] { return water_.set_depth(depth, dry_depth); });
+        });
         ledger_.edit(water_.volume(communicator()) - before);
     }
 
     void set_velocity(CellValues u, CellValues v) override {
-        if (!is_staggered() || clock().steps == 0) {
-            follow_edit(water_.set_velocity(u, v, dry_depth));
-            return;
-        }
-        water_.exchange(communicator());
-        const Plane<Real> old_u = water_.u;
-        const Plane<Real> old_v = water_.v;
-        const bool changed = water_.set_velocity(u, v, dry_depth);
-        water_.exchange(communicator());
-        staggered::spread_to_faces(water_, boundaries_, old_u, old_v);
-        follow_edit(changed);
+        edit_water([&] { return water_.set_velocity(u, v, dry_depth); });
     }
 
     void set_bed(CellValues bed) override {
@@ -387,6 +378,22 @@ private:
             water_.make_carry();
         }
         water_.unload_bed(processes_.uses(&Process<Real>::head) || !bodies_.empty());
+    }
+
+    /// Runs `change`, which returns whether it altered the cells, and has the faces follow them.
+    template <class Change>
+    void edit_water(Change change) {
+        if (!is_staggered() || clock().steps == 0) {
+            follow_edit(change());
+            return;
+        }
+        water_.exchange(communicator());
+        const Plane<Real> old_u = water_.u;
+        const Plane<Real> old_v = water_.v;
+        const bool changed = change();
+        water_.exchange(communicator());
+        staggered::spread_to_faces(water_, boundaries_, old_u, old_v);
+        follow_edit(changed);
     }
 
     void follow_edit(bool changed) {

@@ -91,7 +91,7 @@ protected:
     void restore_state(const Checkpoint& checkpoint);
 
 private:
-    State declared(State state) const;
+    [[nodiscard]] State declared(State state) const;
 
     std::shared_ptr<Communicator> communicator_;
     Clock clock_;

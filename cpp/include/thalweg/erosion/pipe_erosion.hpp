@@ -48,6 +48,7 @@ public:
 
     virtual void set_depth(CellValues depth) = 0;
     /// Throws std::invalid_argument for a forcing that pushes the water.
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides have this signature
     virtual void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) {
         set_processes(specs_of(forcing), clouds);
     }

@@ -81,6 +81,7 @@ public:
     /// The sea beyond open boundaries stays as the edge cells began. This brings it to their
     /// present level.
     virtual void level_open_sea() = 0;
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides have this signature
     virtual void set_forcing(std::vector<Forcing> forcing, const CloudKinds& clouds) {
         set_processes(specs_of(forcing), clouds);
     }

@@ -5,7 +5,7 @@
 namespace thalweg::erosion {
 
 template <class Arch>
-constexpr Kernels kernel_table(Kernels /*table*/) {
+static constexpr Kernels kernel_table(Kernels /*table*/) {
     using V = xsimd::batch<double, Arch>;
     return {.prepare = prepare<V>,
             .accelerate = accelerate<V>,

@@ -5,7 +5,7 @@
 namespace thalweg {
 
 template <class Arch, class Real>
-constexpr Kernels<Real> kernel_table(Kernels<Real> /*table*/) {
+static constexpr Kernels<Real> kernel_table(Kernels<Real> /*table*/) {
     using V = xsimd::batch<Real, Arch>;
     return {.exchange = cellwise::exchange<V>,
             .wave_rate = cellwise::wave_rate<V>,

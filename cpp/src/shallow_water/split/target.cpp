@@ -5,7 +5,7 @@
 namespace thalweg {
 
 template <class Arch, class Real>
-constexpr SplitKernels<Real> kernel_table(SplitKernels<Real> /*table*/) {
+static constexpr SplitKernels<Real> kernel_table(SplitKernels<Real> /*table*/) {
     using V = xsimd::batch<Real, Arch>;
     return {.muscl = {muscl::predict<V>, muscl::face_fluxes<V>, muscl::limit_outflow<V>,
                       muscl::update<V>},

@@ -7,8 +7,39 @@
 
 namespace thalweg::staggered {
 
-/// Gives each face the mean velocity of its two cells, by their depths, if either has changed from
-/// `old_u` and `old_v`; and every face, if those are empty. Halos must be up to date.
+/// A cell's part in an edit: its weight, and its velocity before and after.
+struct Edited {
+    double h = 0;
+    double before = 0;
+    double after = 0;
+};
+
+/// A face takes the mean of its cells' new velocities. It keeps its own departure from their mean
+/// as far as they keep their velocities, so a slight edit leaves the flow over a weir alone.
+inline double edited_velocity(double face, Edited low, Edited high) {
+    const double mass = low.h + high.h;
+    const double change =
+        std::max(std::abs(low.after - low.before), std::abs(high.after - high.before));
+    const double speed = std::max(std::abs(low.before), std::abs(high.before));
+    const double kept = change < speed ? 1 - (change / speed) : 0;
+    const double before = ((low.h * low.before) + (high.h * high.before)) / mass;
+    const double after = ((low.h * low.after) + (high.h * high.after)) / mass;
+    return mass > 0 ? after + (kept * (face - before)) : 0;
+}
+
+/// Whether the low face of a cell is an open boundary.
+template <class Real>
+bool is_open(const OpenFaces<Real>& boundaries, Axis axis, Index j, Index i) {
+    const auto has = [&](Index row, Index column, int outward) {
+        return std::ranges::any_of(boundaries.on_row(axis, row), [&](const OpenFace& open) {
+            return open.is_open() && open.face.column == column && open.face.outward == outward;
+        });
+    };
+    return has(j, i, -1) || (axis == Axis::x ? has(j, i - 1, 1) : has(j - 1, i, 1));
+}
+
+/// Edits each face if either of its cells has changed from `old_u` and `old_v`; and every face
+/// afresh, if those are empty. Halos must be up to date.
 template <class Real>
 void spread_to_faces(Water<Real>& water, const OpenFaces<Real>& boundaries,
                      const Plane<Real>& old_u, const Plane<Real>& old_v) {
@@ -22,6 +53,9 @@ void spread_to_faces(Water<Real>& water, const OpenFaces<Real>& boundaries,
         const Plane<Real>& old = is_x ? old_u : old_v;
         Plane<Real>& faces = is_x ? water.face_u : water.face_v;
         const auto changed = [&](Index j, Index i) { return old.empty() || old(j, i) != u(j, i); };
+        const auto cell = [&](Index j, Index i) {
+            return Edited{water.h(j, i), old.empty() ? 0.0 : old(j, i), u(j, i)};
+        };
         const Index rows = strip.rows() + (is_x ? 0 : 1);
         const Index columns = strip.columns() + (is_x && !strip.wraps_x ? 1 : 0);
         for (Index j = 0; j < rows; ++j) {
@@ -29,21 +63,14 @@ void spread_to_faces(Water<Real>& water, const OpenFaces<Real>& boundaries,
                 const Index low_j = is_x ? j : j - 1;
                 const Index low_i = !is_x ? i : (strip.wraps_x ? wrapped(i - 1, columns) : i - 1);
                 if (changed(low_j, low_i) || changed(j, i)) {
-                    const double low = water.h(low_j, low_i);
-                    const double high = water.h(j, i);
-                    const bool flows =
-                        water.in_domain(low_j, low_i) && water.in_domain(j, i) && low + high > 0;
-                    const double mean = ((low * u(low_j, low_i)) + (high * u(j, i))) / (low + high);
-                    faces(j, i) = flows ? static_cast<Real>(mean) : 0;
+                    // Beyond the domain a cell is empty, so an open face follows the one inside.
+                    faces(j, i) = static_cast<Real>(
+                        edited_velocity(faces(j, i), cell(low_j, low_i), cell(j, i)));
+                    if (water.in_domain(low_j, low_i) != water.in_domain(j, i) &&
+                        !is_open(boundaries, axis, j, i)) {
+                        faces(j, i) = 0;
+                    }
                 }
-            }
-        }
-        for (const OpenFace& open : boundaries.faces()) {
-            const auto [j, i, open_axis, outward] = open.face;
-            const Index row = !is_x && outward > 0 ? j + 1 : j;
-            if (open_axis == axis && open.is_open() && Span{0, rows}.contains(row) &&
-                changed(j, i)) {
-                faces(row, is_x && outward > 0 ? i + 1 : i) = u(j, i);
             }
         }
     }

@@ -136,17 +136,26 @@ void Pass<Real>::find_pushes(const StepContext<Real>& step, Index j, Along u, Al
         Cells<Real> cells{cells_.row(1), cells_.row(2), cells_.row(3), row[0][Cell::bed]};
         const bool forced = !step.processes.pushing().empty() && strip.on_grid(j);
         if (forced) {
-            const auto mean = [&](const Real* low, const Real* high, Real* out) {
+            // Discharge over depth, with which the Coriolis force does no work on a rough bed.
+            const auto centre = [&](Axis axis, Index up, Index right, Real* out) {
+                const Along mass = u == Along::u ? Along::old_mass : Along::mass;
+                const auto scale = static_cast<Real>(strip.grid.spacing(axis) / (2 * step.dt));
+                const Real* low_u = row[0].of(axis, u);
+                const Real* high_u = row[up].of(axis, u) + right;
+                const Real* low = row[0].of(axis, mass);
+                const Real* high = row[up].of(axis, mass) + right;
                 for (Index i = columns.begin; i < columns.end; ++i) {
-                    out[i] = (low[i] + high[i]) / 2;
+                    const Real h = std::max(cells.h[i], static_cast<Real>(dry_depth));
+                    const Real most = 2 * std::max(std::abs(low_u[i]), std::abs(high_u[i]));
+                    out[i] = std::min(std::max(scale * (low[i] + high[i]) / h, -most), most);
                 }
             };
             std::transform(row[0][Cell::h] + columns.begin, row[0][Cell::h] + columns.end,
                            row[0][Cell::rise] + columns.begin, cells.h + columns.begin,
                            std::plus{});
-            mean(row[0].of(Axis::x, u), row[0].of(Axis::x, u) + 1, cells.u);
+            centre(Axis::x, 0, 1, cells.u);
             if (last == Axis::y) {
-                mean(row[0].of(Axis::y, u), row[1].of(Axis::y, u), cells.v);
+                centre(Axis::y, 1, 0, cells.v);
             }
         }
         for (const Axis axis : {Axis::x, Axis::y}) {

@@ -79,7 +79,7 @@ struct RowKernels {
 };
 
 template <class Arch, class Real>
-constexpr StaggeredKernels<Real> kernel_table(StaggeredKernels<Real> /*table*/) {
+static constexpr StaggeredKernels<Real> kernel_table(StaggeredKernels<Real> /*table*/) {
     using V = xsimd::batch<Real, Arch>;
     return {RowKernels<V, false>::stages, RowKernels<V, true>::stages, wave_rate<V>};
 }
