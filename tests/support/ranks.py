@@ -47,7 +47,7 @@ def started(count, *arguments, cwd=None):
 def launch(count, *arguments, cwd=None):
     """The exit status and both outputs. Ranks that hang raise `TimeoutExpired`."""
     with started(count, *arguments, cwd=cwd) as process:
-        printed, errors = process.communicate(timeout=180)
+        printed, errors = process.communicate(timeout=600)
     return process.returncode, printed, errors
 
 

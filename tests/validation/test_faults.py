@@ -65,7 +65,7 @@ def test_eddies_over_an_uneven_bed_lose_energy(level, scheme):
     energies = []
     for _ in range(3):
         sim.step(1500)
-        waves = G * np.where(sim.depth > 0, sim.level - level, 0) ** 2
+        waves = G * (sim.depth - np.maximum(level - sim.bed, 0)) ** 2
         energies.append((sim.depth * sim.speed**2 + waves).sum())
     assert energies[0] > energies[1] > energies[2]
 

@@ -15,13 +15,12 @@ struct Edited {
 };
 
 /// A face takes the mean of its cells' new velocities. It keeps its own departure from their mean
-/// as far as they keep their velocities, so a slight edit leaves the flow over a weir alone.
+/// as far as they keep their difference, so a slight edit leaves the flow over a weir alone.
 inline double edited_velocity(double face, Edited low, Edited high) {
     const double mass = low.h + high.h;
-    const double change =
-        std::max(std::abs(low.after - low.before), std::abs(high.after - high.before));
-    const double speed = std::max(std::abs(low.before), std::abs(high.before));
-    const double kept = change < speed ? 1 - (change / speed) : 0;
+    const double difference = high.before - low.before;
+    const double kept =
+        difference == 0 ? 0 : std::clamp((high.after - low.after) / difference, 0.0, 1.0);
     const double before = ((low.h * low.before) + (high.h * high.before)) / mass;
     const double after = ((low.h * low.after) + (high.h * high.after)) / mass;
     return mass > 0 ? after + (kept * (face - before)) : 0;
