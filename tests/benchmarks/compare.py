@@ -87,13 +87,13 @@ def print_bandwidth(basin_steps):
         print(f"The basin's step, {dtype}: {1e3 * step:.2f} ms; its traffic, {1e3 * floor:.2f} ms")
 
 
-def plot_errors(results, python, path):
+def plot_errors(results, python, repeats, path):
     figure = Figure((12, 3.9), layout="constrained")
     for ax, case, scale in zip(figure.subplots(1, 3), "ABE", (100, 1000, 100), strict=True):
         sizes = [CELLS[case] // k for k in (4, 2, 1)]
         for name, solver in SOLVERS.items():
             if case in solver.settings:
-                grids = [[run(solver, case, python, n) for _ in range(3)] for n in sizes[:2]]
+                grids = [[run(solver, case, python, n) for _ in range(repeats)] for n in sizes[:2]]
                 grids.append(results[case, name])
                 errors = [scale * runs[0].error for runs in grids]
                 ax.loglog([*map(median, grids)], errors, "o-", color=COLOURS[name], label=name)
@@ -123,7 +123,7 @@ def main():
     results, basin_steps = race(options.peer_python, options.repeats)
     print_race(results)
     print_bandwidth(basin_steps)
-    plot_errors(results, options.peer_python, options.plot)
+    plot_errors(results, options.peer_python, options.repeats, options.plot)
     return report(chain(against_peers(results, basin_steps), costs.targets()))
 
 

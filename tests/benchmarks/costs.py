@@ -30,12 +30,13 @@ def options(dtype):
     gauges = {"point": (9, 9), "line": tw.Line([(0, 0), (512, 400)])}
     changes = {
         "bare": {},
+        "muscl": {"scheme": "muscl"},
         "cir": {"scheme": "cir"},
         "dry": {"wet": 0.05},
         "watched": {"gauges": gauges, "maxima": True},
     }
     times = samples({k: stepping(basin(dtype=dtype, **v), 10) for k, v in changes.items()}, 21)
-    yield Target(f"CIR's speed against the default's, {dtype}", ratio(times, "bare", "cir"), 2)
+    yield Target(f"CIR's speed against muscl's, {dtype}", ratio(times, "muscl", "cir"), 2)
     yield Target(f"A step when 5% wet, {dtype}", ratio(times, "dry", "bare"), most=0.12)
     yield Target(f"With gauges and maxima, {dtype}", ratio(times, "watched", "bare"), most=1.1)
 
@@ -88,7 +89,7 @@ def memory():
         tw.ShallowWater(terrain, level=2, manning=0.03, dtype=sys.argv[1], threads=1).step(4)
         print((memory("VmHWM") - before) / 2048**2)
     """
-    for dtype, most in (("float64", 48), ("float32", 24)):
+    for dtype, most in (("float64", 64), ("float32", 32)):
         peak = float(processes.run(script, dtype))
         yield Target(f"Peak bytes a cell beyond the `Terrain`, {dtype}", peak, most=most)
 

@@ -2,7 +2,7 @@
 
     python SOLVER_cases.py CASE CELLS BED.npy OUTPUT.npz [SETTING]
 
-runs a case, and saves its time, its rise in memory and its depths. Set-up is not timed.
+runs a case, and saves its CPU time, its rise in memory and its depths. Set-up is not timed.
 """
 
 import time
@@ -43,8 +43,8 @@ def measure(prepare, version, case, cells, bed, target, *settings):
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak of the imports
     before = memory("VmRSS")
     run, read = prepare(case, int(cells), elevation, *settings)
-    began = time.perf_counter()
+    began = time.process_time()
     run(UNTIL[case])
-    seconds, peak = time.perf_counter() - began, memory("VmHWM") - before
+    seconds, peak = time.process_time() - began, memory("VmHWM") - before
     results = dict(zip(("steps", "x", "y", "depth"), read(), strict=True))
     np.savez(target, seconds=seconds, peak=peak, version=version, **results)

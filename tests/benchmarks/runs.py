@@ -15,7 +15,7 @@ from benchmarks.peer import HILLS_SIDE, UNTIL
 from support import cases
 
 CELLS = {"A": 512, "B": 200, "C": 400, "D": 0, "E": 256}
-REFERENCE_CELLS = 768
+REFERENCE_CELLS = 512
 
 
 @dataclass(frozen=True)
