@@ -35,6 +35,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   # xsimd refuses DQ without CD. GCC 12 warns of the undefined vectors in its own intrinsics.
   thalweg_add_kernels(avx512 avx512f -mavx512f -mavx512cd -mavx512dq
     -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  # clang-tidy would check the same source once for each.
+  set_target_properties(kernels_avx2 kernels_avx512 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   thalweg_add_kernels(neon neon64)
 else()

@@ -4,6 +4,7 @@
 namespace thalweg {
 
 template <class Arch, class Real>
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): lookup by argument would miss it there
 static constexpr MaximaKernels<Real> kernel_table(MaximaKernels<Real> /*table*/) {
     return {simd::update_maxima<xsimd::batch<Real, Arch>>};
 }

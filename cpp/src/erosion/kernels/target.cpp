@@ -5,6 +5,7 @@
 namespace thalweg::erosion {
 
 template <class Arch>
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): lookup by argument would miss it there
 static constexpr Kernels kernel_table(Kernels /*table*/) {
     using V = xsimd::batch<double, Arch>;
     return {.prepare = prepare<V>,

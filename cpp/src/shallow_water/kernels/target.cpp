@@ -5,6 +5,7 @@
 namespace thalweg {
 
 template <class Arch, class Real>
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): lookup by argument would miss it there
 static constexpr Kernels<Real> kernel_table(Kernels<Real> /*table*/) {
     using V = xsimd::batch<Real, Arch>;
     return {.exchange = cellwise::exchange<V>,

@@ -5,6 +5,7 @@
 namespace thalweg {
 
 template <class Arch, class Real>
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): lookup by argument would miss it there
 static constexpr SplitKernels<Real> kernel_table(SplitKernels<Real> /*table*/) {
     using V = xsimd::batch<Real, Arch>;
     return {.muscl = {muscl::predict<V>, muscl::face_fluxes<V>, muscl::limit_outflow<V>,

@@ -37,41 +37,41 @@ bool is_open(const OpenFaces<Real>& boundaries, Axis axis, Index j, Index i) {
     return has(j, i, -1) || (axis == Axis::x ? has(j, i - 1, 1) : has(j - 1, i, 1));
 }
 
-/// Edits each face if either of its cells has changed from `old_u` and `old_v`; and every face
-/// afresh, if those are empty. Halos must be up to date.
+/// Edits each face of an axis if either of its cells has changed from `old`; and every face afresh,
+/// if that is empty. Halos must be up to date.
+template <Axis axis, class Real>
+void spread_along(const Water<Real>& water, const OpenFaces<Real>& boundaries,
+                  const Plane<Real>& old, const Plane<Real>& u, Plane<Real>& faces) {
+    const Strip& strip = water.strip;
+    constexpr Index north = axis == Axis::y ? 1 : 0;
+    const bool wraps = axis == Axis::x && strip.wraps_x;
+    const auto changed = [&](Index j, Index i) { return old.empty() || old(j, i) != u(j, i); };
+    const auto cell = [&](Index j, Index i) {
+        return Edited{water.h(j, i), old.empty() ? 0.0 : old(j, i), u(j, i)};
+    };
+    const Index columns = strip.columns() + (wraps ? 0 : 1 - north);
+    for (Index j = 0; j < strip.rows() + north; ++j) {
+        for (Index i = 0; i < columns; ++i) {
+            const Index low = wraps ? wrapped(i - 1, columns) : i - (1 - north);
+            if (!changed(j - north, low) && !changed(j, i)) {
+                continue;
+            }
+            // Beyond the domain a cell is empty, so an open face follows the one inside.
+            const bool wall = water.in_domain(j - north, low) != water.in_domain(j, i) &&
+                              !is_open(boundaries, axis, j, i);
+            faces(j, i) = wall ? 0
+                               : static_cast<Real>(edited_velocity(
+                                     faces(j, i), cell(j - north, low), cell(j, i)));
+        }
+    }
+}
+
 template <class Real>
 void spread_to_faces(Water<Real>& water, const OpenFaces<Real>& boundaries,
                      const Plane<Real>& old_u, const Plane<Real>& old_v) {
-    const Strip& strip = water.strip;
-    for (const Axis axis : {Axis::x, Axis::y}) {
-        const bool is_x = axis == Axis::x;
-        if (!is_x && strip.halo == 0) {
-            break;
-        }
-        const Plane<Real>& u = is_x ? water.u : water.v;
-        const Plane<Real>& old = is_x ? old_u : old_v;
-        Plane<Real>& faces = is_x ? water.face_u : water.face_v;
-        const auto changed = [&](Index j, Index i) { return old.empty() || old(j, i) != u(j, i); };
-        const auto cell = [&](Index j, Index i) {
-            return Edited{water.h(j, i), old.empty() ? 0.0 : old(j, i), u(j, i)};
-        };
-        const Index rows = strip.rows() + (is_x ? 0 : 1);
-        const Index columns = strip.columns() + (is_x && !strip.wraps_x ? 1 : 0);
-        for (Index j = 0; j < rows; ++j) {
-            for (Index i = 0; i < columns; ++i) {
-                const Index low_j = is_x ? j : j - 1;
-                const Index low_i = !is_x ? i : (strip.wraps_x ? wrapped(i - 1, columns) : i - 1);
-                if (changed(low_j, low_i) || changed(j, i)) {
-                    // Beyond the domain a cell is empty, so an open face follows the one inside.
-                    faces(j, i) = static_cast<Real>(
-                        edited_velocity(faces(j, i), cell(low_j, low_i), cell(j, i)));
-                    if (water.in_domain(low_j, low_i) != water.in_domain(j, i) &&
-                        !is_open(boundaries, axis, j, i)) {
-                        faces(j, i) = 0;
-                    }
-                }
-            }
-        }
+    spread_along<Axis::x>(water, boundaries, old_u, water.u, water.face_u);
+    if (water.strip.halo > 0) {
+        spread_along<Axis::y>(water, boundaries, old_v, water.v, water.face_v);
     }
 }
 

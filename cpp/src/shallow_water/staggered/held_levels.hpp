@@ -20,17 +20,11 @@ struct Toll {
     double recirculating = 0;
 };
 
-/// That of each boundary rule.
+/// For each rule, the speeds on its faces, summed inward and then outward.
 template <class Real>
-std::vector<Toll> tolls(const StepContext<Real>& step) {
+std::vector<double> speeds_by_rule(const StepContext<Real>& step, std::size_t rules) {
     const Water<Real>& water = step.water;
     const Strip& strip = water.strip;
-    const std::vector<double> levels = step.boundaries.held_levels(step.end - step.dt, step.end);
-    const std::size_t rules = levels.size();
-    std::vector<Toll> shares(rules);
-    if (std::ranges::all_of(levels, [](double level) { return std::isnan(level); })) {
-        return shares;
-    }
     // The northern faces of a strip's last row belong to the next strip, which counts them.
     std::vector<double> flows(static_cast<std::size_t>(strip.rows()) * 2 * rules);
     for (const OpenFace& open : step.boundaries.faces()) {
@@ -41,11 +35,23 @@ std::vector<Toll> tolls(const StepContext<Real>& step) {
             const Index column = strip.wraps_x ? wrapped(i + high, strip.columns()) : i + high;
             const double u =
                 outward * (axis == Axis::x ? water.face_u(j, column) : water.face_v(j + high, i));
-            const auto account = static_cast<std::size_t>((2 * open.rule) + (u > 0 ? 1 : 0));
+            const auto account = (2 * static_cast<std::size_t>(open.rule)) + (u > 0 ? 1 : 0);
             flows[(static_cast<std::size_t>(row) * 2 * rules) + account] += coarse(std::abs(u));
         }
     }
-    const std::vector<double> totals = step.communicator.sum_rows(flows, 2 * rules);
+    return step.communicator.sum_rows(flows, 2 * rules);
+}
+
+/// The toll of each boundary rule.
+template <class Real>
+std::vector<Toll> tolls(const StepContext<Real>& step) {
+    const std::vector<double> levels = step.boundaries.held_levels(step.end - step.dt, step.end);
+    const std::size_t rules = levels.size();
+    std::vector<Toll> shares(rules);
+    if (std::ranges::all_of(levels, [](double level) { return std::isnan(level); })) {
+        return shares;
+    }
+    const std::vector<double> totals = speeds_by_rule(step, rules);
     for (std::size_t k = 0; k < rules; ++k) {
         double in = 0;
         double out = 0;

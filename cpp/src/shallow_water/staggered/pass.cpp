@@ -73,8 +73,9 @@ void Pass<Real>::flow(const StepContext<Real>& step, OldRows<Real>& old,
                 .dither = step.dither,
                 .friction = !step.water.drag.empty()};
     // Whether the band needs a row from a stage that reaches so far below and above it.
+    const Index far = planar ? 1 : 0;
     const auto needs = [&](Index j, Index below, Index above) {
-        return planar ? Span{band.begin - below, band.end + above}.contains(j) : j == 0;
+        return Span{band.begin - (far * below), band.end + (far * above)}.contains(j);
     };
     const bool pushed = !step.processes.pushing().empty();
     const bool traced = tracers_.size() > 0;
@@ -97,9 +98,9 @@ void Pass<Real>::flow(const StepContext<Real>& step, OldRows<Real>& old,
         }
         if (needs(lead - 2, 3, 3)) {
             run(stages_->bore_pressure, lead - 2, early_);
-            if (pushed) {
-                find_pushes(step, lead - 2, Along::u, Along::push, early_);
-            }
+        }
+        if (pushed && needs(lead - 2, 3, 3)) {
+            find_pushes(step, lead - 2, Along::u, Along::push, early_);
         }
         if (needs(lead - 2, 2, 3)) {
             numbers_.pushed = pushed;
@@ -107,10 +108,10 @@ void Pass<Real>::flow(const StepContext<Real>& step, OldRows<Real>& old,
         }
         if (needs(lead - 3, 2, 2)) {
             limit_outflow(step, tolls, lead - 3);
-            if (traced) {
-                find_runs(step, around(lead - 3, 2 + spread), runs_);
-                tracers_.begin_row(step, window_, old, lead - 3, runs_, band.contains(lead - 3));
-            }
+        }
+        if (needs(lead - 3, 2, 2) && traced) {
+            find_runs(step, around(lead - 3, 2 + spread), runs_);
+            tracers_.begin_row(step, window_, old, lead - 3, runs_, band.contains(lead - 3));
         }
         if (needs(lead - 4, 1, 1)) {
             find_spans(step, around(lead - 4, 1 + spread), 1, late_);

@@ -4,6 +4,8 @@
 
 namespace thalweg::staggered {
 
+namespace {
+
 /// Runs each stage's body along a row.
 template <class V, bool planar>
 struct RowKernels {
@@ -78,7 +80,10 @@ struct RowKernels {
                                               predictor, outflows, depths,   corrector, centres};
 };
 
+}  // namespace
+
 template <class Arch, class Real>
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): lookup by argument would miss it there
 static constexpr StaggeredKernels<Real> kernel_table(StaggeredKernels<Real> /*table*/) {
     using V = xsimd::batch<Real, Arch>;
     return {RowKernels<V, false>::stages, RowKernels<V, true>::stages, wave_rate<V>};
