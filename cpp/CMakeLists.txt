@@ -37,6 +37,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   # clang-tidy would check the same source once for each.
   set_target_properties(kernels_avx2 kernels_avx512 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  # Sanitizing a kernel takes minutes, and the widest vectors reach furthest.
+  if(THALWEG_SANITIZE MATCHES address)
+    target_compile_options(kernels_sse2 PRIVATE -fno-sanitize=all)
+    target_compile_options(kernels_avx2 PRIVATE -fno-sanitize=all)
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   thalweg_add_kernels(neon neon64)
 else()
