@@ -176,6 +176,7 @@ endef
 	touch $@
 
 .venv/.test: .venv/.gtest .venv/.view .venv/.mpi
+	scripts/system-packages opencl
 	$(PIP) install -q --group test
 	touch $@
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from thalweg import _moved, exact, examples  # noqa: F401
 from thalweg._core import SimulationError
+from thalweg.drivers import Device, DeviceError, devices
 from thalweg.models.budget import Budget
 from thalweg.models.convergence import convergence
 from thalweg.models.erosion.base import SoilBudget
@@ -69,6 +70,8 @@ __all__ = [
     "Coriolis",
     "Culvert",
     "CurveNumber",
+    "Device",
+    "DeviceError",
     "Discharge",
     "Drain",
     "DropletErosion",
@@ -109,6 +112,7 @@ __all__ = [
     "Weir",
     "Wind",
     "convergence",
+    "devices",
     "erode",
     "exact",
     "examples",

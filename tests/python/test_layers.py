@@ -16,7 +16,7 @@ PYTHON_LAYERS = """
     machine
     checks
     ranks io
-    scene
+    drivers scene
     models/fields models/flow_measures
     models/frame models/frame_times models/placing
     models/recording

@@ -6,6 +6,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from thalweg import checks
+from thalweg.drivers import Device, devices
 from thalweg.models.erosion.base import Erosion
 from thalweg.models.model import Model
 from thalweg.models.shallow_water import ShallowWater
@@ -15,6 +17,24 @@ from thalweg.models.water_model import WaterModel
 
 def add_threads_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="by default, one for each core")
+
+
+def add_device_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device", metavar="DEVICE", help="cpu, gpu, or a name or a number from tw.devices()"
+    )
+
+
+def device_named(text: str | None) -> str | Device:
+    """For `--device`. Of two entries with one name, the better."""
+    if text is None or text in ("cpu", "gpu"):
+        return text or "cpu"
+    found = devices()
+    for number, device in enumerate(found):
+        if text in (str(number), device.name):
+            return device
+    listed = "".join(f", {number} for {device}" for number, device in enumerate(found))
+    raise ValueError(f"unknown device {checks.brief(text)}: choose from cpu, gpu{listed}")
 
 
 def print_budgets(sim: Model[Any, Any]) -> None:
@@ -38,10 +58,11 @@ def run_and_report(sim: Model[Any, Any], output: Path, **options: Any) -> None:
     else:
         cells = math.prod(sim.terrain._whole.shape)
         ranks = f"ranks: {sim._ranks.size}, " if sim._ranks.size > 1 else ""
+        where = f"on {sim._driver.device.name}" if sim._driver else f"threads: {sim.threads}"
         print(
             f"{steps:,} steps of {cells:,} cells in {seconds:.1f} s, writing included: "
             f"{steps * cells / seconds / 1e6:.1f} million cell updates a second "
-            f"({ranks}threads: {sim.threads})"
+            f"({ranks}{where})"
         )
     print(f"Wrote {output}, for ParaView, xarray or tw.load")
 

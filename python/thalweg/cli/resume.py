@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from thalweg.cli.launch import on_all_ranks
-from thalweg.cli.report import add_threads_option, run_and_report
+from thalweg.cli.report import add_device_option, add_threads_option, device_named, run_and_report
 from thalweg.models.load import load
 
 
@@ -26,6 +26,7 @@ def register(commands: Any) -> None:
         "--every", type=float, metavar="SECONDS", help="between frames; by default, as before"
     )
     add_threads_option(parser)
+    add_device_option(parser)
     parser.set_defaults(execute=execute)
 
 
@@ -34,7 +35,7 @@ def execute(options: argparse.Namespace, comm: Any) -> None:
     from thalweg.io.checkpoint_store import read_document
     from thalweg.io.run_file import read_run
 
-    sim = load(options.file, options.threads, comm)
+    sim = load(options.file, options.threads, comm, device_named(options.device))
     with read_run(options.file) as file:
         every = read_document(file)["every"] if options.every is None else options.every
     run_and_report(sim, options.file, until=options.until, every=every)

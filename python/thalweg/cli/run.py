@@ -6,7 +6,13 @@ from typing import Any
 
 from thalweg.cli.figures import save_figures
 from thalweg.cli.launch import on_all_ranks
-from thalweg.cli.report import add_threads_option, run_and_report, save_picture
+from thalweg.cli.report import (
+    add_device_option,
+    add_threads_option,
+    device_named,
+    run_and_report,
+    save_picture,
+)
 from thalweg.scene_file.reader import read_scene
 
 
@@ -18,12 +24,14 @@ def register(commands: Any) -> None:
     )
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
     add_threads_option(parser)
+    add_device_option(parser)
     parser.set_defaults(execute=execute)
 
 
 @on_all_ranks
 def execute(options: argparse.Namespace, comm: Any) -> None:
-    scene = read_scene(options.scene, options.threads, comm)
+    device = None if options.device is None else device_named(options.device)
+    scene = read_scene(options.scene, options.threads, comm, device)
     folder = options.output or options.scene.parent
     run_file = folder / scene.output
     exports = {what: folder / name for what, name in scene.exports.items()}

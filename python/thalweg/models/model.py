@@ -3,7 +3,7 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
@@ -13,7 +13,9 @@ import numpy as np
 from thalweg import _core, checks
 from thalweg._core import Stop
 from thalweg.checks import Doubles, Floats, read_only
+from thalweg.drivers import Device, Driver
 from thalweg.io.checkpoint import Checkpoint, Tail
+from thalweg.io.interrupts import uninterrupted
 from thalweg.io.paths import PathLike
 from thalweg.io.variables import Coordinates, as_dataset
 from thalweg.models.exclusive import exclusive
@@ -66,6 +68,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
     _spans_ranks: ClassVar[bool] = False
     _core: CoreT
     _ranks: Ranks = ALONE
+    #: None on the processor.
+    _driver: Driver | None = None
     _derived: ClassVar[Fields] = {}
     _forcing: Sequence[Forcing] = ()
     _tracers: Mapping[str, Tracer] = {}
@@ -92,6 +96,15 @@ class Model(ABC, Generic[CoreT, FrameT]):
         self._cut_short: dict[str, CutShort] = {}
         #: What has been read from the core since the last edit, each with its count of steps.
         self._snapshots: dict[str, tuple[int, Any]] = {}
+
+    @property
+    def _where(self) -> dict[str, Device]:
+        """What `_restore` takes besides the state, for a twin on the same device."""
+        return {"device": self._driver.device} if self._driver else {}
+
+    def _uninterrupted(self) -> AbstractContextManager[None]:
+        """The core calls a driver in the middle of its work, where Ctrl-C would spoil the state."""
+        return uninterrupted() if self._driver else nullcontext()
 
     def _side_copy(self) -> CoreT:
         """A core that would step to the same bits."""
@@ -196,7 +209,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
             wanted = wanted if self._ranks.is_first else False
             self._ranks.require_same("the end and the interval of a run", (end, interval))
             self._check_callback(callback, interval)
-            self._core.advance(1, steps=0)  # raises if the state has failed
+            with self._uninterrupted():
+                self._core.advance(1, steps=0)  # raises if the state has failed
             self._warn_about_running_to(end)
             record = None
             if output is not None:
@@ -273,7 +287,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
         with self._locked() as core:
             self._catch_up()
             try:
-                yield core
+                with self._uninterrupted():
+                    yield core
             finally:
                 self._snapshots.clear()
 
@@ -300,7 +315,7 @@ class Model(ABC, Generic[CoreT, FrameT]):
     def _take_steps(self, core: CoreT, **goal: Any) -> Stop:
         self._ranks.heed_interrupt()
         self._snapshots.clear()
-        with self._collective("a step"):
+        with self._collective("a step"), self._uninterrupted():
             return core.advance(self._threads, **goal)
 
     def _advance(self, until: float, times: Iterator[float]) -> Iterator[FrameT | None]:
@@ -351,14 +366,22 @@ class Model(ABC, Generic[CoreT, FrameT]):
             Recording(self, file)
 
     def copy(self) -> Self:
-        """An independent model in the same state, on the same ranks."""
-        twin = object.__new__(type(self))
+        """An independent model in the same state, on the same ranks and device."""
         if self._ranks.size == 1:
-            twin.__setstate__(self.__getstate__())
-            return twin
+            return self.__copy__()
+        twin = object.__new__(type(self))
         with self._collective("sim.copy"), self._locked():
-            twin._restore(self._arguments() | {"threads": self._asked_threads}, self._state())
+            arguments = self._arguments() | {"threads": self._asked_threads} | self._where
+            twin._restore(arguments, self._state())
         return twin
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__setstate__(self.__getstate__() | self._where)
+        return twin
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
 
     @exclusive
     def plot(
@@ -498,7 +521,8 @@ class Model(ABC, Generic[CoreT, FrameT]):
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._resume(Checkpoint(state["document"], state["arrays"]), state["threads"])
+        where = {"device": state["device"]} if "device" in state else {}
+        self._resume(Checkpoint(state["document"], state["arrays"]), state["threads"], **where)
 
     @contextmanager
     def _locked(self) -> Iterator[CoreT]:

@@ -83,6 +83,10 @@ class Ranks:
         """Maps with `rows` more rows from each neighbour, the first and last ranks being such."""
         return strip
 
+    def place_on_host(self) -> int:
+        """How many of the ranks before this one are on its machine."""
+        return 0
+
     def default_threads(self) -> int:
         return default_threads()
 

@@ -128,6 +128,10 @@ class MpiRanks(Ranks):
             wait(requests)
         return cast("ArrayT | None", whole)
 
+    def place_on_host(self) -> int:
+        host = socket.gethostname()
+        return self.each(host)[: self.rank].count(host)
+
     def default_threads(self) -> int:
         """This rank's share of the cores that it may use."""
         host, cores = socket.gethostname(), allowed_cores()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from thalweg import checks
+from thalweg.drivers import Device
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.models.shallow_water.maxima import NOT_RECORDED
 from thalweg.ranks import as_ranks
@@ -54,15 +55,19 @@ class Scene:
     figures: str | None = "png"
 
 
-def read_scene(path: Path, threads: int | None, comm: Any = None) -> Scene:
-    """Checks all that can be checked before the run."""
+def read_scene(
+    path: Path, threads: int | None, comm: Any = None, device: str | Device | None = None
+) -> Scene:
+    """Checks all that can be checked before the run. `threads` and `device` overrule the file's."""
+    given = {"threads": threads, "device": device}
+    overruling = {key: value for key, value in given.items() if value is not None}
     try:
-        return _build(read_toml(path), path, threads, comm)
+        return _build(read_toml(path), path, overruling, comm)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from error
 
 
-def _build(document: dict[str, Any], path: Path, threads: int | None, comm: Any) -> Scene:
+def _build(document: dict[str, Any], path: Path, overruling: dict[str, Any], comm: Any) -> Scene:
     check_keys(document, _SECTIONS, required=("terrain", "run"))
     run = document["run"]
     with under("run"):
@@ -70,7 +75,7 @@ def _build(document: dict[str, Any], path: Path, threads: int | None, comm: Any)
     with under("terrain"):
         values = Values(path.parent, _terrain(document["terrain"], path.parent, comm))
     values = _burned(document.get("burn", []), values)
-    model = _model(document, values, threads)
+    model = _model(document, values, overruling)
     with under("run"):
         until = model._check_until(run["until"])
         every = as_duration("every", run["every"]) if "every" in run else None
@@ -120,13 +125,12 @@ def _burned(entries: Any, values: Values) -> Values:
     return values
 
 
-def _model(document: dict[str, Any], values: Values, threads: int | None) -> ShallowWater:
-    keys: dict[str, Any] = {"threads": threads} if threads is not None else {}
+def _model(document: dict[str, Any], values: Values, overruling: dict[str, Any]) -> ShallowWater:
     settings = document.get("model", {})
     with under("model"):
         known = [key for key in _keys_of(ShallowWater) if key not in _SECTIONS]
         check_keys(settings, known)
-        keys = values.read_all(settings) | keys
+        keys = values.read_all(settings) | overruling
     if "boundaries" in document:
         keys["boundaries"] = _boundaries(document["boundaries"], values)
     if "forcing" in document:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from thalweg.drivers import Device, DeviceError, HostOnlyError
 from thalweg.io.checkpoint_store import read_checkpoint, read_document, read_identity
 from thalweg.io.paths import PathLike
 from thalweg.io.run_file import DAMAGE, RunFileError, read_run
@@ -11,15 +12,26 @@ from thalweg.models.recording.strip_checkpoints import read_strip, whole_lattice
 from thalweg.ranks import HALO, Ranks
 
 
-def load_onto(path: PathLike, threads: int | None, ranks: Ranks, kinds: Mapping[str, Any]) -> Any:
+def load_onto(
+    path: PathLike,
+    threads: int | None,
+    ranks: Ranks,
+    kinds: Mapping[str, Any],
+    device: Device | None = None,
+) -> Any:
     """`kinds` are the models' classes, by the names that files give them."""
     if ranks.size > 1:
-        return _load_strip(path, threads, ranks, kinds)
+        return _load_strip(path, threads, ranks, kinds, device)
     with read_run(path) as file:
         checkpoint, identity = read_checkpoint(file), read_identity(file)
     try:
-        model = kinds[checkpoint.document["model"]]._resumed(checkpoint, threads)
-    except TooLargeError:
+        kind = kinds[name := checkpoint.document["model"]]
+        if device and name != "ShallowWater":
+            raise HostOnlyError(
+                f"{path} holds a {name}, which runs only on the processor; leave device out"
+            )
+        model = kind._resumed(checkpoint, threads, **{"device": device} if device else {})
+    except (TooLargeError, DeviceError, HostOnlyError):
         raise
     except DAMAGE as error:
         raise RunFileError(
@@ -29,7 +41,13 @@ def load_onto(path: PathLike, threads: int | None, ranks: Ranks, kinds: Mapping[
     return model
 
 
-def _load_strip(path: PathLike, threads: int | None, ranks: Ranks, kinds: Mapping[str, Any]) -> Any:
+def _load_strip(
+    path: PathLike,
+    threads: int | None,
+    ranks: Ranks,
+    kinds: Mapping[str, Any],
+    device: Device | None,
+) -> Any:
     with ranks.together("tw.load"):
         # Errors within `read_run` are taken for damage, so what is merely unfit is raised after.
         with read_run(path) as file:
@@ -45,6 +63,6 @@ def _load_strip(path: PathLike, threads: int | None, ranks: Ranks, kinds: Mappin
             ranks.rows(whole.shape[0])
         if len(set(ranks.each(identity))) > 1:
             raise OSError(f"the ranks found different checkpoints in {path}; is a run writing it?")
-        model = kinds[kind]._resumed(checkpoint, threads, terrain=terrain)
+        model = kinds[kind]._resumed(checkpoint, threads, terrain=terrain, device=device)
         model._identities.add(identity)
         return model

@@ -131,7 +131,7 @@ def _unwritten_frames(model: "Model[Any, Any]", path: PathLike, identity: str) -
     run = model._ranks.each(model._cut_short.get(identity))[0]
     if run is None:
         return
-    twin = load_onto(path, model._asked_threads, model._ranks, model._kinds)
+    twin = load_onto(path, model._asked_threads, model._ranks, model._kinds, **model._where)
     for time in takewhile(lambda t: t <= run.reached, frame_times(twin.time, run.until, run.every)):
         for _ in twin._approach(time, run.until):
             pass
@@ -148,8 +148,10 @@ def recording(
         try:
             yield record
         except SimulationError:
-            # Keep the frames that led to the failure, but not its state.
-            writer.commit()
+            # Keep the frames that led to the failure, but not its state. A device may have been
+            # lost with a checkpoint half written, and then nothing since the last one is kept.
+            if not record.failed:
+                writer.commit()
             raise
         except BaseException:
             if not record.failed:

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Self, TypeGuard, cast
+from typing import Any, Literal, Self, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from thalweg import _core, checks
 from thalweg.checks import Doubles, Floats, read_only
+from thalweg.drivers import Device, choose
 from thalweg.io.checkpoint import Checkpoint, Tail
 from thalweg.machine import require_memory
 from thalweg.models.budget import Budget
@@ -48,6 +49,12 @@ from thalweg.models.shallow_water.frame import LadenFrame, surface_level
 from thalweg.models.shallow_water.gauges import Gauges, GaugeTable
 from thalweg.models.shallow_water.lifted_terrain import LiftedTerrain
 from thalweg.models.shallow_water.maxima import Maximum, NotRecordedError, maxima_fields
+from thalweg.models.shallow_water.on_device import (
+    driver_for,
+    refuse_bodies_on,
+    refuse_gradual_uplift,
+    rehearse,
+)
 from thalweg.models.shallow_water.runoff import warn_about_runoff
 from thalweg.models.shallow_water.structures import (
     StructureRecords,
@@ -113,6 +120,8 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         max_step: The longest step, in seconds.
         start_date: The date at time 0, which lets times be given as dates.
         threads: The most threads to use; by default, one for each core, or this rank's share.
+        device: "cpu", "gpu" for the best one, or an entry of `tw.devices()`. It is no part of the
+            state, so a run file or a pickle does not keep it. Bodies need "cpu".
         comm: An mpi4py communicator, whose ranks each take a strip of rows; by default, any that
             the terrain was read with. Fields then cover the strip, and `gather` joins them.
 
@@ -162,6 +171,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         max_step: Duration | None = None,
         start_date: Date | None = None,
         threads: int | None = None,
+        device: str | Device = "cpu",
         comm: Any = None,
     ) -> None:
         as_terrain(terrain, may_be_strip=True)
@@ -174,7 +184,9 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             super().__init__(terrain, threads, start_date)
             carried, starts = as_tracers({} if tracers is None else tracers, terrain)
             self._structures = as_structures(structures)
-            self._build(settings, subgrid, carried, manning, boundaries, forcing)
+            self._build(
+                settings, subgrid, choose(device, ranks), carried, manning, boundaries, forcing
+            )
             if level is None:
                 self.depth = 0 if depth is None else depth
             else:
@@ -190,12 +202,15 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
                 warn_about_stranding(self._subgrid, self._core, terrain)
                 self._has_warned_of_gaps = warn_about_gaps(self._subgrid, self._core, terrain)
                 warn_about_runoff(self._subgrid, self._core, self._placement, self._forcing)
+            if self._driver:
+                rehearse(self._core, ranks)
 
     def _add_bodies(self, bodies: tuple[Body, ...], *, resumed: bool = False) -> None:
         if not bodies:
             return
         self._ranks.require_one("bodies")
         refuse_bodies(self._subgrid)
+        refuse_bodies_on(self._driver)
         self._settings.require_conservation("bodies")
         for body in () if resumed else bodies:
             require_room(body, self.terrain)
@@ -232,6 +247,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         self,
         settings: Settings,
         subgrid: int,
+        device: Device | None,
         tracers: dict[str, Tracer],
         manning: ArrayLike,
         boundaries: Boundaries,
@@ -251,6 +267,8 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             (vars(settings), self._subgrid, self._tracers, self._start_date),
         )
         require_same_scene(self._ranks, "the structures", self._structures)
+        if device:
+            self._driver = driver_for(device, terrain, self._subgrid, settings.dtype)
         if self._subgrid > 1:
             roughness, self._ground = as_manning(manning, terrain), whole_terrain(terrain)
             require_same_scene(self._ranks, "manning", roughness)
@@ -261,6 +279,9 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             self._manning = read_only(roughness) if roughness.ndim else float(roughness)
         else:
             self._core = self._plain_core()
+        if self._driver:
+            _core.move_to_device(self._core, self._driver)
+        if self._subgrid == 1:
             self.manning = manning
         self._settings = replace(settings, scheme=self._core.scheme)
         self._core.set_tracers([_core.Tracer(t.diffusion, t.decay) for t in self._tracers.values()])
@@ -310,23 +331,26 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         if "edges" not in document and "format" not in document:
             document = document | {"state": [*document["state"], "plain_edges"]}
             checkpoint = Checkpoint(document, {**checkpoint.arrays, "plain_edges": np.ones(1)})
-        super()._resume(checkpoint, threads, **scene)
+        super()._resume(checkpoint, threads, **{"device": None} | scene)
 
     def _restore(self, arguments: dict[str, Any], state: dict[str, Doubles]) -> None:
         self._structures = as_structures(arguments.pop("structures", None))
+        device = arguments.pop("device", None)
         names = "terrain", "threads", "start_date", "settings", "manning", "boundaries", "forcing"
         terrain, threads, start_date, settings, *scene, records, tracers, bodies, k = by_name(
             arguments, *names, "records", tracers={}, bodies=(), subgrid=1
         )
         super().__init__(terrain, threads, start_date)
         settings = by_name(settings, "scheme", "dtype", "gravity", "cfl", "max_step")
-        self._build(Settings.checked(*settings), k, tracers, *scene, resumed=True)
+        self._build(Settings.checked(*settings), k, device, tracers, *scene, resumed=True)
         self._add_bodies(as_bodies(bodies), resumed=True)
         self._record(*by_name(records, "gauges", "maxima", "arrival_depth", gauge_every=None))
         self._core.restore(state)
         if "uplift" in state:
             self._lifted = LiftedTerrain()
         self._series_watch.pass_silently(self._actions(), self.time)
+        if self._driver:
+            rehearse(self._core, self._ranks)
 
     def _arguments(self) -> dict[str, Any]:
         subgrid = self._subgrid if self._subgrid > 1 else None
@@ -613,6 +637,11 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         return self._subgrid
 
     @property
+    def device(self) -> Device | Literal["cpu"]:
+        """Where the steps are taken: "cpu", or an entry of `tw.devices()`."""
+        return self._driver.device if self._driver else "cpu"
+
+    @property
     def dtype(self) -> np.dtype[Any]:
         """The precision of the depth and the velocity."""
         return np.dtype(self._settings.dtype)
@@ -674,6 +703,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
             warn_about_runoff(self._subgrid, self._core, self._placement, new)
 
     def _place(self, forcing: Forcing) -> Placed:
+        refuse_gradual_uplift(self._driver, self._subgrid, forcing)
         if isinstance(forcing, Clouds) and isinstance(on := self._placement, SubgridPlacement):
             return place_clouds(*on.clouds_on_cells(forcing, self._subgrid), self._seed)
         return None if isinstance(forcing, Spill) else super()._place(forcing)
@@ -727,11 +757,12 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         arrays = dict(gathered)
         if not (everywhere or self._ranks.is_first):
             return None
-        return self._resumed(Checkpoint(document, arrays), self._asked_threads)
+        return self._resumed(Checkpoint(document, arrays), self._asked_threads, **self._where)
 
     def __repr__(self) -> str:
         split = f" on {self._ranks.size} ranks" if self._ranks.size > 1 else ""
         split += f", subgrid {self._subgrid}" if self._subgrid > 1 else ""
+        split += f", on {self.device}" if self._driver else ""
         return (
             f"<ShallowWater: {self._cells()} cells{split}, {self.scheme}, {self.dtype}, "
             f"t = {self.time:g} s after {self.steps} steps>"

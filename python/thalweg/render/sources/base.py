@@ -169,7 +169,7 @@ class ModelSource(Source):
     def play(self, seconds: float, wall_seconds: float) -> Snapshot:
         # Steps are never cut short, so a run that is watched has the bits of one that is not.
         model = self._model
-        with model._locked() as core:
+        with model._locked() as core, model._uninterrupted():
             goal = (self._shown[1] if self._shown[0] == core.time else core.time) + seconds
             steps = core.steps
             stop = core.advance(model.threads, pause_at=goal, wall_seconds=wall_seconds)
