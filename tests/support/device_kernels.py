@@ -1,9 +1,11 @@
-"""Small kernels in the core's dialect, and checks that any driver must pass with them."""
+"""Small kernels in the core's dialect, checks that any driver must pass, and a small scene."""
 
 import struct
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+
+import thalweg as tw
 
 #: Uses every word of the preludes.
 EVERY_WORD = """
@@ -31,6 +33,17 @@ KERNEL void every_word(GLOBAL const float* RESTRICT p0, GLOBAL float* RESTRICT p
 }
 """
 BROKEN = "KERNEL void broken(GLOBAL float* p0) { p0[0] = no_such_name; }"
+
+
+def pond(**options):
+    """A mound of water that spreads over a rough slope, part of which is dry."""
+    y, x = np.indices((12, 40))
+    ground = tw.Terrain(0.03 * x + 0.02 * y + 0.1 * np.random.default_rng(2).random(x.shape))
+    return tw.ShallowWater(ground, level=1 + 0.4 * (np.hypot(x - 20, y - 5) < 3), **options)
+
+
+def water(sim):
+    return sim.time, sim.steps, sim.depth.tobytes(), sim.velocity.tobytes()
 
 
 def bytes_of(array):

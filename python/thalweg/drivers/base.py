@@ -137,6 +137,8 @@ class Driver(ABC):
         numbers: bytes,
     ) -> None:
         """Does not wait. `numbers` is the kernel's last argument, a struct."""
+        if 0 in groups:  # an error to CUDA, though not to OpenCL
+            return
         self.launches += 1
         try:
             self._launch(kernel, groups, lanes, [buffer.handle for buffer in buffers], numbers)

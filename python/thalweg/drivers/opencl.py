@@ -1,6 +1,7 @@
 """Any maker's device, through PyOpenCL."""
 
 import functools
+import sqlite3
 from contextlib import suppress
 from typing import Any
 
@@ -112,8 +113,14 @@ class OpenClDriver(Driver):
         return isinstance(error, cl.MemoryError)
 
     def _compile(self, name: str, text: str) -> Any:
-        # A kernel holds its arguments, so threads can share only the program.
-        return cl.Kernel(_program(self.device._number, text), name)
+        try:
+            # A kernel holds its arguments, so threads can share only the program.
+            return cl.Kernel(_program(self.device._number, text), name)
+        except (OSError, sqlite3.Error) as error:
+            raise DeviceError(
+                f"PyOpenCL cannot keep its cache ({error}); set XDG_CACHE_HOME to a folder that "
+                "can be written, or PYOPENCL_NO_CACHE=1"
+            ) from error
 
     def _allocate(self, size: int) -> Any:
         return cl.Buffer(self._context, cl.mem_flags.READ_WRITE, size)

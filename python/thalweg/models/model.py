@@ -338,11 +338,16 @@ class Model(ABC, Generic[CoreT, FrameT]):
 
     def _frame(self, time: float | None = None) -> FrameT:
         """The present state, or that at a `time` within the next step."""
-        with self._locked() as core:
+        # The copy is freed within the block too, since Python drops a Ctrl-C in a finaliser.
+        with self._locked() as core, self._uninterrupted():
             if time is not None and time > core.time:
-                core = self._side_copy()
-                self._take_steps(core, until=time)
+                return self._frame_of(self._side_step(time))
             return self._frame_of(core)
+
+    def _side_step(self, until: float) -> CoreT:
+        core = self._side_copy()
+        self._take_steps(core, until=until)
+        return core
 
     def _check_until(self, until: Moment) -> float:
         end = on_clock("until", until, self._start_date)

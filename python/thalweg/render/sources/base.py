@@ -177,8 +177,7 @@ class ModelSource(Source):
             caught_up = stop == _core.Stop.paused
             self._shown = core.time, goal if caught_up else core.time
             if caught_up and goal > core.time and core.steps - steps < _SMOOTH_STEPS:
-                core = model._side_copy()
-                core.advance(model.threads, until=goal)
+                return self._clouded(self._of_core(model._side_step(goal)))
             return self._clouded(self._of_core(core))
 
     def frames(self, until: Moment, every: Duration) -> Iterator[Snapshot]:
