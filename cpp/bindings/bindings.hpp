@@ -80,6 +80,7 @@ void bind_regridded(const py::module_& module);
 void bind_shallow_water(py::module_& module);
 void bind_subgrid(py::module_& module);
 void bind_structures(const py::module_& module);
+void bind_device(py::module_& module);
 void bind_erosion(const py::module_& module);
 void bind_landscape(py::module_& module);
 void bind_surface(py::module_& module);

@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
     thalweg::bindings::bind_shallow_water(module);
     thalweg::bindings::bind_subgrid(module);
     thalweg::bindings::bind_structures(module);
+    thalweg::bindings::bind_device(module);
     thalweg::bindings::bind_erosion(module);
     thalweg::bindings::bind_landscape(module);
     thalweg::bindings::bind_surface(module);

@@ -43,7 +43,7 @@ CPP_LAYERS = """
     processes boundaries observers structures
     bodies gis
     shallow_water erosion voxel
-    surface
+    surface device
     bindings
 """
 #: The functions that may import what draws, when they are called.

@@ -5,6 +5,7 @@
 
 #include "core/block.hpp"
 #include "core/strip.hpp"
+#include "core/twin.hpp"
 #include "core/zeroed_allocator.hpp"
 #include "thalweg/core/array.hpp"
 #include "thalweg/core/communicator.hpp"
@@ -34,11 +35,28 @@ public:
 
     [[nodiscard]] bool empty() const { return rows_ == 0; }
     [[nodiscard]] Index rows() const { return rows_; }
+    [[nodiscard]] Index columns() const { return columns_; }
+    [[nodiscard]] Index halo() const { return halo_; }
+    [[nodiscard]] Index stride() const { return stride_; }
+    [[nodiscard]] T outside() const { return outside_; }
     [[nodiscard]] std::size_t cells() const { return static_cast<std::size_t>(rows_ * columns_); }
     [[nodiscard]] T* row(Index j) { return values_.data() + offset(j); }
     [[nodiscard]] const T* row(Index j) const { return values_.data() + offset(j); }
     [[nodiscard]] T& operator()(Index j, Index i) { return row(j)[i]; }
     [[nodiscard]] T operator()(Index j, Index i) const { return row(j)[i]; }
+
+    /// Null unless a device has the plane. Then `fetch` must come before it is read here, and
+    /// `recall` before it is written.
+    [[nodiscard]] HeldTwin& twin() const { return twin_; }
+    void fetch() const {
+        if (twin_) {
+            twin_->fetch(const_cast<T*>(row(0)));
+        }
+    }
+    void recall() const {
+        fetch();
+        twin_.reset();
+    }
 
     /// Sets each cell to convert(row, column, value).
     template <class Convert>
@@ -56,6 +74,7 @@ public:
     }
 
     [[nodiscard]] std::vector<double> values() const {
+        fetch();
         std::vector<double> values;
         values.reserve(cells());
         for (Index j = 0; j < rows_; ++j) {
@@ -98,6 +117,7 @@ private:
     Index stride_ = 0;
     T outside_{};
     Storage values_;
+    mutable HeldTwin twin_;
 };
 
 }  // namespace thalweg

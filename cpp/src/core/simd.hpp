@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <xsimd/xsimd.hpp>
 
+#include "core/numbers.hpp"
 #include "thalweg/core/grid.hpp"
 
 namespace thalweg::simd {
@@ -33,6 +34,12 @@ constexpr Index vector_start(Index i) {
 template <class V>
 V constant(double value) {
     return V(static_cast<Scalar<V>>(value));
+}
+
+template <class V>
+    requires is_printed<V>
+V constant(Given<V> value) {
+    return V(value);
 }
 
 template <class V>
@@ -79,26 +86,26 @@ void in_stages(Span span, Stages... stages) {
 
 template <class V>
 V positive_part(V x) {
-    return xsimd::max(x, constant<V>(0));
+    return max(x, constant<V>(0));
 }
 
 template <class V>
 V negative_part(V x) {
-    return xsimd::min(x, constant<V>(0));
+    return min(x, constant<V>(0));
 }
 
 template <class V>
 V clamp(V x, V low, V high) {
-    return xsimd::min(xsimd::max(x, low), high);
+    return min(max(x, low), high);
 }
 
 /// `x` where `keep` holds, and +0 elsewhere.
 template <class V>
 V where(Mask<V> keep, V x) {
-    if constexpr (sizeof(keep) == sizeof(x)) {
+    if constexpr (!is_printed<V> && sizeof(keep) == sizeof(x)) {
         return x & std::bit_cast<V>(keep);
     } else {
-        return xsimd::select(keep, x, constant<V>(0));
+        return select(keep, x, constant<V>(0));
     }
 }
 
@@ -110,13 +117,17 @@ Mask<V> is_number(V x) {
 template <class V>
 inline constexpr bool is_single = std::is_same_v<Scalar<V>, float>;
 
+bool all_zero(std::same_as<double> auto number) {
+    return number == 0;
+}
+
 /// x + change. In float32 a slow process changes x by less than its last bit, and rounding to the
 /// nearest would lose it at every step. So the sum moves on by one bit whenever what was dropped,
 /// times the step's `dither`, is over half a bit: as often as makes it right on average.
 template <class V>
-V add_dithered(V x, V change, double dither) {
+V add_dithered(V x, V change, Given<V> dither) {
     const V sum = x + change;
-    if (!is_single<V> || dither == 0) {
+    if (!is_single<V> || all_zero(dither)) {
         return sum;
     }
     const V bit = constant<V>(0.7 * std::numeric_limits<float>::epsilon()) * abs(sum);
@@ -132,6 +143,37 @@ double sum(V x) {
     return total;
 }
 
+/// A sum over vectors, in float64, so that it hardly depends on their width.
+template <class V>
+class Total {
+public:
+    void add(V x) {
+        if constexpr (is_single<V> && !is_printed<V>) {
+            const auto narrow = std::bit_cast<std::array<float, V::size>>(x);
+            for (std::size_t lane = 0; lane < V::size; ++lane) {
+                sums_[lane] += narrow[lane];
+            }
+        } else {
+            sums_ += x;
+        }
+    }
+    [[nodiscard]] Wide<V> value() const {
+        if constexpr (is_printed<V>) {
+            return sums_;
+        } else {
+            double total = 0;
+            for (const double lane : std::bit_cast<std::array<double, V::size>>(sums_)) {
+                total += lane;
+            }
+            return total;
+        }
+    }
+
+private:
+    using Lanes = std::conditional_t<is_single<V>, std::array<double, V::size>, V>;
+    std::conditional_t<is_printed<V>, Wide<V>, Lanes> sums_{};
+};
+
 template <class V>
 double largest(V x) {
     double most = 0;
@@ -141,34 +183,70 @@ double largest(V x) {
     return most;
 }
 
+/// `value`, or infinity unless all of `faults` are 0.
+template <class V>
+Wide<V> unless_faulty(V faults, Wide<V> value) {
+    constexpr double endless = std::numeric_limits<double>::infinity();
+    if constexpr (is_printed<V>) {
+        return select(faults == constant<V>(0), value, endless);
+    } else {
+        return all(faults == constant<V>(0)) ? value : endless;
+    }
+}
+
+/// Marks a block if any of `water` is above 0.
+template <class V>
+void mark_block(Blocks<V>* blocks, Index block, V water) {
+    if constexpr (is_printed<V>) {
+        *blocks = water > constant<V>(0);
+    } else if (any(water > constant<V>(0))) {
+        blocks[block / 64] |= std::uint64_t{1} << (block % 64);
+    }
+}
+
+/// The same register, as lanes of T.
+template <class T, class V>
+struct Retyped {
+    using type = xsimd::batch<T, typename V::arch_type>;
+};
+
+template <class To, class From>
+To recast(From x) {
+    if constexpr (requires { x.bits(); }) {
+        return To::from_bits(x.bits());
+    } else {
+        return std::bit_cast<To>(x);
+    }
+}
+
 /// √x for positive normal x, to 4%, by halving its exponent.
 template <class V>
 V rough_sqrt(V x) {
     using Bits = std::conditional_t<is_single<V>, std::uint32_t, std::uint64_t>;
-    using Words = xsimd::batch<Bits, typename V::arch_type>;
+    using Words = Retyped<Bits, V>::type;
     constexpr auto bias = static_cast<Bits>(is_single<V> ? 0x1FBB4F2E : 0x1FF769E5C0000000);
-    return std::bit_cast<V>((std::bit_cast<Words>(x) >> 1) + Words(bias));
+    return recast<V>((recast<Words>(x) >> 1) + Words(bias));
 }
 
 /// 1/x for positive normal x, to 13% and with no jumps, by negating its exponent.
 template <class V>
 V rough_reciprocal(V x) {
     using Bits = std::conditional_t<is_single<V>, std::uint32_t, std::uint64_t>;
-    using Words = xsimd::batch<Bits, typename V::arch_type>;
+    using Words = Retyped<Bits, V>::type;
     constexpr auto bias = static_cast<Bits>(is_single<V> ? 0x7F000000 : 0x7FE0000000000000);
-    return std::bit_cast<V>(Words(bias) - std::bit_cast<Words>(x));
+    return recast<V>(Words(bias) - recast<Words>(x));
 }
 
 /// x^(-1/3) for positive normal x, to 2e-5, with no division.
 template <class V>
 V rough_inverse_cube_root(V x) {
-    using Ints = xsimd::batch<std::int32_t, typename V::arch_type>;
-    using Floats = xsimd::batch<float, typename V::arch_type>;
+    using Ints = Retyped<std::int32_t, V>::type;
+    using Floats = Retyped<float, V>::type;
     // A number's bits are nearly its logarithm, so bias − bits/3 is within 4%. For a double the
     // upper word does that; what lands in the lower word is too small to matter.
     constexpr std::int32_t bias = is_single<V> ? 0x54A21D2A : 0x553EF0FF;
-    const Ints third = xsimd::to_int(xsimd::to_float(std::bit_cast<Ints>(x)) * Floats(1.0F / 3));
-    const V root = std::bit_cast<V>(Ints(bias) - third);
+    const Ints third = to_int(to_float(recast<Ints>(x)) * Floats(1.0F / 3));
+    const V root = recast<V>(Ints(bias) - third);
     // With e = 1 − x r³, the answer is r (1 − e)^(-1/3) = r (1 + e/3 + 2e²/9 + 14e³/81 + ...).
     const V e = constant<V>(1) - (x * root * (root * root));
     return root +

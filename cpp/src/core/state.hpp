@@ -18,6 +18,8 @@ public:
     ModelDescription description;
     Checkpoint* saving = nullptr;
     const Checkpoint* restoring = nullptr;
+    /// Whether the pass takes the planes back from a device.
+    bool recalling = false;
     /// The entry not to save, or the field to read into `out`.
     std::string_view chosen;
     std::span<double> out;
@@ -49,9 +51,18 @@ public:
         }
     }
 
+    /// Planes that no checkpoint has.
+    template <class... Planes>
+    void add_derived(const Planes&... planes) const {
+        if (recalling) {
+            (planes.recall(), ...);
+        }
+    }
+
     /// An empty plane is left out.
     template <class T>
     void add(const std::string& key, Plane<T>& plane) {
+        add_derived(plane);
         if (!plane.empty()) {
             const auto load = [&](const Values&) {
                 plane.assign(checkpoint_entry(*restoring, key, plane.cells()),

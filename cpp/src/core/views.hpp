@@ -27,10 +27,12 @@ struct FaceState {
 };
 
 /// Depths of water, summed over cells.
-struct Exchanged {
-    double gained = 0;
-    double lost = 0;
+template <class Sum>
+struct BasicExchanged {
+    Sum gained = 0;
+    Sum lost = 0;
 };
+using Exchanged = BasicExchanged<double>;
 
 /// Rows that will soon be needed from memory.
 template <class Real>

@@ -165,6 +165,7 @@ void Water<Real>::declare(State& state) {
             offer(state, {name}, *plane);
         }
     }
+    state.add_derived(bed, unloaded_bed, drag);
     if (state.brings("carry")) {
         make_carry();
     }
@@ -181,6 +182,7 @@ void Water<Real>::read(const Plane<Real>& plane, std::span<double> out) const {
     if (out.size() != strip.cells()) {
         throw std::invalid_argument("that field does not fit the array");
     }
+    plane.fetch();
     auto next = out.begin();
     strip.each_cell(
         [&](Index j, Index i) { *next++ = in_domain(j, i) ? plane(j, i) : outside_domain<Real>; });
@@ -196,6 +198,7 @@ void Water<Real>::sample(const std::vector<const Plane<Real>*>& planes, Index st
     }
     auto next = out.begin();
     for (const Plane<Real>* plane : planes) {
+        plane->fetch();
         const bool adds_bodies = plane == &h && !displaced.empty();
         for (Index j = 0; j < strip.rows(); j += stride) {
             for (Index i = 0; i < strip.columns(); i += stride) {

@@ -44,6 +44,16 @@ GaugeRecorder<Real>::GaugeRecorder(Gauges gauges, const Strip& strip, Communicat
 }
 
 template <class Real>
+void GaugeRecorder<Real>::list_cells(std::vector<Face>& cells, std::vector<Face>& faces) const {
+    for (const auto [row, column] : points_) {
+        cells.push_back({row, column});
+    }
+    for (const SectionFace& at : faces_) {
+        faces.push_back(at.face);
+    }
+}
+
+template <class Real>
 void GaugeRecorder<Real>::on_fluxes(Axis axis, Index row, Span run, const Real* low,
                                     const Real* high) {
     for (SectionFace& at : faces_on_row(faces_, axis, row)) {

@@ -29,6 +29,7 @@ public:
     void declare(State& state, const Water<Real>& water) override;
     /// With no step yet, sections take the discharge of their cells.
     void begin(const Water<Real>& water, double time) override;
+    void list_cells(std::vector<Face>& cells, std::vector<Face>& faces) const override;
     void on_fluxes(Axis axis, Index row, Span run, const Real* low, const Real* high) override;
     void end_step(const Water<Real>& water, double time, double dt) override;
     [[nodiscard]] const std::vector<double>& table() const { return table_.rows(); }

@@ -67,18 +67,25 @@ public:
     /// The highest level stays where it was, and so does the level at which a wave has arrived.
     /// Dry land has neither, and moves with its records.
     void raise_bed(Index j, Span columns, const double* rise) override {
+        for (Index i = columns.begin; i < columns.end; ++i) {
+            raise_cell<Real>([=](Plane<Real>& plane) -> Real& { return plane(j, i); }, rise[i]);
+        }
+    }
+    /// cell(plane) is that plane's value.
+    template <class X, class Cell>
+    void raise_cell(Cell cell, Wide<X> rise) {
+        using namespace scalar;  // NOLINT(google-build-using-namespace)
         if (level_.empty()) {
             level_ = depth_;
         }
-        const auto on_land = static_cast<Real>(arrival_depth_);
-        for (Index i = columns.begin; i < columns.end; ++i) {
-            if (depth_(j, i) > 0) {
-                level_(j, i) = static_cast<Real>(std::max(level_(j, i) - rise[i], 0.0));
-            }
-            if (threshold_(j, i) > on_land) {
-                threshold_(j, i) = std::max(static_cast<Real>(threshold_(j, i) - rise[i]), on_land);
-            }
+        const auto on_land = static_cast<X>(Given<X>{arrival_depth_});
+        X& level = cell(level_);
+        X& threshold = cell(threshold_);
+        if (const auto wetted = cell(depth_) > 0; any(wetted)) {
+            level = select(wetted, static_cast<X>(max(level - rise, 0.0)), level);
         }
+        threshold =
+            select(threshold > on_land, max(static_cast<X>(threshold - rise), on_land), threshold);
     }
 
     void prefetch(Index j, Upcoming<Real>& upcoming) override {
@@ -86,15 +93,19 @@ public:
     }
 
     void end_row(Index j, const Cells<Real>& cells, const Runs& runs, double time) override {
-        const Peaks<Real> peaks{
-            depth_.row(j),         level().row(j),
-            speed_.row(j),         depth_speed_.row(j),
-            arrival_time_.row(j),  threshold_.row(j),
-            time_of_depth_.row(j), wet_clock_.empty() ? nullptr : wet_clock_.row(j),
-            arrival_depth_};
+        const auto rows = peaks<double>([=](Plane<Real>& plane) { return plane.row(j); });
         for (const Span run : runs) {
-            kernels_->update(cells, peaks, time, run);
+            kernels_->update(cells, rows, time, run);
         }
+    }
+    /// The row(plane) of each.
+    template <class Number, class Row>
+    Peaks<Real, Number> peaks(Row row) {
+        return {row(depth_),         row(level()),
+                row(speed_),         row(depth_speed_),
+                row(arrival_time_),  row(threshold_),
+                row(time_of_depth_), wet_clock_.empty() ? nullptr : row(wet_clock_),
+                arrival_depth_};
     }
 
 private:

@@ -5,7 +5,7 @@
 
 namespace thalweg {
 
-template <class Real>
+template <class Real, class Number = double>
 struct Peaks {
     Real* depth;
     Real* level_above_bed;
@@ -17,7 +17,7 @@ struct Peaks {
     /// While a cell is dry, the time that it has been wet; while it is wet, minus the time that it
     /// has not. So only a change writes it, and resting water needs no visit. It may be null.
     Real* wet_clock;
-    double wet_depth;
+    Number wet_depth;
 };
 
 template <class Real>
@@ -28,8 +28,9 @@ struct MaximaKernels {
 namespace simd {
 
 template <class V>
-[[gnu::flatten]] void update_maxima(const Cells<Scalar<V>>& cells, const Peaks<Scalar<V>>& records,
-                                    double time, Span span) {
+[[gnu::flatten]] void update_maxima(const Cells<Scalar<V>>& cells,
+                                    const Peaks<Scalar<V>, Given<V>>& records, Given<V> time,
+                                    Span span) {
     const auto here = cells;
     const auto peaks = records;
     const V now = constant<V>(time);

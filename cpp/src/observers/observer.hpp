@@ -15,6 +15,8 @@ public:
     virtual void declare(State& state, const Water<Real>& water) = 0;
     /// Starts the record afresh, as an edit before the first step does.
     virtual void begin(const Water<Real>& water, double time) = 0;
+    /// The strip's cells whose water `end_step` reads, and the faces whose fluxes it wants.
+    virtual void list_cells(std::vector<Face>& /*cells*/, std::vector<Face>& /*faces*/) const {}
     /// On one thread.
     virtual void raise_bed(Index /*row*/, Span /*columns*/, const double* /*rise*/) {}
     /// The depths that crossed the low and high faces of a run of cells, toward higher x or y.

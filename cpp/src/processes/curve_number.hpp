@@ -7,9 +7,10 @@
 namespace thalweg::processes {
 
 /// The SCS runoff from a depth of rain P: Q = (P − λS)² / (P − λS + S).
-inline double scs_runoff(double rain, double retention, double initial_ratio) {
-    const double excess = rain - (initial_ratio * retention);
-    return excess > 0 ? excess * (excess / (excess + retention)) : 0;
+template <class X>
+X scs_runoff(X rain, X retention, X initial_ratio) {
+    const X excess = rain - (initial_ratio * retention);
+    return select(excess > 0, excess * (excess / (excess + retention)), 0);
 }
 
 /// The ground keeps the rain that does not add to Q, so the total is exact for any steps. A cell
@@ -17,23 +18,23 @@ inline double scs_runoff(double rain, double retention, double initial_ratio) {
 template <class Real>
 void abstract_rain(const ProcessRow<Real>& row, const Real* rain, Real* withheld) {
     const auto width = static_cast<std::size_t>(row.columns.end);
-    std::vector<double> rows(3 * width);
+    std::vector<Wide<Real>> rows(3 * width);
     const auto read = [&](std::size_t component, std::size_t slot) {
-        double* out = rows.data() + (slot * width);
-        std::fill_n(out, width, 0.0);
-        row.spec.strength->add_row(row.blend, component, 1, row.grid_row, row.columns, out);
+        Wide<Real>* out = rows.data() + (slot * width);
+        row.sample_wide(component, out);
         return out;
     };
     const std::size_t kinds = row.spec.strength->components() / 2;
-    const double* ratio = read(row.spec.strength->components() - 1, 0);
+    const Wide<Real>* ratio = read(row.spec.strength->components() - 1, 0);
     for (std::size_t k = 0; k < kinds; ++k) {
-        const double* share = read(k, 1);
-        const double* retention = read(kinds + k, 2);
+        const Wide<Real>* share = read(k, 1);
+        const Wide<Real>* retention = read(kinds + k, 2);
         for (Index i = row.columns.begin; i < row.columns.end; ++i) {
-            if (share[i] > 0) {
-                const double runoff = scs_runoff(row.store[i] + rain[i], retention[i], ratio[i]) -
-                                      scs_runoff(row.store[i], retention[i], ratio[i]);
-                withheld[i] += static_cast<Real>(share[i] * (rain[i] - runoff));
+            if (const auto has = share[i] > 0; any(has)) {
+                const Wide<Real> runoff =
+                    scs_runoff(row.store[i] + rain[i], retention[i], ratio[i]) -
+                    scs_runoff(row.store[i], retention[i], ratio[i]);
+                withheld[i] += static_cast<Real>(select(has, share[i] * (rain[i] - runoff), 0));
             }
         }
     }

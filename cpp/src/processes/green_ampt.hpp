@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "processes/exchange.hpp"
 
 namespace thalweg::processes {
@@ -13,10 +11,10 @@ void infiltrate(const ProcessRow<Real>& row, Real* wanted) {
     const Real* suction_deficit = row.sample(1, 1, row.scratch[1]);
     row.sample(0, row.dt, wanted);
     for (Index i = row.columns.begin; i < row.columns.end; ++i) {
-        const double conducted = wanted[i];
-        const double b = row.store[i] - (conducted / 2);
-        const double square = (b * b) + (2 * conducted * (row.store[i] + suction_deficit[i]));
-        wanted[i] = static_cast<Real>(-(std::sqrt(square) - b));
+        const Wide<Real> conducted = wanted[i];
+        const Wide<Real> b = row.store[i] - (conducted / 2);
+        const Wide<Real> square = (b * b) + (2 * conducted * (row.store[i] + suction_deficit[i]));
+        wanted[i] = static_cast<Real>(-(sqrt(square) - b));
     }
 }
 

@@ -7,15 +7,15 @@ namespace thalweg::processes {
 /// The ground takes all the water until it has had its "initial" depth, and then a rate in m/s.
 template <class Real>
 void take_losses(const ProcessRow<Real>& row, Real* wanted) {
-    Real* initial = row.scratch[1];
-    std::fill_n(initial + row.columns.begin, row.columns.size(), Real{0});
-    row.spec.properties.at("initial")->add_row({{}}, 0, 1, row.grid_row, row.columns, initial);
+    const Real* initial = row.sample_property("initial", row.scratch[1]);
     row.sample(0, row.dt, wanted);
     for (Index i = row.columns.begin; i < row.columns.end; ++i) {
-        const double soaked = row.wetted != nullptr ? row.store[i] / row.wetted[i] : row.store[i];
-        const double room = std::max(initial[i] - soaked, 0.0);
+        const Wide<Real> soaked =
+            row.wetted != nullptr ? row.store[i] / row.wetted[i] : row.store[i];
+        const Wide<Real> room = max(initial[i] - soaked, 0.0);
         // In the step that fills it, the rate acts only on the water that is left over.
-        const double after = room == 0 ? 1 : 1 - (room / std::max<double>(row.cells.h[i], room));
+        const Wide<Real> after =
+            select(room == 0, 1, 1 - (room / max(Wide<Real>{row.cells.h[i]}, room)));
         wanted[i] = static_cast<Real>(-(room + (after * wanted[i])));
     }
 }

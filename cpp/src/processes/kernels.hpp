@@ -1,6 +1,7 @@
 // Kernels for the forcings that push the water. They change just the columns that they are given.
 #pragma once
 
+#include "core/numbers.hpp"
 #include "core/views.hpp"
 
 namespace thalweg {
@@ -17,7 +18,7 @@ struct WindRow {
     /// The drag coefficient, or 0 for Garratt's.
     const Real* drag;
     /// dt ρ_air / ρ_water
-    double scale;
+    Given<Real> scale;
 };
 
 template <class Real>

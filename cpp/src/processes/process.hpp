@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "core/ledger.hpp"
+#include "core/numbers.hpp"
 #include "core/step_limit.hpp"
 #include "core/views.hpp"
 #include "processes/kernels.hpp"
@@ -48,6 +49,16 @@ struct ProcessRow : Row<Real> {
         add(component, factor, out);
         return out;
     }
+    /// The same in float64, and for the steady map of a property.
+    void sample_wide(std::size_t component, double* out) const {
+        std::fill_n(out + this->columns.begin, this->columns.size(), 0.0);
+        spec.strength->add_row(blend, component, 1, this->grid_row, this->columns, out);
+    }
+    Real* sample_property(const std::string& name, Real* out) const {
+        std::fill_n(out + this->columns.begin, this->columns.size(), Real{0});
+        spec.properties.at(name)->add_row({{}}, 0, 1, this->grid_row, this->columns, out);
+        return out;
+    }
 };
 
 /// The time in [from, to), on water of about this depth.
@@ -60,6 +71,7 @@ struct Outlook {
 
 /// A kind of forcing. It says what it wants, and the model applies that. It has `bound`, and one of
 /// `water`, `momentum` and `head`; the last two also run on halo rows, so they write nothing else.
+/// A device's kernel is printed from the same hooks, so they are written as core/numbers.hpp says.
 template <class Real>
 struct Process {
     std::string_view name;
@@ -89,5 +101,9 @@ struct Process {
 /// Every kind, in the order in which they act.
 template <class Real>
 std::span<const Process<Real>> process_kinds();
+
+namespace processes {
+using namespace scalar;  // NOLINT(google-build-using-namespace)
+}
 
 }  // namespace thalweg

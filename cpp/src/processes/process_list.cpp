@@ -157,12 +157,7 @@ void ProcessList<Real>::withhold_rain(const Row<Real>& row, Ledger& ledger) cons
     double* fallen = seen_by(withholding_[0], row).store;
     double total = 0;
     for (Index i = row.columns.begin; i < row.columns.end; ++i) {
-        if (rain[i] > 0 && !std::isnan(row.cells.bed[i])) {
-            const Real left = rain[i] - std::clamp(withheld[i], Real{0}, rain[i]);
-            fallen[i] += rain[i];
-            total += double{rain[i]} - left;
-            rain[i] = left;
-        }
+        total += withhold(withheld[i], row.cells.bed[i], rain[i], fallen[i]);
     }
     ledger.book(row.index, Account::rain, total);
     ledger.book(row.index, Account::losses, total);

@@ -11,6 +11,20 @@
 
 namespace thalweg {
 
+/// Takes what is `wanted` from a cell's rain, counts all of that as `fallen`, and returns the take.
+template <class Real>
+Wide<Real> withhold(Real wanted, Real bed, Real& rain, Wide<Real>& fallen) {
+    using namespace scalar;  // NOLINT(google-build-using-namespace)
+    const auto falls = rain > 0 && !isnan(bed);
+    if (!any(falls)) {
+        return 0;
+    }
+    const Wide<Real> all_of_it = rain;
+    rain = select(falls, rain - min(max(wanted, Real{0}), rain), rain);
+    fallen = select(falls, fallen + all_of_it, fallen);
+    return all_of_it - rain;
+}
+
 /// A model's forcings, and the state that they build up. Each acts alone: by kind, then by its
 /// place in the list that was given. During a step, threads may work on different rows at once.
 template <class Real>
@@ -59,6 +73,8 @@ public:
     /// Those that move water in this step, and those that push it.
     [[nodiscard]] const std::vector<Acting>& exchanging() const { return water_; }
     [[nodiscard]] const std::vector<Acting>& pushing() const { return momentum_; }
+    [[nodiscard]] const std::vector<Acting>& withholding() const { return withholding_; }
+    [[nodiscard]] const std::vector<Acting>& pressing() const { return heads_; }
 
     /// Has the model move a `share` of the step's water in the `runs` of a row, and books it.
     /// apply(place, columns, amounts) adds or takes what it can, and leaves that in `amounts`.

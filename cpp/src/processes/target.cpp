@@ -1,5 +1,5 @@
 #include "core/kernel_target.hpp"
-#include "processes/kernels.hpp"
+#include "processes/wind_gain.hpp"
 
 namespace thalweg {
 
@@ -23,24 +23,13 @@ void add_within(Span span, Scalar<V>* out, Term term) {
     }
 }
 
-/// τ = ρ_air C |W| W, but the water never outruns the wind.
 template <class V>
 [[gnu::flatten]] void wind_stress(const WindRow<Scalar<V>>& row, const Cells<Scalar<V>>& cells,
                                   Span span, Scalar<V>* out) {
     const V scale = constant<V>(row.scale);
     add_within<V>(span, out, [scale, air = row, water = cells](Index i) {
-        const V wind = load<V>(air.along + i);
-        const V across = load<V>(air.across + i);
-        const V speed = sqrt((wind * wind) + (across * across));
-        const V garratt = (constant<V>(0.75) + (constant<V>(0.067) * speed)) * constant<V>(1e-3);
-        const V given = load<V>(air.drag + i);
-        const V drag =
-            select(given > constant<V>(0), given, min(garratt, constant<V>(largest_wind_drag)));
-        const V h = load<V>(water.h + i);
-        const V depth = max(h, constant<V>(wind_depth));
-        const V lead = wind - load<V>(water.u + i);
-        return clamp(scale * drag * speed * wind * h / (depth * depth), negative_part(lead),
-                     positive_part(lead));
+        return wind_gain(load<V>(air.along + i), load<V>(air.across + i), load<V>(air.drag + i),
+                         load<V>(water.h + i), load<V>(water.u + i), scale);
     });
 }
 

@@ -22,6 +22,11 @@ struct KnotMix {
     Real factor;
 };
 
+template <class V>
+V on_curved_run(V a, V b, V c, V x, V floor) {
+    return max(a + (x * (b + (x * c))), floor);
+}
+
 template <class Real>
 struct SamplingKernels {
     /// out += scale × a × b, where a null array counts as ones.

@@ -180,6 +180,17 @@ void KnotRows<Real>::add_unweighted(const Blend& blend, std::size_t component, d
     }
 }
 
+template <class Real>
+auto KnotRows<Real>::terms_of(Index row, Index column) const -> Terms {
+    const auto& [starts, first, by_cell] = layout_->rows[static_cast<std::size_t>(row)];
+    if (by_cell) {
+        return {static_cast<std::int32_t>(first + column)};
+    }
+    const Index run = std::ranges::upper_bound(starts, column) - starts.begin() - 1;
+    return {static_cast<std::int32_t>(first + (run * layout_->terms())),
+            layout_->curved ? static_cast<std::int32_t>(column - starts[run]) : -1};
+}
+
 template class KnotRows<float>;
 template class KnotRows<double>;
 

@@ -22,14 +22,22 @@ public:
     void add_row(const Sampler& strength, const Blend& blend, std::size_t component, double factor,
                  Index row, Span columns, Real* out) const;
 
-private:
-    struct Layout;
     struct Knot {
         std::size_t knot = 0;
         /// Each component's values, one after the other.
         std::shared_ptr<const std::vector<Real>> values;
         Real floor = 0;
     };
+    /// Where a cell's terms are among a component's values, and its x; or −1 if it has one value.
+    struct Terms {
+        std::int32_t first = 0;
+        std::int32_t x = -1;
+    };
+    [[nodiscard]] const std::vector<Knot>& knots() const { return knots_; }
+    [[nodiscard]] Terms terms_of(Index row, Index column) const;
+
+private:
+    struct Layout;
 
     [[nodiscard]] Knot lay_out(const Sampler& strength, std::size_t knot) const;
     void add_unweighted(const Blend& blend, std::size_t component, double factor, Index row,

@@ -128,6 +128,14 @@ double Sampler::spread(double from, double to) const {
     return schedule_.highest(spread_, from, to);
 }
 
+double Sampler::uniform_mean(const Blend& blend, std::size_t component) const {
+    double mean = 0;
+    for (const auto [knot, weight] : blend) {
+        mean += weight * (*values_)(source_ ? 0 : knot, component, 0, 0);
+    }
+    return mean;
+}
+
 template <class Real>
 void Sampler::add_row(const Blend& blend, std::size_t component, double factor, Index row,
                       Span columns, Real* out) const {
@@ -136,7 +144,6 @@ void Sampler::add_row(const Blend& blend, std::size_t component, double factor, 
         return;
     }
     const double* weights = weights_from(component, row, columns.begin);
-    const auto& values = *values_;
     if (source_ && component < source_->components) {
         NodeStencil stencil;
         for (Index i = columns.begin; i < columns.end; ++i) {
@@ -151,17 +158,13 @@ void Sampler::add_row(const Blend& blend, std::size_t component, double factor, 
         return;
     }
     if (is_uniform()) {
-        double mean = 0;
-        for (const auto [knot, weight] : blend) {
-            mean += weight * values(source_ ? 0 : knot, component, 0, 0);
-        }
-        add_product(factor * mean, weights, nullptr, columns.size(), out + columns.begin);
+        add_product(factor * uniform_mean(blend, component), weights, nullptr, columns.size(),
+                    out + columns.begin);
         return;
     }
     for (const auto [knot, weight] : blend) {
-        add_product(factor * weight, weights,
-                    &values(knot, component, where_.map_row(row), columns.begin), columns.size(),
-                    out + columns.begin);
+        add_product(factor * weight, weights, map_row(knot, component, row) + columns.begin,
+                    columns.size(), out + columns.begin);
     }
 }
 

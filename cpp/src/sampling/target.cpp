@@ -74,7 +74,7 @@ struct Sampling {
             Index i = simd::vector_start<V>(begin);
             V x = lane + V(static_cast<Real>(i - starts[k]));
             for (; i < end; i += simd::lanes<V>, x += simd::constant<V>(simd::lanes<V>)) {
-                const V value = curved ? max(a + (x * (b + (x * c))), V(mix.floor)) : a;
+                const V value = curved ? on_curved_run(a, b, c, x, V(mix.floor)) : a;
                 const V old = simd::load<V>(out + i);
                 simd::put(out + i,
                           select((x >= first) & (x < beyond), old + (factor * value), old));

@@ -4,6 +4,7 @@
 
 #include "core/team.hpp"
 #include "core/water.hpp"
+#include "shallow_water/kernels/kernels.hpp"
 #include "thalweg/shallow_water/shallow_water.hpp"
 
 namespace thalweg {
@@ -36,7 +37,8 @@ public:
     /// The stable step's inverse for a run of a row, or infinity at a fault. Marks its wet blocks.
     [[nodiscard]] virtual double wave_rate(Water<Real>& water, Index row, Span run,
                                            std::uint64_t* wet_blocks) const = 0;
-    /// The same, to the bit, for still water whose waves have this `speed`.
+    [[nodiscard]] virtual WaveRules wave_rules(const Water<Real>& water) const = 0;
+    /// That rate, to the bit, for still water whose waves have this `speed`.
     [[nodiscard]] double resting_rate(const Grid& grid, double speed) const {
         return speed * (1 / wave_length(grid));
     }

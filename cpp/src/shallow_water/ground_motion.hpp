@@ -51,6 +51,7 @@ public:
     }
 
     [[nodiscard]] bool empty() const { return parts_.empty(); }
+    [[nodiscard]] const auto& parts() const { return parts_; }
 
     /// Calls visit(row, columns, rise) for the strip's rows that move, with a `share` of the rise.
     template <class Visit>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "boundaries/open_faces.hpp"
 #include "observers/observer.hpp"
 #include "shallow_water/active_blocks.hpp"
 #include "shallow_water/ground_motion.hpp"
@@ -18,6 +17,17 @@ public:
     /// Empty until the ground has moved.
     [[nodiscard]] const Plane<double>& risen() const { return risen_; }
 
+    /// Before it first moves.
+    void begin(const Water<Real>& water) {
+        if (risen_.empty()) {
+            risen_ = Plane<double>(water.strip.rows(), water.strip.columns());
+            unmoved_ = std::make_shared<const Plane<Real>>(
+                water.unloaded_bed.empty() ? water.bed : water.unloaded_bed);
+        }
+    }
+
+    [[nodiscard]] const Plane<Real>& unmoved() const { return *unmoved_; }
+
     /// The records follow the whole of a step's rise first, as they are taken at its end.
     static void tell(const GroundMotion& motion, const Strip& strip,
                      const Observers<Real>& observers) {
@@ -28,9 +38,9 @@ public:
         });
     }
 
-    /// Raises the bed by a `share` of the motion. The depth stays, and so does the sea's level.
+    /// Raises the bed by a `share` of the motion. The depth stays.
     void lift(const GroundMotion& motion, double share, Water<Real>& water,
-              OpenFaces<Real>& boundaries, ActiveBlocks<Real>& blocks) {
+              ActiveBlocks<Real>& blocks) {
         begin(water);
         motion.each_row(water.strip, share, [&](Index j, Span columns, const double* rise) {
             for (Index i = columns.begin; i < columns.end; ++i) {
@@ -38,9 +48,6 @@ public:
             }
             lay(water, j, columns);
             blocks.wake({j, j + 1}, columns);
-        });
-        boundaries.keep_sea_level([&](const OpenFace& open) {
-            return share * motion.at(water.strip.grid_row(open.face.row), open.face.column);
         });
     }
 
@@ -58,6 +65,7 @@ public:
             if (out.size() != water.strip.cells()) {
                 throw std::invalid_argument("that field does not fit the array");
             }
+            risen_.fetch();
             auto next = out.begin();
             water.strip.each_cell(
                 [&](Index j, Index i) { *next++ = risen_.empty() ? 0 : risen_(j, i); });
@@ -65,14 +73,6 @@ public:
     }
 
 private:
-    void begin(const Water<Real>& water) {
-        if (risen_.empty()) {
-            risen_ = Plane<double>(water.strip.rows(), water.strip.columns());
-            unmoved_ = std::make_shared<const Plane<Real>>(
-                water.unloaded_bed.empty() ? water.bed : water.unloaded_bed);
-        }
-    }
-
     /// Any head of a pressure or a body is laid on again in each step.
     void lay(Water<Real>& water, Index j, Span columns) const {
         Real* bed = water.bed.row(j);

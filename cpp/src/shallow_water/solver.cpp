@@ -6,6 +6,7 @@
 #include "core/kernel_choice.hpp"
 #include "observers/gauge_recorder.hpp"
 #include "observers/maxima.hpp"
+#include "shallow_water/backend.hpp"
 #include "shallow_water/bodies_in_water.hpp"
 #include "shallow_water/fault.hpp"
 #include "shallow_water/field_names.hpp"
@@ -41,7 +42,10 @@ std::string scheme_for(CellValues bed, Communicator& communicator) {
 
 /// Wires the parts together.
 template <class Real>
-class Solver final : public ShallowWater, public MovingBed, public Structures {
+class Solver final : public ShallowWater,
+                     public MovingBed,
+                     public Structures,
+                     public Hosted<Backend<Real>> {
 public:
     Solver(const std::string& scheme, const Grid& grid, CellValues bed,
            const ShallowWaterSettings& settings, std::shared_ptr<Communicator> communicator)
@@ -70,6 +74,7 @@ public:
         : ShallowWater(other),
           MovingBed(other),
           Structures(other),
+          Hosted<Backend<Real>>(other),
           settings_(other.settings_),
           kernels_(other.kernels_),
           water_(other.water_),
@@ -84,15 +89,24 @@ public:
           structures_(other.structures_.without_record()),
           ledger_(other.ledger_),
           blocks_(other.blocks_),
-          time_step_(other.time_step_) {}
+          time_step_(other.time_step_),
+          backend_(other.backend_) {}
 
     [[nodiscard]] std::unique_ptr<ShallowWater> side_copy() const override {
+        backend_.require_whole();
         return std::make_unique<Solver>(*this);
+    }
+
+    void step_through(std::unique_ptr<Backend<Real>> backend) override {
+        refuse_bodies(!bodies_.empty());
+        recall();
+        backend_ = BackendSlot(std::move(backend));
     }
 
     [[nodiscard]] std::string scheme() const override { return scheme_name_; }
 
     void set_depth(CellValues depth) override {
+        recall();
         const double before = water_.volume(communicator());
         tracers_.follow_edit(water_, communicator(), [&] {
             edit_water([&] { return water_.set_depth(depth, dry_depth); });
@@ -101,10 +115,12 @@ public:
     }
 
     void set_velocity(CellValues u, CellValues v) override {
+        recall();
         edit_water([&] { return water_.set_velocity(u, v, dry_depth); });
     }
 
     void set_bed(CellValues bed) override {
+        recall();
         const Plane<double> rise = water_.rise_to(bed);
         water_.set_bed(bed, communicator());
         if (automatic_ && !is_staggered() && scheme_for(bed, communicator()) == "staggered") {
@@ -123,6 +139,7 @@ public:
     }
 
     void lift(const Spec& uplift) override {
+        recall();
         require_inputs(uplift, 1, nullptr);
         expect_uneven_bed();
         jolt(GroundMotion::at_once(*uplift.strength));
@@ -130,6 +147,7 @@ public:
     }
 
     void set_manning(CellValues manning) override {
+        recall();
         water_.set_manning(manning, settings_.gravity, communicator());
         observe_all();
     }
@@ -140,6 +158,7 @@ public:
     }
 
     void set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) override {
+        recall();
         auto rules = rules_of(specs);
         const Strip before = water_.strip;
         water_.set_wrapping(wraps_x, wraps_y);
@@ -158,6 +177,7 @@ public:
     }
 
     void level_open_sea() override {
+        recall();
         water_.exchange(communicator());
         boundaries_.match_far_field(water_, true);
     }
@@ -173,6 +193,7 @@ public:
     }
 
     void open_budget() override {
+        recall();
         ledger_.open(water_.volume(communicator()));
         for (std::size_t k = 0; k < tracers_.size(); ++k) {
             tracers_.ledger(k).open(tracers_.amount(k, water_, communicator()));
@@ -180,6 +201,7 @@ public:
     }
 
     void set_tracers(const std::vector<Tracer>& tracers) override {
+        recall();
         require_conservation(!tracers.empty(), "tracers");
         tracers_ = Tracers<Real>(tracers, water_.strip, kernels_->tracer);
         structures_.follow_tracers(tracers_.size());
@@ -187,6 +209,7 @@ public:
     }
 
     void set_concentration(std::size_t tracer, CellValues concentration) override {
+        recall();
         tracers_.set_concentration(tracer, concentration, water_, communicator());
         // Before the first step, an edit is the initial state.
         if (clock().steps == 0 && boundaries_.has_sea()) {
@@ -202,20 +225,26 @@ public:
     }
 
     void spill(const Spill& spill) override {
+        recall();
         const FlushDenormals flush;
         tracers_.spill(spill, water_, communicator());
     }
 
     void read_tracer(std::size_t tracer, std::span<double> out) const override {
+        backend_.require_whole();
         water_.read(tracers_.concentration(tracer), out);
     }
 
     [[nodiscard]] Budget tracer_budget(std::size_t tracer) const override {
-        return tracers_.ledger(tracer).budget(tracers_.amount(tracer, water_, communicator()));
+        backend_.require_whole();
+        return tracers_.ledger(tracer).budget(
+            water_.h.twin() ? backend_->amount(water_, &tracers_.field(tracer), communicator())
+                            : tracers_.amount(tracer, water_, communicator()));
     }
 
     void add_bodies(const std::vector<Body>& bodies) override {
         require_conservation(!bodies.empty(), "bodies");
+        refuse_bodies(backend_ && !bodies.empty());
         bodies_.add(bodies, water_, clock());
     }
     [[nodiscard]] std::vector<BodyState> bodies() const override { return bodies_.states(); }
@@ -224,6 +253,7 @@ public:
     }
 
     void set_structures(const std::vector<Structure>& structures) override {
+        recall();
         if (!is_staggered()) {
             throw std::invalid_argument("structures need the staggered scheme");
         }
@@ -244,6 +274,7 @@ public:
     }
 
     void record_gauges(Gauges gauges) override {
+        recall();
         if (structures_.list.record_every(gauges.every)) {
             structures_.begin(water_, tracers_, communicator(), clock().time);
         }
@@ -251,6 +282,7 @@ public:
     }
 
     void record_maxima(double arrival_depth) override {
+        recall();
         observe<Maxima<Real>>(arrival_depth, clock(), settings_.instruction_set);
         observe_all();
     }
@@ -260,6 +292,7 @@ public:
     }
 
     void sample(Index stride, std::span<float> out) const override {
+        backend_.require_whole();
         std::vector planes{&water_.h, &water_.u, &water_.v};
         for (std::size_t k = 0; k < tracers_.size(); ++k) {
             planes.push_back(&tracers_.concentration(k));
@@ -268,7 +301,9 @@ public:
     }
 
     [[nodiscard]] Budget budget() const override {
-        return ledger_.budget(water_.volume(communicator()));
+        backend_.require_whole();
+        return ledger_.budget(water_.h.twin() ? backend_->amount(water_, nullptr, communicator())
+                                              : water_.volume(communicator()));
     }
 
     [[nodiscard]] const std::vector<double>& gauge_table() const override {
@@ -277,6 +312,7 @@ public:
     }
 
     void restore(const Checkpoint& state) override {
+        recall();
         restore_state(state);
         const double saved_rate = time_step_.wave_rate;
         if (state.contains("uplift")) {
@@ -289,6 +325,7 @@ public:
 
 protected:
     void declare(State& state) override {
+        backend_.require_whole();
         declare_clock(state, time_step_.ceiling);
         water_.declare(state);
         ground_.declare(state, water_);
@@ -331,11 +368,59 @@ protected:
     }
 
     void take_step(double end, double allowed, Team& team) override {
-        const GroundMotion motion = begin_uplift(end);
+        const auto uplifts = processes_.uplifts(clock().time);
+        jolt(GroundMotion::jumps(uplifts, clock().time));
+        backend_.begin_step();
+        const GroundMotion motion = begin_uplift(uplifts, end);
         const StepContext<Real> step = context(end);
         processes_.begin_step(clock().time, end);
         boundaries_.begin_step(clock(), end, water_, processes_.barometer(), communicator());
         tracers_.begin_step(clock().time, end, step.dither);
+        const double rate =
+            backend_ ? backend_->move_water(step, clock().time) : move_water(step, allowed, team);
+        boundaries_.end_step(step.dt, water_);
+        move_ground(motion, 0.5);
+        time_step_.wave_rate = communicator().max(rate);
+        time_step_.ceiling = TimeStep::growth * allowed;
+        tracers_.settle(communicator());
+        ledger_.settle(communicator());
+        for (const auto& observer : observers_) {
+            observer->end_step(water_, end, step.dt);
+        }
+        boundaries_.choose_rules(end, water_.strip, communicator());
+        processes_.end_step(end, [&] {
+            Landscape land;
+            for (const Plane<Real>* plane : {&water_.h, &water_.bed, &water_.unloaded_bed}) {
+                plane->fetch();
+            }
+            water_.strip.each_cell([&](Index j, Index i) {
+                land.bed.push_back(water_.elevation(j, i));
+                land.depth.push_back(water_.h(j, i));
+            });
+            return land;
+        });
+        backend_.end_step();
+        if (backend_ && !std::isfinite(time_step_.wave_rate)) {
+            recall();
+            observe_all();  // which finds the fault's row
+            time_step_.wave_rate = never;
+        }
+    }
+
+    void check_state() const override {
+        backend_.require_whole();
+        bodies_.check(clock().time);
+        if (!std::isfinite(time_step_.wave_rate)) {
+            const Index row =
+                std::ranges::max_element(blocks_.row_rates) - blocks_.row_rates.begin();
+            throw SimulationError(describe_fault(water_, row, clock().time, settings_.gravity,
+                                                 scheme_->traits().dries));
+        }
+    }
+
+private:
+    /// The bodies, the scheme, the structures and the tracers. Returns the strip's fastest wave.
+    double move_water(const StepContext<Real>& step, double allowed, Team& team) {
         if (!bodies_.empty()) {
             bodies_.take_step(step, clock(), allowed, team);
         }
@@ -347,37 +432,25 @@ protected:
         if (!structures_.empty()) {
             structures_.step(step, clock().time);
         }
-        boundaries_.end_step(step.dt, water_);
-        move_ground(motion, 0.5);
-        time_step_.wave_rate = communicator().max(std::ranges::max(blocks_.row_rates));
-        time_step_.ceiling = TimeStep::growth * allowed;
-        tracers_.end_step(water_, blocks_.wet, bands, structures_.sealed, team, communicator());
-        ledger_.settle(communicator());
-        for (const auto& observer : observers_) {
-            observer->end_step(water_, end, step.dt);
-        }
-        boundaries_.choose_rules(end, water_.strip, communicator());
-        processes_.end_step(end, [&] {
-            Landscape land;
-            water_.strip.each_cell([&](Index j, Index i) {
-                land.bed.push_back(water_.elevation(j, i));
-                land.depth.push_back(water_.h(j, i));
-            });
-            return land;
-        });
+        tracers_.diffuse(water_, blocks_.wet, bands, structures_.sealed, team, communicator());
+        return std::ranges::max(blocks_.row_rates);
     }
 
-    void check_state() const override {
-        bodies_.check(clock().time);
-        if (!std::isfinite(time_step_.wave_rate)) {
-            const Index row =
-                std::ranges::max_element(blocks_.row_rates) - blocks_.row_rates.begin();
-            throw SimulationError(describe_fault(water_, row, clock().time, settings_.gravity,
-                                                 scheme_->traits().dries));
+    /// Before an edit, takes the state back from any device.
+    void recall() {
+        if (backend_) {
+            State state{.recalling = true};
+            declare(state);
+            backend_->forget();
         }
     }
 
-private:
+    static void refuse_bodies(bool on_device) {
+        if (on_device) {
+            throw std::invalid_argument("bodies cannot be used on a device");
+        }
+    }
+
     [[nodiscard]] StepContext<Real> context(double end) {
         const bool may_rest =
             scheme_->traits().may_rest && tracers_.empty() && water_.unloaded_bed.empty();
@@ -425,22 +498,34 @@ private:
         if (!bodies_.empty()) {
             bodies_.follow_ground(water_);
         }
-        structures_.follow_uplift(ground_.risen(), water_.strip, communicator());
         blocks_.mark_halos(water_.strip);
-        time_step_.starting =
-            settings_.cfl * time_step_.length /
-            std::sqrt(settings_.gravity * communicator().max(water_.largest_drop()));
+        follow_drop(water_.largest_drop());
+    }
+
+    void follow_drop(double drop) {
+        structures_.follow_uplift(ground_.risen(), water_.strip, communicator());
+        time_step_.starting = settings_.cfl * time_step_.length /
+                              std::sqrt(settings_.gravity * communicator().max(drop));
     }
 
     void move_ground(const GroundMotion& motion, double share) {
-        if (!motion.empty()) {
-            ground_.lift(motion, share, water_, boundaries_, blocks_);
+        if (motion.empty()) {
+            return;
+        }
+        boundaries_.keep_sea_level([&](const OpenFace& open) {
+            return share * motion.at(water_.strip.grid_row(open.face.row), open.face.column);
+        });
+        if (water_.h.twin()) {
+            follow_drop(backend_->lift(context(clock().time), motion, share, ground_));
+        } else {
+            ground_.lift(motion, share, water_, blocks_);
             follow_ground();
         }
     }
 
     void jolt(const GroundMotion& motion) {
         if (!motion.empty()) {
+            recall();
             MovingGround<Real>::tell(motion, water_.strip, observers_);
             move_ground(motion, 1);
             observe_all();
@@ -448,19 +533,20 @@ private:
     }
 
     /// The water flows over the bed of the step's middle. Returns the whole step's motion.
-    GroundMotion begin_uplift(double end) {
-        const auto uplifts = processes_.uplifts(clock().time);
-        jolt(GroundMotion::jumps(uplifts, clock().time));
+    GroundMotion begin_uplift(const GroundMotion::Uplifts& uplifts, double end) {
         GroundMotion motion = GroundMotion::between(uplifts, clock().time, end);
-        if (!motion.empty()) {
+        if (!motion.empty() && water_.h.twin()) {
+            backend_->tell(context(end), motion);
+        } else if (!motion.empty()) {
             MovingGround<Real>::tell(motion, water_.strip, observers_);
-            move_ground(motion, 0.5);
         }
+        move_ground(motion, 0.5);
         return motion;
     }
 
     void expect_uneven_bed() {
         if (automatic_ && !is_staggered()) {
+            recall();
             become_staggered();
             follow_ground();
             observe_all();
@@ -470,6 +556,7 @@ private:
     void follow_processes() {
         if (processes_.uses(&Process<Real>::lifts)) {
             expect_uneven_bed();
+            recall();
         }
         if (processes_.moves_water()) {
             water_.make_carry();
@@ -564,6 +651,7 @@ private:
     TimeStep time_step_;
     Observers<Real> observers_;
     const GaugeRecorder<Real>* gauges_ = nullptr;
+    BackendSlot<Backend<Real>> backend_;
 };
 
 }  // namespace

@@ -53,8 +53,18 @@ public:
                             : (*values_)(knot, 0, where_.map_row(row), column);
     }
 
-private:
+    [[nodiscard]] bool is_weighted(std::size_t component) const {
+        return component < weighted_ && where_.weights;
+    }
+    /// Whether a component that is no source's has one value for all cells.
     [[nodiscard]] bool is_uniform() const { return values_->shape()[2] * values_->shape()[3] == 1; }
+    /// The mean of such a value, and a row of one that is a map.
+    [[nodiscard]] double uniform_mean(const Blend& blend, std::size_t component) const;
+    [[nodiscard]] const double* map_row(std::size_t knot, std::size_t component, Index row) const {
+        return &(*values_)(knot, component, where_.map_row(row), 0);
+    }
+
+private:
     [[nodiscard]] double from_source(std::size_t knot, Index row, Index column) const;
     void find_bounds(bool covers_grid, Communicator& communicator);
 

@@ -1,8 +1,6 @@
 // Kernels that need no fluxes. Their spans are whole blocks.
 #pragma once
 
-#include <limits>
-
 #include "core/block.hpp"
 #include "core/simd.hpp"
 #include "shallow_water/kernels/kernels.hpp"
@@ -14,14 +12,14 @@ using namespace simd;  // NOLINT(google-build-using-namespace)
 /// Water arrives with no momentum, and leaves with its own. `carry` holds what the depth could not
 /// resolve, as in Kahan's sum: a step's rain on a deep lake is less than the depth's last bit.
 template <class V>
-[[gnu::flatten]] Exchanged exchange(const Cells<Scalar<V>>& cells, Scalar<V>* carry,
-                                    Scalar<V>* amounts, Scalar<V>* gains, double dry_depth,
-                                    Span span) {
+[[gnu::flatten]] BasicExchanged<Wide<V>> exchange(const Cells<Scalar<V>>& cells, Scalar<V>* carry,
+                                                  Scalar<V>* amounts, Scalar<V>* gains,
+                                                  double dry_depth, Span span) {
     const auto here = cells;
     const V zero = constant<V>(0);
     const V dry = constant<V>(dry_depth);
-    V gained = zero;
-    V lost = zero;
+    Total<V> gained;
+    Total<V> lost;
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
         const V h = load<V>(here.h + i);
         const V carried = load<V>(carry + i);
@@ -43,15 +41,16 @@ template <class V>
         }
         put(carry + i, where(remains, due - (new_h - h)));
         put(amounts + i, moved);
-        gained += positive_part(moved);
-        lost += positive_part(-moved);
+        gained.add(positive_part(moved));
+        lost.add(positive_part(-moved));
     }
-    return {.gained = sum(gained), .lost = sum(lost)};
+    return {.gained = gained.value(), .lost = lost.value()};
 }
 
 template <class V>
-[[gnu::flatten]] double wave_rate(const WaveRules& rules, const Cells<Scalar<V>>& cells,
-                                  std::uint64_t* wet_blocks, Span span) {
+[[gnu::flatten]] Wide<V> wave_rate(const BasicWaveRules<Given<V>>& rules,
+                                   const Cells<Scalar<V>>& cells, Blocks<V>* wet_blocks,
+                                   Span span) {
     const auto here = cells;
     const V zero = constant<V>(0);
     const V g = constant<V>(rules.gravity);
@@ -76,16 +75,12 @@ template <class V>
                 faults += where(too_dry, constant<V>(1));
             }
         }
-        if (any(deepest > zero)) {
-            wet_blocks[block / 64] |= std::uint64_t{1} << (block % 64);
-        }
+        mark_block(wet_blocks, block, deepest);
     }
-    if (!all(faults == zero)) {
-        return std::numeric_limits<double>::infinity();
-    }
-    const double rate_x = largest(fastest_x) * rules.per_dx;
-    const double rate_y = largest(fastest_y) * rules.per_dy;
-    return rate_x > rate_y ? rate_x : rate_y;
+    const Wide<V> rate_x = largest(fastest_x) * rules.per_dx;
+    const Wide<V> rate_y = largest(fastest_y) * rules.per_dy;
+    using scalar::select;
+    return unless_faulty(faults, select(rate_x > rate_y, rate_x, rate_y));
 }
 
 template <class V>

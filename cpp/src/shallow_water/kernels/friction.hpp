@@ -55,11 +55,11 @@ struct Acceleration {
             free = select(weak, gain - (k * old_speed * old_u), free);
         }
     }
-    [[nodiscard]] V resisted(double dither) const {
+    [[nodiscard]] V resisted(Given<V> dither) const {
         const V u = free / divisor;
         return is_single<V> ? select(weak, add_dithered(old_u, u, dither), u) : u;
     }
-    [[nodiscard]] V unresisted(double dither) const {
+    [[nodiscard]] V unresisted(Given<V> dither) const {
         return is_single<V> ? add_dithered(old_u, gain, dither) : free;
     }
 };

@@ -16,15 +16,17 @@ struct Neighbours {
     View high;
 };
 
-struct WaveRules {
-    double gravity = 0;
-    double per_dx = 0;
-    double per_dy = 0;
+template <class Number>
+struct BasicWaveRules {
+    Number gravity = 0;
+    Number per_dx = 0;
+    Number per_dy = 0;
     /// With friction, kinematic waves run at 5/3 of the flow and can outrun gravity waves.
     bool kinematic = false;
     /// A cell in the domain with less water than this is a fault.
     double least_depth = 0;
 };
+using WaveRules = BasicWaveRules<double>;
 
 /// A row's depths, and a tracer's concentrations in them.
 template <class Real>

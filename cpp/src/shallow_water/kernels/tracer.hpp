@@ -36,7 +36,7 @@ template <class V>
 template <class V>
 [[gnu::flatten]] void advect(const Cells<Scalar<V>>& cells, Scalar<V>* c,
                              const Neighbours<TracerSlopes<Scalar<V>>>& slopes,
-                             const Scalar<V>* low_mass, const Scalar<V>* high_mass, double dither,
+                             const Scalar<V>* low_mass, const Scalar<V>* high_mass, Given<V> dither,
                              Span span) {
     const auto water = cells;
     const auto [low, here, high] = slopes;
@@ -78,27 +78,27 @@ template <class V>
 /// Follows an exchange of water: what was `moved` in had the concentration `entering`, and what
 /// left had the cell's own. Returns the tracer that left.
 template <class V>
-[[gnu::flatten]] double mix(const Scalar<V>* h, Scalar<V>* c, const Scalar<V>* moved,
-                            double entering, double dither, Span span) {
+[[gnu::flatten]] Wide<V> mix(const Scalar<V>* h, Scalar<V>* c, const Scalar<V>* moved,
+                             Given<V> entering, Given<V> dither, Span span) {
     const V zero = constant<V>(0);
     const V fresh = constant<V>(entering);
-    V lost = zero;
+    Total<V> lost;
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
         const V depth = load<V>(h + i);
         const V old_c = load<V>(c + i);
         const V change = load<V>(moved + i);
         const V share = min(positive_part(change) / depth, constant<V>(1));
         put(c + i, where(depth > zero, add_dithered(old_c, share * (fresh - old_c), dither)));
-        lost -= negative_part(change) * old_c;
+        lost.add(-negative_part(change) * old_c);
     }
-    return sum(lost);
+    return lost.value();
 }
 
 /// The tracer of water that has evaporated stays in what is left, or if that is no deeper than
 /// `film`, in the `residue`. Returns whether any went there.
 template <class V>
 [[gnu::flatten]] bool concentrate(const Scalar<V>* h, Scalar<V>* c, const Scalar<V>* moved,
-                                  Scalar<V>* residue, double film, double dither, Span span) {
+                                  Scalar<V>* residue, double film, Given<V> dither, Span span) {
     const V zero = constant<V>(0);
     bool stranded = false;
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
@@ -118,23 +118,23 @@ template <class V>
 
 /// Takes away `share` of the tracer, and returns how much that was.
 template <class V>
-[[gnu::flatten]] double decay(const Scalar<V>* h, Scalar<V>* c, double share, Span span) {
-    V lost = constant<V>(0);
+[[gnu::flatten]] Wide<V> decay(const Scalar<V>* h, Scalar<V>* c, Given<V> share, Span span) {
+    Total<V> lost;
     for (Index i = span.begin; i < span.end; i += lanes<V>) {
         const V old_c = load<V>(c + i);
         const V change = constant<V>(share) * old_c;
         put(c + i, old_c - change);
-        lost += change * load<V>(h + i);
+        lost.add(change * load<V>(h + i));
     }
-    return sum(lost);
+    return lost.value();
 }
 
 /// One explicit step, with D dt / spacing² along each axis. A face's depth is at most twice the
 /// lesser beside it, so the step makes no new extremes while the two ratios add up to 1/4 or less.
 template <class V>
 [[gnu::flatten]] void diffuse(const Neighbours<TracerRow<Scalar<V>>>& along_x,
-                              const Neighbours<TracerRow<Scalar<V>>>& along_y, double ratio_x,
-                              double ratio_y, double dither, Scalar<V>* out, Span span) {
+                              const Neighbours<TracerRow<Scalar<V>>>& along_y, Given<V> ratio_x,
+                              Given<V> ratio_y, Given<V> dither, Scalar<V>* out, Span span) {
     const auto [west, here, east] = along_x;
     const auto south = along_y.low;
     const auto north = along_y.high;

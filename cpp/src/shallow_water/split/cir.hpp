@@ -19,7 +19,8 @@ using namespace simd;  // NOLINT(google-build-using-namespace)
 
 /// Sends each characteristic's difference across a face to the cell downwind of it.
 template <class V>
-[[gnu::flatten]] void face_fluxes(const SweepStep& step, const Reconstruction<Scalar<V>>& low_cells,
+[[gnu::flatten]] void face_fluxes(const SweepStepFor<V>& step,
+                                  const Reconstruction<Scalar<V>>& low_cells,
                                   const Reconstruction<Scalar<V>>& high_cells,
                                   const Fluxes<Scalar<V>>& fluxes, Span span,
                                   const Scalar<V>* const* upcoming, Index count) {
@@ -94,7 +95,7 @@ template <class V>
 }
 
 template <class V>
-[[gnu::flatten]] void update(const SweepStep& step, const Cells<Scalar<V>>& cells,
+[[gnu::flatten]] void update(const SweepStepFor<V>& step, const Cells<Scalar<V>>& cells,
                              const Neighbours<Reconstruction<Scalar<V>>>& /*profiles*/,
                              const Fluxes<Scalar<V>>& low_faces,
                              const Fluxes<Scalar<V>>& high_faces, Span span) {
@@ -103,7 +104,7 @@ template <class V>
     const auto high = high_faces;
     const V zero = constant<V>(0);
     const V dry = constant<V>(step.dry_depth);
-    const double dither = step.dither;
+    const Given<V> dither = step.dither;
     struct Work {
         V h;
         V v;

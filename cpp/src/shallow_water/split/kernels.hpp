@@ -1,6 +1,7 @@
 // A sweep runs along one axis, and "low" and "high" are its two directions.
 #pragma once
 
+#include "core/numbers.hpp"
 #include "shallow_water/kernels/kernels.hpp"
 
 namespace thalweg {
@@ -42,13 +43,17 @@ struct OpenFlags {
     const Real* high;
 };
 
-struct SweepStep {
-    double dt = 0;
-    double dt_over_dx = 0;
-    double gravity = 0;
+template <class Number>
+struct BasicSweepStep {
+    Number dt = 0;
+    Number dt_over_dx = 0;
+    Number gravity = 0;
     double dry_depth = 0;
-    double dither = 0;  ///< for `simd::add_dithered`
+    Number dither = 0;  ///< for `simd::add_dithered`
 };
+using SweepStep = BasicSweepStep<double>;
+template <class V>
+using SweepStepFor = BasicSweepStep<Given<V>>;
 
 /// The four stages of a sweep. Each may widen its span to whole vectors. Without `predict`, the
 /// profiles are the cells themselves.

@@ -19,9 +19,9 @@ namespace thalweg::muscl {
 ///
 ///     h_t = −(h u)_x,   u_t = −u u_x − g η_x + a − friction,   v_t = −u v_x
 template <class V>
-[[gnu::flatten]] void predict(const SweepStep& step, const Neighbours<Cells<Scalar<V>>>& cells,
-                              OpenFlags<Scalar<V>> open, const Reconstruction<Scalar<V>>& profiles,
-                              Span span) {
+[[gnu::flatten]] void predict(const SweepStepFor<V>& step,
+                              const Neighbours<Cells<Scalar<V>>>& cells, OpenFlags<Scalar<V>> open,
+                              const Reconstruction<Scalar<V>>& profiles, Span span) {
     const auto low = cells.low;
     const auto here = cells.here;
     const auto high = cells.high;
@@ -140,7 +140,8 @@ struct Side {
 /// Where a step blocks a depth b, the water that piles against it pushes back, by g b² u dt/dx;
 /// without that, the sweeps feed eddies on a rough bed.
 template <class V>
-[[gnu::flatten]] void face_fluxes(const SweepStep& step, const Reconstruction<Scalar<V>>& low_cells,
+[[gnu::flatten]] void face_fluxes(const SweepStepFor<V>& step,
+                                  const Reconstruction<Scalar<V>>& low_cells,
                                   const Reconstruction<Scalar<V>>& high_cells,
                                   const Fluxes<Scalar<V>>& fluxes, Span span,
                                   const Scalar<V>* const* upcoming, Index count) {
@@ -331,7 +332,7 @@ V within_free_fall(V u, V h, V g, V push, const Neighbours<Reconstruction<Scalar
 
 /// The conservative update of h, h u and h v, then forcing and friction.
 template <class V>
-[[gnu::flatten]] void update(const SweepStep& step, const Cells<Scalar<V>>& cells,
+[[gnu::flatten]] void update(const SweepStepFor<V>& step, const Cells<Scalar<V>>& cells,
                              const Neighbours<Reconstruction<Scalar<V>>>& neighbours,
                              const Fluxes<Scalar<V>>& low_faces,
                              const Fluxes<Scalar<V>>& high_faces, Span span) {
@@ -342,7 +343,7 @@ template <class V>
     const V g = constant<V>(step.gravity);
     const V pull = constant<V>(2 * step.gravity * step.dt_over_dx);
     const V dry = constant<V>(step.dry_depth);
-    const double dither = step.dither;
+    const Given<V> dither = step.dither;
     struct Work {
         V h;
         V u;

@@ -56,13 +56,16 @@ public:
 
     [[nodiscard]] double wave_rate(Water<Real>& water, Index row, Span run,
                                    std::uint64_t* wet_blocks) const override {
+        return cellwise_->wave_rate(wave_rules(water), water.cells(row), wet_blocks, run);
+    }
+
+    [[nodiscard]] WaveRules wave_rules(const Water<Real>& water) const override {
         const Grid& grid = water.strip.grid;
-        const WaveRules rules{.gravity = settings_.gravity,
-                              .per_dx = 1 / grid.dx,
-                              .per_dy = grid.dimensions == 2 ? 1 / grid.dy : 0,
-                              .kinematic = !water.drag.empty(),
-                              .least_depth = cir_ ? dry_depth : 0};
-        return cellwise_->wave_rate(rules, water.cells(row), wet_blocks, run);
+        return {.gravity = settings_.gravity,
+                .per_dx = 1 / grid.dx,
+                .per_dy = grid.dimensions == 2 ? 1 / grid.dy : 0,
+                .kinematic = !water.drag.empty(),
+                .least_depth = cir_ ? dry_depth : 0};
     }
 
 private:

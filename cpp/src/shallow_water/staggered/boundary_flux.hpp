@@ -18,6 +18,7 @@ struct Inside {
     Axis axis;
     int outward;
 
+    [[nodiscard]] bool faces_north() const { return axis == Axis::y && outward > 0; }
     [[nodiscard]] double cell(Cell what, Index out = 0) const {
         const Index k = out * outward;
         return axis == Axis::x ? row[0][what][column + k] : row[k][what][column];
@@ -141,14 +142,16 @@ void apply_boundary_flux(const StepContext<Real>& step, const OpenFace& open,
 
 /// The step's gain in the velocity along an open face, from the water that enters with another.
 template <class Real>
-double entering_push(const StepContext<Real>& step, const OpenFace& open, const Inside<Real>& at) {
+void add_entering_push(const StepContext<Real>& step, const OpenFace& open,
+                       const Inside<Real>& at) {
     const double entered = -at.outward * at.face(Along::mass);
     if (entered <= 0) {
-        return 0;
+        return;
     }
     const double v = step.boundaries.kind_of(open).keeps_far_field ? open.site.far_field.v : 0;
-    return entered / std::max(at.cell(Cell::new_h), entered) *
-           (v - ((at.across(Along::u, 0) + at.across(Along::u, 1)) / 2));
+    at.row->of(at.axis == Axis::x ? Axis::y : Axis::x, Along::half_push)[at.column] +=
+        static_cast<Real>(entered / std::max(at.cell(Cell::new_h), entered) *
+                          (v - ((at.across(Along::u, 0) + at.across(Along::u, 1)) / 2)));
 }
 
 /// An open face ends the step with the velocity that it had midway, and any gain that it follows.

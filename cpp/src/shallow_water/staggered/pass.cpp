@@ -1,6 +1,7 @@
 #include "shallow_water/staggered/pass.hpp"
 
 #include "shallow_water/staggered/boundary_flux.hpp"
+#include "shallow_water/staggered/pushed_velocity.hpp"
 
 namespace thalweg::staggered {
 
@@ -21,7 +22,8 @@ Pass<Real>::Pass(const Stages<Real>& stages, const Strip& strip, std::size_t tra
       window_(strip),
       tracers_(strip, tracers),
       scratch_(strip),
-      cells_(4, strip.columns()) {}
+      cells_(4, strip.columns()),
+      unlimited_(2, strip.columns()) {}
 
 template <class Real>
 void Pass<Real>::begin_rows(const StepContext<Real>& step, Span band) {
@@ -101,6 +103,7 @@ void Pass<Real>::flow(const StepContext<Real>& step, OldRows<Real>& old,
         }
         if (needs(lead - 1, 4, 4)) {
             run(stages_->foretell, step, lead - 1, StructurePass<Real>::after_foretelling);
+            run(stages_->weigh, lead - 1, early_);
         }
         if (needs(lead - 1, 2, 4)) {
             run(stages_->advected_velocities, lead - 1, early_);
@@ -114,6 +117,7 @@ void Pass<Real>::flow(const StepContext<Real>& step, OldRows<Real>& old,
         if (needs(lead - 2, 2, 3)) {
             numbers_.pushed = pushed;
             run(stages_->predict, step, lead - 2, StructurePass<Real>::after_predicting);
+            keep_unlimited(step, lead - 2);
         }
         if (needs(lead - 3, 2, 2)) {
             limit_outflow(step, tolls, lead - 3);
@@ -146,7 +150,6 @@ void Pass<Real>::find_pushes(const StepContext<Real>& step, Index j, Along u, Al
         Cells<Real> cells{cells_.row(1), cells_.row(2), cells_.row(3), row[0][Cell::bed]};
         const bool forced = !step.processes.pushing().empty() && strip.on_grid(j);
         if (forced) {
-            // Discharge over depth, with which the Coriolis force does no work on a rough bed.
             const auto centre = [&](Axis axis, Index up, Index right, Real* out) {
                 const Along mass = u == Along::u ? Along::old_mass : Along::mass;
                 const auto scale = static_cast<Real>(strip.grid.spacing(axis) / (2 * step.dt));
@@ -155,9 +158,8 @@ void Pass<Real>::find_pushes(const StepContext<Real>& step, Index j, Along u, Al
                 const Real* low = row[0].of(axis, mass);
                 const Real* high = row[up].of(axis, mass) + right;
                 for (Index i = columns.begin; i < columns.end; ++i) {
-                    const Real h = std::max(cells.h[i], static_cast<Real>(dry_depth));
-                    const Real most = 2 * std::max(std::abs(low_u[i]), std::abs(high_u[i]));
-                    out[i] = std::min(std::max(scale * (low[i] + high[i]) / h, -most), most);
+                    out[i] = pushed_velocity(cells.h[i], low_u[i], high_u[i], low[i], high[i],
+                                             scale, static_cast<Real>(dry_depth));
                 }
             };
             std::transform(row[0][Cell::h] + columns.begin, row[0][Cell::h] + columns.end,
@@ -187,11 +189,26 @@ void Pass<Real>::find_pushes(const StepContext<Real>& step, Index j, Along u, Al
 }
 
 template <class Real>
+void Pass<Real>::keep_unlimited(const StepContext<Real>& step, Index j) {
+    for (const Span span : early_) {
+        each_open(step, &window_[j], j, span, [&](const OpenFace&, const Inside<Real>& at) {
+            if (at.faces_north()) {
+                unlimited_(j & 1, at.column) = at.face(Along::mass, -1);
+            }
+        });
+    }
+}
+
+template <class Real>
 void Pass<Real>::limit_outflow(const StepContext<Real>& step, std::span<const Toll> tolls,
                                Index j) {
     for (const Span span : early_) {
         each_open(step, &window_[j], j, span, [&](const OpenFace& open, const Inside<Real>& at) {
+            Real& opposite = at.face(Along::mass, -1);
+            const Real limited = opposite;
+            opposite = at.faces_north() ? unlimited_(j & 1, at.column) : limited;
             apply_boundary_flux(step, open, at, tolls[static_cast<std::size_t>(open.rule)]);
+            opposite = limited;
         });
     }
     run(stages_->limit_outflow, j, early_);
@@ -213,8 +230,7 @@ void Pass<Real>::move_water(const StepContext<Real>& step, Index j) {
     RowArrays<Real>* row = &window_[j];
     for (const Span span : late_) {
         each_open(step, row, j, span, [&](const OpenFace& open, const Inside<Real>& at) {
-            row->of(at.axis == Axis::x ? Axis::y : Axis::x, Along::half_push)[at.column] +=
-                static_cast<Real>(entering_push(step, open, at));
+            add_entering_push(step, open, at);
         });
     }
     if (tracers_.size() > 0) {
@@ -234,7 +250,7 @@ void Pass<Real>::correct(const StepContext<Real>& step, Index j) {
         for (const Span span : late_) {
             each_open(step, &window_[cells], cells, span,
                       [&](const OpenFace& open, const Inside<Real>& at) {
-                          if ((at.axis == Axis::y && at.outward > 0) == (cells < j)) {
+                          if (at.faces_north() == (cells < j)) {
                               keep_boundary_velocity(step, open, at);
                           }
                       });

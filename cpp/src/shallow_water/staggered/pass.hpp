@@ -35,6 +35,9 @@ private:
     /// The forcing on a row's cells, at the velocities `u` of their faces.
     void find_pushes(const StepContext<Real>& step, Index j, Along u, Along push,
                      const Runs& spans);
+    /// Every open face sees the flux opposite before that is limited. For a northern one, the row
+    /// below would come first.
+    void keep_unlimited(const StepContext<Real>& step, Index j);
     void limit_outflow(const StepContext<Real>& step, std::span<const Toll> tolls, Index j);
     void move_water(const StepContext<Real>& step, Index j);
     void correct(const StepContext<Real>& step, Index j);
@@ -48,6 +51,7 @@ private:
     HookScratch<Real> scratch_;
     /// A row's gain of water; then its cells' depths and velocities, for the forcing.
     Plane<Real> cells_;
+    Plane<Real> unlimited_;
     Runs early_;
     Runs late_;
     Runs runs_;

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "core/numbers.hpp"
 #include "shallow_water/kernels/kernels.hpp"
 
 namespace thalweg::staggered {
@@ -83,22 +84,25 @@ struct RowArrays {
         return start[index(axis, what)];
     }
 
-private:
     [[gnu::always_inline]] static Index index(Axis axis, Along what) {
         return cell_arrays + (axis == Axis::x ? 0 : axis_arrays) + static_cast<Index>(what);
     }
 };
 
-struct Step {
-    double dt = 0;
-    double dx = 0;
-    double dy = 0;
-    double gravity = 0;
+template <class Number>
+struct BasicStep {
+    Number dt = 0;
+    Number dx = 0;
+    Number dy = 0;
+    Number gravity = 0;
     double dry_depth = 0;
-    double dither = 0;  ///< for `simd::add_dithered`
+    Number dither = 0;  ///< for `simd::add_dithered`
     bool friction = false;
     bool pushed = false;  ///< whether the stage is to read its pushes
 };
+using Step = BasicStep<double>;
+template <class V>
+using StepFor = BasicStep<Given<V>>;
 
 /// The stages of a step, in order. Each may widen its span to whole vectors.
 template <class Real>
@@ -108,6 +112,7 @@ struct Stages {
     Stage limit_slopes;
     Stage old_fluxes;
     Stage foretell;
+    Stage weigh;
     Stage advected_velocities;
     Stage bore_pressure;
     Stage predict;

@@ -40,18 +40,22 @@ public:
     [[nodiscard]] double wave_rate(Water<Real>& water, Index row, Span run,
                                    std::uint64_t* wet_blocks) const override {
         const Strip& strip = water.strip;
-        const double length = wave_length(strip.grid);
-        const WaveRules rules{.gravity = settings_.gravity,
-                              .per_dx = length / strip.grid.dx,
-                              .per_dy = length / across(strip.grid),
-                              .kinematic = !water.drag.empty()};
         // Only the grid's last row has northern faces that no other thread may be writing.
         const bool last = strip.halo > 0 && !strip.on_grid(row + 1);
         const double speed = kernels_->wave_rate(
-            rules, water.cells(row),
+            wave_rules(water), water.cells(row),
             {water.face_u.row(row), water.face_v.row(row), water.face_v.row(last ? row + 1 : row)},
             wet_blocks, run);
         return this->resting_rate(strip.grid, speed);
+    }
+
+    [[nodiscard]] WaveRules wave_rules(const Water<Real>& water) const override {
+        const Grid& grid = water.strip.grid;
+        const double length = wave_length(grid);
+        return {.gravity = settings_.gravity,
+                .per_dx = length / grid.dx,
+                .per_dy = length / across(grid),
+                .kinematic = !water.drag.empty()};
     }
 
     [[nodiscard]] double wave_length(const Grid& grid) const override {

@@ -14,6 +14,30 @@ public:
     using Row = const RowArrays<Real>*;
     using Step = StepContext<Real>;
 
+    /// It remembers so many rows, from `after_moving` until `hide_gains`.
+    explicit StructurePass(Index rows = 2) : foretold_(static_cast<std::size_t>(rows)) {}
+
+    /// Calls visit(row, column) for each cell that the other functions may read for row `j`.
+    template <class Visit>
+    static void each_cell(const Step& step, Index j, Visit visit) {
+        const Strip& strip = step.water.strip;
+        const structures::Network& network = step.structures->list.network();
+        const Span faces = network.faces_in(strip.grid_row(j));
+        for (Index k = faces.begin; k < faces.end; ++k) {
+            const auto& crossing = network.faces[static_cast<std::size_t>(k)].crossing;
+            const Index north = crossing.axis == Axis::y ? 1 : 0;
+            each_copy(strip, crossing.cell.column, [&](Index i) {
+                visit(j, i);
+                visit(j - north, i - (1 - north));
+            });
+        }
+        const Span ends = network.ends_in(strip.grid_row(j));
+        for (Index k = ends.begin; k < ends.end; ++k) {
+            each_copy(strip, network.ends[static_cast<std::size_t>(k)].column,
+                      [&](Index i) { visit(j, i); });
+        }
+    }
+
     static void after_old_fluxes(const Step& step, Row row, Index j) {
         each_face(step, row, j, [&](const At& at) {
             if (at.face.channel == nullptr) {
@@ -205,9 +229,11 @@ private:
                      at.face.channel->fastest(heads.high - ground, approach) / speed));
     }
 
-    std::vector<Foretold>& foretold(Index j) { return foretold_[static_cast<std::size_t>(j & 1)]; }
+    std::vector<Foretold>& foretold(Index j) {
+        return foretold_[static_cast<std::size_t>(wrapped(j, std::ssize(foretold_)))];
+    }
 
-    std::array<std::vector<Foretold>, 2> foretold_;
+    std::vector<std::vector<Foretold>> foretold_;
 };
 
 }  // namespace thalweg::staggered

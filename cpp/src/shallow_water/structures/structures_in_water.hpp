@@ -76,7 +76,9 @@ public:
         }
     }
 
-    void step(const StepContext<Real>& step, double now) {
+    /// Moves the water, and calls changed(row, column) for each of its cells in order.
+    template <class Changed>
+    void pass_water(const StepContext<Real>& step, double now, Changed changed) {
         const FlushDenormals flush;
         Water<Real>& water = step.water;
         fill(water, step.tracers, step.communicator);
@@ -84,9 +86,15 @@ public:
                   {water.strip.grid.cell_area(), std::numeric_limits<Real>::epsilon(), water.datum,
                    dry_depth},
                   now, step.end);
+        empty_pools(pools_, list, water, step.tracers, step.ledger, changed);
+        list.sample(pools_, step.end, step.dt);
+    }
+
+    void step(const StepContext<Real>& step, double now) {
+        const FlushDenormals flush;
         Index row = -1;
         Runs runs;
-        empty_pools(pools_, list, water, step.tracers, step.ledger, [&](Index j, Index i) {
+        pass_water(step, now, [&](Index j, Index i) {
             if (j != row) {
                 look_again(step, std::exchange(row, j), runs);
                 runs.clear();
@@ -98,7 +106,6 @@ public:
             runs.back().end = block.end;
         });
         look_again(step, row, runs);
-        list.sample(pools_, step.end, step.dt);
     }
 
     structures::StructureList list;

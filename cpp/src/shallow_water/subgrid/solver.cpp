@@ -449,9 +449,7 @@ protected:
         time_step_.wave_rate = communicator().max(stepper_.wave_rate());
         time_step_.ceiling = TimeStep::growth * allowed;
         flow_.ledger.settle(communicator());
-        for (std::size_t k = 0; k < flow_.tracers.size(); ++k) {
-            flow_.tracers.ledger(k).settle(communicator());
-        }
+        flow_.tracers.settle(communicator());
         if (maxima_ && std::isfinite(time_step_.wave_rate)) {
             std::vector surfaces(static_cast<std::size_t>(team.limit()),
                                  Surface(*flow_.tables, settings_.gravity));

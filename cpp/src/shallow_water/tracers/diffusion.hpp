@@ -13,10 +13,23 @@ inline double diffusion_step(const Tracer& tracer, const Grid& grid) {
     return 0.25 / (tracer.diffusion * ((1 / (grid.dx * grid.dx)) + per_y));
 }
 
-/// One step for a band of rows, from `c` into `out`. `spread` is D dt.
+struct DiffusionSteps {
+    int count = 0;
+    double spread = 0;  ///< D dt, in each
+};
+
+inline DiffusionSteps diffusion_in(const Tracer& tracer, const Grid& grid, double dt) {
+    const double count = std::ceil(dt / diffusion_step(tracer, grid));
+    return tracer.diffusion > 0
+               ? DiffusionSteps{static_cast<int>(count), tracer.diffusion * dt / count}
+               : DiffusionSteps{};
+}
+
+/// One step for a band of rows, from `c` into `out`.
 template <class Real>
-void diffuse(const TracerKernels<Real>& kernels, const Water<Real>& water, const BlockMask& wet,
-             Span band, double spread, double dither, const Plane<Real>& c, Plane<Real>& out) {
+void diffuse_band(const TracerKernels<Real>& kernels, const Water<Real>& water,
+                  const BlockMask& wet, Span band, double spread, double dither,
+                  const Plane<Real>& c, Plane<Real>& out) {
     const Strip& strip = water.strip;
     const Grid& grid = strip.grid;
     const Index columns = strip.columns();

@@ -3,25 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
-#include <type_traits>
 #include <utility>
 
 #include "core/team.hpp"
 #include "shallow_water/tracers/diffusion.hpp"
+#include "shallow_water/tracers/residue.hpp"
 
 namespace thalweg {
 
 namespace {
 
-/// Water no deeper than this, in metres, takes up no residue and grows no stronger as it dries.
-constexpr double film = 1e-4;
 /// Diffusion takes up to this many steps of its own in one of the water's.
 constexpr double most_diffusion_steps = 64;
-
-/// A decay or a spill that changes a concentration by less than this share is saved up, because
-/// float32 would round it away.
-template <class Real>
-constexpr double least_change = std::is_same_v<Real, float> ? 1e-5 : 0;
 
 }  // namespace
 
@@ -190,17 +183,10 @@ void Tracers<Real>::dissolve(Field& field, Index row, const Water<Real>& water, 
     double lost = 0;
     bool remains = false;
     for (Index i = 0; i < water.strip.columns(); ++i) {
-        if (residue[i] == 0) {
-            continue;
-        }
-        const Real change = static_cast<Real>(decaying) * residue[i];
-        residue[i] -= change;
-        lost += change;
-        if (h[i] > static_cast<Real>(film) &&
-            std::abs(residue[i]) >= least_change<Real> * std::abs(h[i] * field.c(row, i))) {
-            field.c(row, i) += std::exchange(residue[i], Real{0}) / h[i];
-        } else {
-            remains = true;
+        if (residue[i] != 0) {
+            lost += dissolve_residue<Real>(residue[i], field.c(row, i), h[i],
+                                           static_cast<Real>(decaying));
+            remains = remains || residue[i] != 0;
         }
     }
     field.ledger.book(row, Account::losses, lost);
@@ -239,17 +225,16 @@ void Tracers<Real>::react(Index row, const Runs& runs, const Water<Real>& water,
 template <class Real>
 void Tracers<Real>::apply_exchange(std::size_t forcing, Index row, Span columns,
                                    const Water<Real>& water, const Real* moved, double gained) {
-    const bool evaporates = evaporation_.contains(forcing);
     const Real* h = water.h.row(row);
     for (std::size_t k = 0; k < size(); ++k) {
         Field& field = fields_[k];
         Real* c = field.c.row(row);
-        if (!evaporates) {
-            const double dose = forcing_doses_.mean(forcing, k, 0);
+        if (!evaporates(forcing)) {
+            const double dose = dose_of(forcing, k);
             field.ledger.book(row, Account::losses,
                               kernels_->mix(h, c, moved, dose, dither_, columns));
             field.ledger.book(row, Account::sources, dose * gained);
-        } else if (kernels_->concentrate(h, c, moved, field.residue.row(row), film, dither_,
+        } else if (kernels_->concentrate(h, c, moved, field.residue.row(row), tracer_film, dither_,
                                          columns)) {
             field.has_residue[static_cast<std::size_t>(row)] = 1;
         }
@@ -277,25 +262,30 @@ void Tracers<Real>::exchange_seas(Communicator& communicator, bool wraps) {
 }
 
 template <class Real>
-void Tracers<Real>::end_step(Water<Real>& water, const BlockMask& wet,
-                             const std::vector<Span>& bands, std::span<const SealedCell> sealed,
-                             Team& team, Communicator& communicator) {
+void Tracers<Real>::diffuse(Water<Real>& water, const BlockMask& wet,
+                            const std::vector<Span>& bands, std::span<const SealedCell> sealed,
+                            Team& team, Communicator& communicator) {
     for (Field& field : fields_) {
-        const double count = std::ceil(dt_ / diffusion_step(field.tracer, water.strip.grid));
-        const int steps = field.tracer.diffusion > 0 ? static_cast<int>(count) : 0;
-        for (int step = 0; step < steps; ++step) {
+        const DiffusionSteps steps = diffusion_in(field.tracer, water.strip.grid, dt_);
+        const double spread = steps.spread;
+        for (int step = 0; step < steps.count; ++step) {
             water.h.exchange(communicator, water.strip.wraps_y);
             field.c.exchange(communicator, water.strip.wraps_y);
             team.run(static_cast<int>(bands.size()), [&](int member) {
-                diffuse(*kernels_, water, wet, bands[static_cast<std::size_t>(member)],
-                        field.tracer.diffusion * dt_ / count, dither_, field.c, field.diffused);
+                diffuse_band(*kernels_, water, wet, bands[static_cast<std::size_t>(member)], spread,
+                             dither_, field.c, field.diffused);
             });
             for (const SealedCell& cell : sealed) {
-                field.diffused(cell.row, cell.column) =
-                    diffused_in(cell, water, field.tracer.diffusion * dt_ / count, field.c);
+                field.diffused(cell.row, cell.column) = diffused_in(cell, water, spread, field.c);
             }
             std::swap(field.c, field.diffused);
         }
+    }
+}
+
+template <class Real>
+void Tracers<Real>::settle(Communicator& communicator) {
+    for (Field& field : fields_) {
         field.ledger.settle(communicator);
     }
 }
@@ -307,6 +297,8 @@ void Tracers<Real>::declare(State& state, const Strip& strip) {
         const std::string key = "tracer_" + std::to_string(k);
         if (state.brings(key + "_residue")) {
             make_room_for_residue(field, strip);
+        }
+        if (state.restoring != nullptr || state.recalling) {
             std::ranges::fill(field.has_residue, 1);
         }
         if (state.brings(key + "_sea")) {

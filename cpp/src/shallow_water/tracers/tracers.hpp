@@ -27,6 +27,21 @@ struct SealedCell {
 template <class Real>
 class Tracers {
 public:
+    struct Field {
+        Tracer tracer;
+        Ledger ledger;
+        Plane<Real> c;
+        /// Each is empty until it is needed. The residue lies on the ground, for want of water.
+        Plane<Real> residue;
+        Plane<Real> sea;
+        Plane<Real> diffused;
+        /// 0 for a row with no residue.
+        std::vector<std::uint8_t> has_residue;
+        /// Decay that is too slight to apply yet, as k t; and the share lost in each half step.
+        double decay_due = 0;
+        std::array<double, 2> decaying{};
+    };
+
     Tracers() = default;
     /// All start at 0.
     Tracers(const std::vector<Tracer>& tracers, const Strip& strip,
@@ -70,6 +85,20 @@ public:
     [[nodiscard]] double longest_step(const Grid& grid) const;
     void begin_step(double from, double to, double dither);
 
+    [[nodiscard]] std::span<Field> fields() { return fields_; }
+    [[nodiscard]] const Field& field(std::size_t k) const { return fields_.at(k); }
+    [[nodiscard]] bool evaporates(std::size_t forcing) const {
+        return evaporation_.contains(forcing);
+    }
+    /// In this step: the concentration that a forcing brings, and a spill's share in each half.
+    [[nodiscard]] double dose_of(std::size_t forcing, std::size_t k) const {
+        return forcing_doses_.mean(forcing, k, 0);
+    }
+    [[nodiscard]] std::span<const Spill> spills() const { return spills_; }
+    [[nodiscard]] double spilling(std::size_t spill, std::size_t half) const {
+        return spilling_[spill][half];
+    }
+
     /// Spills, decays and dissolves a row's tracers for the first or the second half of the step.
     void react(Index row, const Runs& runs, const Water<Real>& water, std::size_t half);
     /// Follows a forcing that has `moved` water in a row, of which it `gained` so much.
@@ -80,28 +109,13 @@ public:
                                 const Face& face) const;
     void exchange(Communicator& communicator, bool wraps);
     void exchange_seas(Communicator& communicator, bool wraps);
-    /// Diffuses, and settles the ledgers.
-    void end_step(Water<Real>& water, const BlockMask& wet, const std::vector<Span>& bands,
-                  std::span<const SealedCell> sealed, Team& team, Communicator& communicator);
+    void settle(Communicator& communicator);
+    void diffuse(Water<Real>& water, const BlockMask& wet, const std::vector<Span>& bands,
+                 std::span<const SealedCell> sealed, Team& team, Communicator& communicator);
 
     void declare(State& state, const Strip& strip);
 
 private:
-    struct Field {
-        Tracer tracer;
-        Ledger ledger;
-        Plane<Real> c;
-        /// Each is empty until it is needed. The residue lies on the ground, for want of water.
-        Plane<Real> residue;
-        Plane<Real> sea;
-        Plane<Real> diffused;
-        /// 0 for a row with no residue.
-        std::vector<std::uint8_t> has_residue;
-        /// Decay that is too slight to apply yet, as k t; and the share lost in each half step.
-        double decay_due = 0;
-        std::array<double, 2> decaying{};
-    };
-
     void check(const Spill& spill, const Strip& strip) const;
     void make_room_for_residue(Field& field, const Strip& strip);
     void release(const Spill& spill, double share, Index row, const Water<Real>& water);

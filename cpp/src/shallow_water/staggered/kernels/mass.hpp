@@ -175,7 +175,7 @@ void limit_outflow(const Stencil<V, Axis::x>& x) {
 }
 
 template <bool planar, class V>
-void move_water(const Stencil<V, Axis::x>& at, double dither) {
+void move_water(const Stencil<V, Axis::x>& at, Given<V> dither) {
     const V h = add_dithered(at(Cell::h), net_inflow<planar>(at, Along::mass), dither);
     at.set(Cell::new_h, where(is_number(at(Cell::bed)), positive_part(h)));
 }

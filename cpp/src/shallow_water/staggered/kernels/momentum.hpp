@@ -40,7 +40,7 @@ V friction_at(const Stencil<V, axis>& at, V depth) {
 /// The velocity and the mass flux half a step on. The surface is that of a quarter step, which
 /// damps the shortest waves. Friction is implicit: u (1 + k (|U_old| + |u| − |u_old|)) = free.
 template <class V, Axis axis, bool planar>
-void predict(const Step& step, const RowArrays<Scalar<V>>* row, Span span) {
+void predict(const StepFor<V>& step, const RowArrays<Scalar<V>>* row, Span span) {
     using At = Stencil<V, axis>;
     struct Work {
         Crossing<V> crossing;
@@ -105,7 +105,7 @@ void predict(const Step& step, const RowArrays<Scalar<V>>* row, Span span) {
 ///
 /// Weak friction acts on the mean of u and u', which is second order, and stiff friction on u'.
 template <class V, Axis axis, bool planar>
-void correct(const Step& step, const RowArrays<Scalar<V>>* row, Span span) {
+void correct(const StepFor<V>& step, const RowArrays<Scalar<V>>* row, Span span) {
     using At = Stencil<V, axis>;
     struct Work {
         Crossing<V> crossing;
@@ -117,7 +117,7 @@ void correct(const Step& step, const RowArrays<Scalar<V>>* row, Span span) {
     const V one = constant<V>(1);
     const bool pushed = step.pushed;
     const bool friction = step.friction;
-    const double dither = step.dither;
+    const Given<V> dither = step.dither;
     const auto accelerate = [&](Index i, Work& work) {
         const At at{row, i};
         const Jumps<V> old_h{at(Cell::h, -1), at(Cell::h)};

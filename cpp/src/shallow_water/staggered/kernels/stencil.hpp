@@ -67,7 +67,7 @@ void in_stages_where(Span span, Wanted wanted, Stages... stages) {
 /// A step's numbers as vectors.
 template <class V>
 struct Constants {
-    Constants(const Step& step, Axis axis)
+    Constants(const StepFor<V>& step, Axis axis)
         : length(constant<V>(axis == Axis::x ? step.dx : step.dy)),
           ratio(constant<V>(step.dt / (axis == Axis::x ? step.dx : step.dy))),
           g(constant<V>(step.gravity)),

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <limits>
-
 #include "core/block.hpp"
 #include "shallow_water/staggered/kernels/stencil.hpp"
 
@@ -11,9 +9,10 @@ namespace thalweg::staggered {
 /// the unit of length in which the root is 1. The span is whole blocks. One whose faces still move
 /// is visited again, even if it has dried.
 template <class V>
-[[gnu::flatten]] double wave_rate(const WaveRules& rules, const Cells<Scalar<V>>& cells,
-                                  const FaceRows<Scalar<V>>& face_rows, std::uint64_t* wet_blocks,
-                                  Span span) {
+[[gnu::flatten]] Wide<V> wave_rate(const BasicWaveRules<Given<V>>& rules,
+                                   const Cells<Scalar<V>>& cells,
+                                   const FaceRows<Scalar<V>>& face_rows, Blocks<V>* wet_blocks,
+                                   Span span) {
     const auto here = cells;
     const auto faces = face_rows;
     const V zero = constant<V>(0);
@@ -36,11 +35,9 @@ template <class V>
             stirred += h + moving;
             faults += zero * (waves + flow + moving);
         }
-        if (any(stirred > zero)) {
-            wet_blocks[block / 64] |= std::uint64_t{1} << (block % 64);
-        }
+        mark_block(wet_blocks, block, stirred);
     }
-    return all(faults == zero) ? largest(fastest) : std::numeric_limits<double>::infinity();
+    return unless_faulty(faults, largest(fastest));
 }
 
 }  // namespace thalweg::staggered

@@ -51,7 +51,8 @@ V passed_on(const Rows<Scalar<V>>& rows, Index i) {
 /// Finds the share of each cell's outflow that it can give, so that no depth goes negative. Films
 /// shed their water here, and `shed` keeps what is to be shared among the neighbours.
 template <class V>
-[[gnu::flatten]] void limit_outflow(const Step& step, const Rows<Scalar<V>>& planes, Span span) {
+[[gnu::flatten]] void limit_outflow(const StepFor<V>& step, const Rows<Scalar<V>>& planes,
+                                    Span span) {
     const auto rows = planes;
     const V one = constant<V>(1);
     const V dt = constant<V>(step.dt);
@@ -94,8 +95,9 @@ template <class V>
 /// Moves the water, and keeps each cell's low faces. Those on the perimeter only report what a
 /// boundary has moved.
 template <class V>
-[[gnu::flatten]] void move_water(const Step& numbers, const Rows<Scalar<V>>& planes, Span span) {
-    const Step step = numbers;
+[[gnu::flatten]] void move_water(const StepFor<V>& numbers, const Rows<Scalar<V>>& planes,
+                                 Span span) {
+    const auto step = numbers;
     const auto rows = planes;
     const V zero = constant<V>(0);
     const V dry = constant<V>(step.dry_depth);
@@ -183,9 +185,9 @@ template <class V>
 }
 
 template <class V>
-[[gnu::flatten]] double find_levels(const Step& numbers, const Rows<Scalar<V>>& planes,
-                                    std::uint64_t* wet_blocks, Span span) {
-    const Step step = numbers;
+[[gnu::flatten]] Wide<V> find_levels(const StepFor<V>& numbers, const Rows<Scalar<V>>& planes,
+                                     Blocks<V>* wet_blocks, Span span) {
+    const auto step = numbers;
     const auto rows = planes;
     const V zero = constant<V>(0);
     const V dry = constant<V>(step.dry_depth);
@@ -239,11 +241,9 @@ template <class V>
             stirred += h + moving;
             faults += zero * (waves + flow + moving);
         }
-        if (any(stirred > zero)) {
-            wet_blocks[block / 64] |= std::uint64_t{1} << (block % 64);
-        }
+        mark_block(wet_blocks, block, stirred);
     }
-    return all(faults == zero) ? largest(fastest) : std::numeric_limits<double>::infinity();
+    return unless_faulty(faults, largest(fastest));
 }
 
 }  // namespace thalweg::subgrid

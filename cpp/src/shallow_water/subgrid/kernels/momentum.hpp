@@ -77,7 +77,7 @@ struct FaceWork {
 };
 
 template <class V, int axis>
-void push_face(const Step& step, const AroundFace<V, axis>& at, FaceWork<V>& work) {
+void push_face(const StepFor<V>& step, const AroundFace<V, axis>& at, FaceWork<V>& work) {
     const auto& rows = at.rows;
     const V zero = constant<V>(0);
     const V half = constant<V>(0.5);
@@ -134,7 +134,7 @@ void push_face(const Step& step, const AroundFace<V, axis>& at, FaceWork<V>& wor
     const Jumps<V> wet{at(rows.wet, -1), at(rows.wet)};
     const V least_wet =
         min(select(over.low > zero, wet.low, one), select(over.high > zero, wet.high, one));
-    const double per_square =
+    const Given<V> per_square =
         (1 / (step.spacing[0] * step.spacing[0])) + (1 / (step.spacing[1] * step.spacing[1]));
     const V stiffness =
         constant<V>(step.gravity * step.dt * step.dt * per_square / stiffest) * area;
@@ -160,7 +160,7 @@ void push_face(const Step& step, const AroundFace<V, axis>& at, FaceWork<V>& wor
 
 /// No more than critical flow goes over a weir, and nothing falls faster than it could freely.
 template <class V, int axis>
-void resist_face(const Step& step, const AroundFace<V, axis>& at, const FaceWork<V>& work) {
+void resist_face(const StepFor<V>& step, const AroundFace<V, axis>& at, const FaceWork<V>& work) {
     const auto& rows = at.rows;
     const V zero = constant<V>(0);
     if (!work.open) {
@@ -197,7 +197,7 @@ void resist_face(const Step& step, const AroundFace<V, axis>& at, const FaceWork
 }
 
 template <class V, int axis>
-void accelerate_faces(const Step& step, const Rows<Scalar<V>>& rows, Span span) {
+void accelerate_faces(const StepFor<V>& step, const Rows<Scalar<V>>& rows, Span span) {
     using At = AroundFace<V, axis>;
     in_stages<V, FaceWork<V>>(
         span, [&](Index i, FaceWork<V>& work) { push_face(step, At{rows, i}, work); },
@@ -210,8 +210,9 @@ void accelerate_faces(const Step& step, const Rows<Scalar<V>>& rows, Span span) 
 }
 
 template <class V>
-[[gnu::flatten]] void accelerate(const Step& numbers, const Rows<Scalar<V>>& planes, Span span) {
-    const Step step = numbers;
+[[gnu::flatten]] void accelerate(const StepFor<V>& numbers, const Rows<Scalar<V>>& planes,
+                                 Span span) {
+    const auto step = numbers;
     const auto rows = planes;
     accelerate_faces<V, 0>(step, rows, span);
     accelerate_faces<V, 1>(step, rows, span);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "core/numbers.hpp"
 #include "core/views.hpp"
 #include "shallow_water/subgrid/tables/entries.hpp"
 
@@ -42,14 +43,18 @@ struct Rows {
     const float* film_shares[4];
 };
 
-struct Step {
-    double dt = 0;
-    double spacing[2] = {};
-    double gravity = 0;
+template <class Number>
+struct BasicStep {
+    Number dt = 0;
+    Number spacing[2] = {};
+    Number gravity = 0;
     double dry_depth = 0;
-    double dither = 0;  ///< for `simd::add_dithered`
-    double wave_length = 0;
+    Number dither = 0;  ///< for `simd::add_dithered`
+    Number wave_length = 0;
 };
+using Step = BasicStep<double>;
+template <class V>
+using StepFor = BasicStep<Given<V>>;
 
 // NOLINTEND(*-c-arrays)
 

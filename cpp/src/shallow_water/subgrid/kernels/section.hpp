@@ -12,6 +12,8 @@ template <class V>
 V load_floats(const float* from) {
     if constexpr (is_single<V>) {
         return load<V>(from);
+    } else if constexpr (is_printed<V>) {
+        return load<Single<V>>(from);
     } else {
         // xsimd converts lane by lane.
 #ifdef __AVX512F__

@@ -1,0 +1,220 @@
+#include "device/plain/backend.hpp"
+
+#include <optional>
+
+#include "device/plain/split_step.hpp"
+#include "device/plain/staggered_step.hpp"
+
+namespace thalweg::device {
+
+namespace {
+
+template <class Real>
+class PlainBackend final : public Backend<Real> {
+public:
+    explicit PlainBackend(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {}
+
+    [[nodiscard]] std::unique_ptr<Backend<Real>> clone() const override {
+        auto copy = std::make_unique<PlainBackend>(queue_);
+        if (site_) {
+            copy->site_ = site_->without_scratch();
+        }
+        return copy;
+    }
+
+    void forget() override {
+        scene_.reset();
+        site_.reset();
+    }
+
+    void tell(const StepContext<Real>& host, const GroundMotion& motion) override {
+        if (Maxima<Real>* maxima = step_of(host).maxima()) {
+            move_ground(motion, 1, "raise_records", [&](Kernel& kernel, Value<double> rise) {
+                maxima->template raise_cell<V>(
+                    [&](Plane<Real>& plane) -> V& { return kernel(plane); }, rise);
+            });
+        }
+    }
+
+    double lift(const StepContext<Real>& host, const GroundMotion& motion, double share,
+                MovingGround<Real>& ground) override {
+        const DeviceStep<Real> step = step_of(host);
+        Water<Real>& water = host.water;
+        const Plane<Real>& unloaded = water.unloaded_bed.empty() ? water.bed : water.unloaded_bed;
+        ground.begin(water);
+        move_ground(motion, share, "lift", [&](Kernel& kernel, Value<double> rise) {
+            const Value<double> risen = kernel(ground.risen()) += rise;
+            kernel(unloaded) = kernel(water.bed) = V(kernel(ground.unmoved()) + risen);
+        });
+        fill_ground(host);
+        step.lists.sampled.template fetch<Real>(*site_, {&unloaded});
+        step.lists.ends.template fetch<Real>(*site_, {&unloaded});
+        step.lists.ends.template fetch<double>(*site_, {&ground.risen()});
+        return largest_drop(unloaded, water.datum);
+    }
+
+    double move_water(const StepContext<Real>& host, double now) override {
+        const DeviceStep<Real> step = step_of(host, now);
+        const Water<Real>& water = host.water;
+        expect_water(step);
+        if (!water.unloaded_bed.empty()) {
+            step.forcings.load_bed();
+            step.work.ghosts.template fill<Real>(*site_, host.communicator,
+                                                 {site_->reading(water.bed)}, staggered::reach);
+        }
+        const bool is_staggered = host.scheme.traits().staggered;
+        if (!is_staggered) {
+            scene_->split.take(step);
+        } else if (step.is_planar()) {
+            StaggeredStep<Real, true>(step).take();
+        } else {
+            StaggeredStep<Real, false>(step).take();
+        }
+        diffuse_tracers(step);
+        step.work.totals.collect(*site_);
+        step.lists.sampled.template fetch<Real>(*site_, {&water.h, &water.u, &water.v});
+        site_->drop_unused();
+        const double fastest = step.work.activity.end_step(*site_);
+        return is_staggered ? host.scheme.resting_rate(water.strip.grid, fastest) : fastest;
+    }
+
+    [[nodiscard]] double amount(const Water<Real>& water, const Tracers<Real>::Field* tracer,
+                                Communicator& communicator) override {
+        Site site(queue_, water.strip);
+        return amount_in(site, site.layout.own.rows, water, tracer, communicator);
+    }
+
+private:
+    using V = Value<Real>;
+
+    /// All that lasts from one edit to the next.
+    struct Scene {
+        Scene(Site& site, const StepContext<Real>& host)
+            : work(site, site.layout.own.rows),
+              lists(site, host),
+              drop(site.queue->zeros<double>(1)) {
+            for (const Place end : lists.ends.cells()) {
+                watched.push_back(Area::of(end));
+            }
+        }
+
+        Workspace work;
+        Lists<Real> lists;
+        SplitStep<Real> split;
+        std::vector<Area> watched;
+        Buffer<double> drop;
+    };
+
+    DeviceStep<Real> step_of(const StepContext<Real>& host, double now = 0) {
+        const bool is_new = !scene_;
+        if (is_new) {
+            site_ = site_ ? site_ : Site(queue_, host.water.strip);
+            scene_ = std::make_unique<Scene>(*site_, host);
+        }
+        const DeviceStep<Real> step{host, now, scene_->work, scene_->lists};
+        if (is_new) {
+            begin(step);
+        }
+        return step;
+    }
+
+    void begin(const DeviceStep<Real>& step) {
+        const Water<Real>& water = step.water;
+        const Area own = site_->layout.own;
+        // The host reads the ground in its halos too.
+        for (const Plane<Real>* plane : ground_of(water)) {
+            site_->twin(*plane, lengthened(own, Axis::y, water.strip.halo));
+        }
+        if (!water.face_u.empty()) {
+            site_->twin(water.face_u, {own.rows, step.with_far_faces().columns});
+            site_->twin(water.face_v, {step.with_far_faces().rows, own.columns});
+        }
+        fill_ground(step.host);
+        step.survey();
+        step.work.activity.end_step(*site_);
+    }
+
+    static std::vector<const Plane<Real>*> ground_of(const Water<Real>& water) {
+        std::vector planes{&water.bed, &water.unloaded_bed, &water.drag};
+        std::erase_if(planes, [&](const Plane<Real>* plane) {
+            return plane->empty() || (plane == &water.drag && water.drag_is_uniform);
+        });
+        return planes;
+    }
+
+    void fill_ground(const StepContext<Real>& host) {
+        std::vector<Buffer<Real>> planes;
+        for (const Plane<Real>* plane : ground_of(host.water)) {
+            planes.push_back(site_->reading(*plane));
+        }
+        scene_->work.ghosts.fill(*site_, host.communicator, planes, staggered::reach);
+    }
+
+    void expect_water(const DeviceStep<Real>& step) {
+        std::vector<Area> fed = step.forcings.fed();
+        const OpenFaces<Real>& boundaries = step.host.boundaries;
+        for (const OpenFace& open : boundaries.faces()) {
+            if (open.is_open() && boundaries.kind_of(open).admits_water &&
+                site_->strip.owns(open.face.row)) {
+                fed.push_back(Area::of({open.face.row, open.face.column}));
+            }
+        }
+        step.work.activity.expect(*site_, std::move(fed), scene_->watched);
+    }
+
+    /// Launches follow(kernel, rise) over the cells that move, with a `share` of the motion.
+    template <class Follow>
+    void move_ground(const GroundMotion& motion, double share, const char* name, Follow follow) {
+        const Tape tape;
+        Area moving{{site_->strip.rows(), 0}, {site_->strip.columns(), 0}};
+        const auto include = [](Span& span, Span more) {
+            span = {std::min(span.begin, more.begin), std::max(span.end, more.end)};
+        };
+        Value<double> rise;
+        for (const auto& [metres, blend] : motion.parts()) {
+            for (const Span rows : rows_among(site_->strip, metres->rows())) {
+                // A new list of forcings makes the site afresh, so this needs no owner.
+                Strength(*site_, *metres, nullptr, blend, rows).add(0, share, rise);
+                include(moving.rows, rows);
+                include(moving.columns, metres->columns());
+            }
+        }
+        if (!moving.rows.empty()) {
+            Kernel kernel(*site_, name);
+            follow(kernel, rise);
+            kernel.run(moving);
+        }
+    }
+
+    /// As `Water::largest_drop`.
+    double largest_drop(const Plane<Real>& bed, double datum) {
+        const Tape tape;
+        Kernel kernel(*site_, "largest_drop");
+        const Value<double> z = Varying(datum) + Value<double>(kernel(bed));
+        const Flag has_east = column_index() < given(site_->strip.columns() - 1);
+        Value<double> drop = max(select(has_east, abs(z.at(0, 1) - z), 0), 0);
+        if (site_->strip.halo > 0) {
+            drop = max(drop, abs(z.at(1, 0) - z));
+        }
+        queue_->write(scene_->drop, 0, std::array{0.0});
+        kernel.raise(scene_->drop, drop);
+        kernel.run(site_->layout.own);
+        return queue_->read_first(scene_->drop);
+    }
+
+    std::shared_ptr<Queue> queue_;
+    std::optional<Site> site_;
+    std::unique_ptr<Scene> scene_;
+};
+
+}  // namespace
+
+template <class Real>
+std::unique_ptr<Backend<Real>> plain_backend(std::shared_ptr<Queue> queue) {
+    return std::make_unique<PlainBackend<Real>>(std::move(queue));
+}
+
+template std::unique_ptr<Backend<float>> plain_backend(std::shared_ptr<Queue>);
+template std::unique_ptr<Backend<double>> plain_backend(std::shared_ptr<Queue>);
+
+}  // namespace thalweg::device

@@ -1,0 +1,388 @@
+#pragma once
+
+#include "device/plain/transport.hpp"
+#include "shallow_water/staggered/boundary_flux.hpp"
+#include "shallow_water/staggered/kernels/stages.hpp"
+#include "shallow_water/staggered/pushed_velocity.hpp"
+
+namespace thalweg::device {
+
+/// The stages of `staggered::Pass`, in six kernels. An array that is not kept in a plane is worked
+/// out again by each kernel that reads it, so those lists are the whole schedule.
+template <class Real, bool planar>
+class StaggeredStep {
+public:
+    explicit StaggeredStep(const DeviceStep<Real>& step)
+        : step_(step),
+          host_(step.host),
+          site_(step.site),
+          listed_(step.lists.around_faces),
+          has_boundaries_(!host_.boundaries.faces().empty()),
+          has_structures_(host_.structures != nullptr),
+          structures_(has_structures_ ? site_.strip.rows() + (2 * Layout::ghosts) : 0),
+          numbers_{host_.dt,  site_.strip.grid.dx, site_.strip.grid.dy,     host_.gravity,
+                   dry_depth, host_.dither,        !step.water.drag.empty()} {
+        for (Index array = 0; array < staggered::arrays; ++array) {
+            for (Index k = 0; k < std::ssize(recorded_); ++k) {
+                recorded_[k].start[array] = arrays_[array].row(k - around);
+            }
+            for (Index k = 0; k < std::ssize(on_host_) && !listed_.list.empty(); ++k) {
+                on_host_[k].start[array] = listed_.row(array, k - around);
+            }
+        }
+    }
+
+    void take() {
+        begin();
+        find_old_fluxes();
+        weigh();
+        predict();
+        move_water();
+        correct();
+        if (!host_.tracers.empty()) {
+            carry_tracers();
+        }
+        finish();
+    }
+
+private:
+    using V = Value<Real>;
+    using Cell = staggered::Cell;
+    using Along = staggered::Along;
+    using Row = staggered::RowArrays<Real>;
+    using Stages = staggered::RowKernels<V, planar>;
+    using Structures = staggered::StructurePass<Real>;
+    using Inside = staggered::Inside<Real>;
+
+    /// How many rows either side a stage may name.
+    static constexpr Index around = 3;
+    static constexpr std::span axes{both_axes.data(), planar ? 2UL : 1UL};
+
+    /// Some arrays, by number. Those of faces are named for both axes at once.
+    struct Names : std::vector<Index> {
+        template <class... What>
+        Names(What... what) {
+            (add(what), ...);
+        }
+        void add(Cell what) { push_back(static_cast<Index>(what)); }
+        void add(Along what) {
+            for (const Axis axis : axes) {
+                push_back(Row::index(axis, what));
+            }
+        }
+    };
+
+    V& operator[](Cell what) { return arrays_[static_cast<std::size_t>(what)].value; }
+    V& of(Axis axis, Along what) { return arrays_[Row::index(axis, what)].value; }
+
+    template <class... Stage>
+    void run(Stage... stage) {
+        (stage(numbers_, &recorded_[around], one_vector), ...);
+    }
+
+    void keep(Kernel& kernel, const Names& names, const std::string& label = "array") {
+        for (const Index array : names) {
+            planes_[array] = kernel.keep(label + std::to_string(array), arrays_[array].value);
+        }
+    }
+    void launch(const char* name, const Names& kept) {
+        Kernel kernel = step_.work.kernel(name);
+        keep(kernel, kept);
+        kernel.run(site_.layout.whole());
+    }
+    [[nodiscard]] std::array<Buffer<Real>, 2> planes_of(Along what) const {
+        return {planes_[Row::index(Axis::x, what)], planes_[Row::index(Axis::y, what)]};
+    }
+
+    /// Runs each pass(arrays, row) on the host.
+    template <class... Passes>
+    void revise(const Names& read, const Names& written, Passes... passes) {
+        typename ListedRows<Real>::Inputs inputs;
+        typename ListedRows<Real>::Outputs outputs;
+        for (const Index array : read) {
+            inputs.emplace_back(array, arrays_[array].value);
+        }
+        for (const Index array : written) {
+            outputs.emplace_back(array, planes_[array]);
+        }
+        listed_.revise(site_, inputs, outputs, [&](Index j) {
+            passes(&on_host_[around + (j & (ListedRows<Real>::ring - 1))], j);
+        }...);
+    }
+    template <class Visit>
+    void each_open(const Row* row, Index j, Visit visit) const {
+        staggered::each_open(host_, row, j,
+                             {-staggered::reach, site_.strip.columns() + staggered::reach}, visit);
+    }
+    /// For a pass of the structures.
+    auto structures(void (*pass)(const StepContext<Real>&, const Row*, Index)) const {
+        return [this, pass](const Row* row, Index j) { pass(host_, row, j); };
+    }
+
+    void begin() {
+        const Water<Real>& water = step_.water;
+        std::vector inputs{site_.reading(water.h), site_.reading(water.face_u),
+                           site_.reading(water.face_v)};
+        if (host_.processes.moves_water()) {
+            inputs.push_back(fresh_ = site_.scratch<Real>("fresh"));
+            (*this)[Cell::fresh] = *fresh_;
+        }
+        step_.exchange_half(0, fresh_);
+        step_.work.ghosts.fill(site_, host_.communicator, inputs, staggered::reach);
+        const auto levels = host_.boundaries.held_levels(host_.end - host_.dt, host_.end);
+        if (!std::ranges::all_of(levels, [](double level) { return std::isnan(level); })) {
+            step_.lists.open_faces.template fetch<Real>(site_, {&water.face_u, &water.face_v});
+        }
+        tolls_ = staggered::tolls(host_);
+        (*this)[Cell::h] = *inputs[0];
+        (*this)[Cell::bed] = *site_.reading(water.bed);
+        (*this)[Cell::drag] = step_.drag();
+        for (const Axis axis : both_axes) {
+            of(axis, Along::u) = *inputs[1 + index_of(axis)];
+        }
+    }
+
+    void find_old_fluxes() {
+        run(Stages::slopes, Stages::fluxes);
+        launch("old_fluxes", {Along::regime, Along::old_mass});
+        if (has_structures_) {
+            revise({}, {Along::regime, Along::old_mass}, structures(Structures::after_old_fluxes));
+        }
+    }
+
+    void weigh() {
+        run(Stages::foretell);
+        if (has_structures_) {
+            launch("foretell", {Cell::rise});
+            revise({Cell::h}, {Cell::rise}, structures(Structures::after_foretelling));
+        }
+        run(Stages::weights);
+        // Only a shut face has these, and saying so lets the others skip them.
+        for (const Axis axis : axes) {
+            for (const Along what : {Along::brought, Along::taken, Along::centring}) {
+                of(axis, what) =
+                    simd::where(staggered::is_shut(of(axis, Along::regime)), of(axis, what));
+            }
+        }
+        run(Stages::edges, Stages::pressures);
+        Names kept{Cell::pressure, Along::edge_for_low, Along::edge_for_high};
+        const auto add_if = [&](bool wanted, auto... what) {
+            if (wanted) {
+                (kept.add(what), ...);
+            }
+        };
+        add_if(planar, Along::side_for_low, Along::side_for_high);
+        add_if(!has_structures_, Cell::rise);
+        add_if(numbers_.friction, Along::inertia);
+        add_if(step_.is_pushed(), Along::push);  // which clears it
+        launch("weigh", kept);
+    }
+
+    void find_pushes(Along velocity, Along mass, Along push) {
+        const auto cell = [&] {
+            const V h =
+                *site_.reading(step_.water.h) + *planes_[static_cast<std::size_t>(Cell::rise)];
+            const auto centre = [&](Axis axis) {
+                const auto [north, east] = step_along(axis);
+                const Plane<Real>& old = axis == Axis::x ? step_.water.face_u : step_.water.face_v;
+                const V u = velocity == Along::u ? *site_.reading(old)
+                                                 : *planes_of(velocity)[index_of(axis)];
+                const V crossing = *planes_of(mass)[index_of(axis)];
+                return staggered::pushed_velocity(
+                    h, u, u.at(north, east), crossing, crossing.at(north, east),
+                    V(Varying(site_.strip.grid.spacing(axis) / (2 * host_.dt))),
+                    simd::constant<V>(dry_depth));
+            };
+            return Pushed<Real>{h, centre(Axis::x), planar ? centre(Axis::y) : V()};
+        };
+        const auto gains = planes_of(push);
+        step_.forcings.push(gains, site_.strip.halo, cell);
+        step_.work.ghosts.template wrap<Real>(site_,
+                                              {gains.begin(), gains.begin() + std::ssize(axes)});
+    }
+
+    void predict() {
+        numbers_.pushed = step_.is_pushed();
+        if (numbers_.pushed) {
+            find_pushes(Along::u, Along::old_mass, Along::push);
+        }
+        run(Stages::predictor);
+        launch("predict", numbers_.friction ? Names{Along::half_u, Along::mass, Along::lag}
+                                            : Names{Along::half_u, Along::mass});
+        if (has_boundaries_ || has_structures_) {
+            revise({Cell::h, Cell::bed, Cell::rise, Along::u, Along::regime, Along::old_mass},
+                   {Along::half_u, Along::mass}, structures(Structures::after_predicting),
+                   [&](const Row* row, Index j) {
+                       each_open(row, j, [&](const OpenFace& open, const Inside& at) {
+                           apply_boundary_flux(host_, open, at,
+                                               tolls_[static_cast<std::size_t>(open.rule)]);
+                       });
+                   });
+        }
+    }
+
+    void move_water() {
+        run(Stages::outflows, Stages::depths);
+        numbers_.pushed = step_.is_pushed() || (planar && has_boundaries_);
+        Kernel kernel = step_.work.kernel("move_water");
+        new_h_ = (*this)[Cell::new_h];
+        if (has_structures_) {
+            kernel.keep("unforetold", new_h_);
+        }
+        keep(kernel,
+             numbers_.pushed ? Names{Along::mass, Cell::new_h, Along::half_push}
+                             : Names{Along::mass, Cell::new_h},
+             "moved");
+        kernel.run(site_.layout.whole());
+        new_h_ = has_structures_ ? new_h_ : (*this)[Cell::new_h];
+        if (step_.is_pushed()) {
+            find_pushes(Along::half_u, Along::mass, Along::half_push);
+        }
+        if (has_structures_) {
+            revise({Cell::h}, {Cell::new_h},
+                   [&](const Row* row, Index j) { structures_.after_moving(host_, row, j); });
+        }
+        if (planar && has_boundaries_) {
+            revise({Cell::new_h, Along::mass, Along::u}, {Along::half_push},
+                   [&](const Row* row, Index j) {
+                       each_open(row, j, [&](const OpenFace& open, const Inside& at) {
+                           add_entering_push(host_, open, at);
+                       });
+                   });
+        }
+    }
+
+    void correct() {
+        run(Stages::corrector);
+        launch("correct", {Along::new_u, Along::new_discharge});
+        const Span columns{0, site_.strip.columns()};
+        const auto record = [&](const Row* row, Index j) {
+            if (site_.strip.owns(j)) {
+                Structures::report_fluxes(host_, row, j, {columns});
+                for (const Axis axis : axes) {
+                    const auto [north, east] = step_along(axis);
+                    host_.record_fluxes(axis, j, columns, row->of(axis, Along::mass),
+                                        row[north].of(axis, Along::mass) + east);
+                }
+            }
+        };
+        if (!has_boundaries_ && !has_structures_) {
+            revise({Along::mass}, {}, record);
+            return;
+        }
+        revise(
+            {Cell::h, Cell::bed, Cell::new_h, Along::u, Along::regime, Along::half_u, Along::mass},
+            {Along::new_u, Along::new_discharge},
+            [&](const Row* row, Index j) {
+                Structures::after_correcting(host_, row, j);
+                each_open(row, j, [&](const OpenFace& open, const Inside& at) {
+                    keep_boundary_velocity(host_, open, at);
+                });
+            },
+            record);
+    }
+
+    /// As `staggered::TracerPass`.
+    void carry_tracers() {
+        const Axis first = !planar || host_.number % 2 == 0 ? Axis::x : Axis::y;
+        const auto masses = planes_of(Along::mass);
+        sweep_tracers(step_, first, site_.reading(step_.water.h), masses[index_of(first)]);
+        if (planar) {
+            const auto [north, east] = step_along(first);
+            const V mass = of(first, Along::mass);
+            V h = simd::where(simd::is_number((*this)[Cell::bed]),
+                              (*this)[Cell::h] + (mass - mass.at(north, east)));
+            Kernel kernel = step_.work.kernel("swept_depths");
+            const Buffer<Real> depths = kernel.keep("swept_depths", h);
+            kernel.run(site_.layout.whole());
+            sweep_tracers(step_, first == Axis::x ? Axis::y : Axis::x, depths,
+                          masses[1 - index_of(first)]);
+        }
+        for (const auto& field : host_.tracers.fields()) {
+            Kernel kernel = step_.work.kernel("empty_cells");
+            kernel(field.c) = select(new_h_ > 0, kernel(field.c), 0);
+            kernel.run(site_.layout.own);
+        }
+    }
+
+    void finish() {
+        const Water<Real>& water = step_.water;
+        if (step_.has_halves()) {
+            Kernel kernel = step_.work.kernel("keep_depths");
+            kernel(water.h) = new_h_;
+            kernel.run(site_.layout.own);
+            if (fresh_) {
+                Kernel clear = step_.work.kernel("clear");
+                clear.store(fresh_, 0);
+                clear.run(site_.layout.whole());
+            }
+            step_.exchange_half(1);
+        }
+        Kernel kernel = step_.work.kernel("centre");
+        if (!step_.has_halves()) {
+            kernel(water.h) = new_h_;
+        }
+        (*this)[Cell::final_h] = kernel(water.h);
+        run(Stages::centres);
+        for (const Axis axis : axes) {
+            kernel(axis == Axis::x ? water.u : water.v) = of(axis, Along::centred_u);
+            kernel(axis == Axis::x ? water.face_u : water.face_v) = of(axis, Along::new_u);
+        }
+        if (!has_structures_) {
+            step_.survey(kernel, of(Axis::x, Along::new_u), of(Axis::y, Along::new_u));
+        }
+        kernel.run(step_.with_far_faces());
+        if (has_structures_) {
+            work_structures();
+        }
+        step_.record_maxima();
+    }
+
+    void work_structures() {
+        const Water<Real>& water = step_.water;
+        CellList& ends = step_.lists.ends;
+        std::vector planes{&water.h, &water.u, &water.v, &water.carry};
+        for (const auto& field : host_.tracers.fields()) {
+            planes.push_back(&field.c);
+        }
+        ends.fetch(site_, planes);
+        std::vector<Real> hidden;
+        while (hidden.size() < ends.cells().size()) {
+            const Index j = ends.cells()[hidden.size()].row;
+            structures_.hide_gains(host_, j, [&] {
+                for (auto at = ends.cells().begin() + std::ssize(hidden);
+                     at != ends.cells().end() && at->row == j; ++at) {
+                    hidden.push_back(water.h(j, at->column));
+                }
+            });
+        }
+        ends.scatter<Real>(site_, {site_.writing(water.h)}, hidden);
+        step_.survey();
+        step_.record_maxima();
+        host_.structures->pass_water(host_, step_.now, [](Index, Index) {});
+        ends.send(site_, planes);
+        step_.survey();
+    }
+
+    const DeviceStep<Real>& step_;
+    const StepContext<Real>& host_;
+    Site& site_;
+    ListedRows<Real>& listed_;
+    bool has_boundaries_;
+    bool has_structures_;
+    Structures structures_;
+    std::vector<staggered::Toll> tolls_;
+
+    Tape tape_;
+    staggered::StepFor<V> numbers_;
+    std::array<Array<Real>, staggered::arrays> arrays_;
+    /// Where each array was last kept.
+    std::array<Buffer<Real>, staggered::arrays> planes_;
+    std::array<Row, (2 * around) + 1> recorded_{};
+    std::array<Row, (2 * around) + ListedRows<Real>::ring> on_host_{};
+    Buffer<Real> fresh_;
+    /// Without what structures are expected to bring.
+    V new_h_;
+};
+
+}  // namespace thalweg::device
