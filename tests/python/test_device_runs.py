@@ -215,7 +215,7 @@ def test_failures_come_before_the_first_step(device, tmp_path, monkeypatch):
     room, allocate = sim._driver.allocated, opencl.OpenClDriver._allocate
 
     def short(driver, size):
-        if driver.allocated + size > room:
+        if driver.allocated + size > 1.8 * room:
             raise opencl.cl.MemoryError("out of memory")
         return allocate(driver, size)
 

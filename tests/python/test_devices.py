@@ -153,12 +153,14 @@ def test_other_models_stay_on_the_processor(device, tmp_path):
 
 
 def test_a_grid_too_large_is_refused_before_it_is_built(offer, device, tmp_path):
-    offer(small := dataclasses.replace(device, memory=50_000))
+    offer(small := dataclasses.replace(device, memory=10_000))
     tw.ShallowWater(FLAT).save(tmp_path / "run.vtkhdf")
     with mock.patch.object(tw.ShallowWater, "_plain_core", side_effect=AssertionError):
-        with pytest.raises(MemoryError, match=r"\(8, 12\) needs 0.0553 MB on .* 0.05 MB left"):
+        with pytest.raises(MemoryError, match=r"\(8, 12\) needs 0.0184 MB on .* 0.01 MB left"):
             tw.ShallowWater(FLAT, device=small)
-        with pytest.raises(MemoryError, match="needs 0.0553 MB"):
+        with pytest.raises(MemoryError, match="needs 0.0522 MB"):
+            tw.ShallowWater(tw.Terrain.fractal((8, 12)), device=small)
+        with pytest.raises(MemoryError, match="needs 0.0184 MB"):
             tw.load(tmp_path / "run.vtkhdf", device=small)
 
 

@@ -268,7 +268,7 @@ class ShallowWater(WaterModel[_core.ShallowWater, LadenFrame]):
         )
         require_same_scene(self._ranks, "the structures", self._structures)
         if device:
-            self._driver = driver_for(device, terrain, self._subgrid, settings.dtype)
+            self._driver = driver_for(device, terrain, self._subgrid, settings)
         if self._subgrid > 1:
             roughness, self._ground = as_manning(manning, terrain), whole_terrain(terrain)
             require_same_scene(self._ranks, "manning", roughness)

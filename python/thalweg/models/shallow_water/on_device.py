@@ -4,21 +4,25 @@ import numpy as np
 
 from thalweg import _core
 from thalweg.drivers import Device, DeviceError, Driver, HostOnlyError, open_driver
+from thalweg.models.water_inputs import Settings
 from thalweg.ranks import Ranks
 from thalweg.scene.forcing import Forcing
 from thalweg.scene.own_grid import series_in
 from thalweg.scene.terrain import Terrain
 from thalweg.scene.uplift import Uplift
 
-#: About how many numbers a step keeps for each cell that it solves.
-_PLANES = 36
+#: The fewest numbers that a step keeps for each cell that it solves: staggered, and otherwise.
+_STAGGERED_PLANES, _PLANES = 34, 12
 
 
-def driver_for(device: Device, terrain: Terrain, subgrid: int, dtype: str) -> Driver:
+def driver_for(device: Device, terrain: Terrain, subgrid: int, settings: Settings) -> Driver:
     """Refuses a grid that is plainly too large, before the host has built anything for it."""
     driver = open_driver(device)
+    bed, scheme = terrain.elevation, settings.scheme
+    is_staggered = scheme == "staggered" or (scheme == "auto" and (subgrid > 1 or np.ptp(bed) != 0))
+    planes = _STAGGERED_PLANES if is_staggered else _PLANES
     # A frame between two steps is taken from a second copy.
-    size = 2 * _PLANES * np.dtype(dtype).itemsize * terrain.elevation.size // subgrid**2
+    size = 2 * planes * np.dtype(settings.dtype).itemsize * bed.size // subgrid**2
     driver.require_room(f"a model of shape {terrain.shape}", size)
     return driver
 
@@ -46,10 +50,10 @@ def rehearse(core: _core.ShallowWater, ranks: Ranks) -> None:
     """Steps copies, so that a kernel that does not compile or a lack of memory shows now."""
     try:
         with ranks.together("trying the device"):
-            # The first step differs from the rest.
-            for _ in range(2):
-                core = core.side_copy()
-                core.advance(1, steps=1)
+            # Two at once, as when a frame is taken.
+            first = core.side_copy()
+            first.advance(1, steps=1)
+            first.side_copy().advance(1, steps=1)
     except (DeviceError, MemoryError):
         raise
     except Exception:
