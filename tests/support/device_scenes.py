@@ -74,7 +74,7 @@ def weather(**options):
         **{
             "forcing": [
                 tw.Rain(gridded([0, 1, 2, 9], 9e3), where=1 + 0.01 * X),
-                tw.Rain(gridded([0, 0.7, 9], 9e3, interpolation="nearest")),
+                tw.Rain(gridded([0, 0.7, 9], 9e3, interpolation="step")),
                 tw.Infiltration(900, initial_mm=1 + 0.1 * Y),
                 tw.Wind(gridded([0, 2, 9], 20, 2)),
                 tw.Pressure(gridded(np.linspace(0, 9, 900), 900)),

@@ -98,9 +98,9 @@ void Activity::survey(Kernel& kernel, Value<double> wave, Flag stirred) const {
 
 double Activity::end_step(Site& site) {
     ++now_;
-    const double fastest = site.queue->read_first(fastest_);
+    const double wave = fastest(site);
     site.queue->write(fastest_, 0, std::array{0.0});
-    return fastest;
+    return wave;
 }
 
 }  // namespace thalweg::device

@@ -21,6 +21,7 @@ public:
     /// Has a kernel note its cells' waves, and whether they have water or motion. It may be done
     /// more than once in a step.
     void survey(Kernel& kernel, Value<double> wave, Flag stirred) const;
+    [[nodiscard]] double fastest(Site& site) const { return site.queue->read_first(fastest_); }
     /// Ends the step, and returns the fastest wave.
     double end_step(Site& site);
 

@@ -8,10 +8,11 @@ namespace thalweg::device {
 /// Gathers what one launch is to do with the values on the newest tape.
 class Kernel {
 public:
-    Kernel(Site& site, std::string name) : site_(&site), program_{.name = std::move(name)} {}
+    Kernel(Site& site, const std::string& name) : site_(&site), program_{.name = "thalweg_" + name} {}
     /// Tiles that are not `awake` do nothing.
-    Kernel(Site& site, std::string name, Flag awake)
-        : site_(&site), program_{.name = std::move(name), .awake = awake.id()} {}
+    Kernel(Site& site, const std::string& name, Flag awake) : Kernel(site, name) {
+        program_.awake = awake.id();
+    }
     Kernel(const Kernel&) = delete;
     Kernel& operator=(const Kernel&) = delete;
     ~Kernel() = default;

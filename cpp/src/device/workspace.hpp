@@ -14,8 +14,8 @@ struct Workspace {
         : site(where), ghosts(where), activity(where), totals(booked) {}
 
     /// One that passes over dry ground.
-    [[nodiscard]] Kernel kernel(std::string name) const {
-        return {site, std::move(name), activity.awake()};
+    [[nodiscard]] Kernel kernel(const std::string& name) const {
+        return {site, name, activity.awake()};
     }
 
     Site& site;

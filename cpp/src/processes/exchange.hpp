@@ -9,6 +9,7 @@ template <class Real>
 constexpr Process<Real> gain(std::string_view name, Account account) {
     return {.name = name,
             .gains = account,
+            .feeds_pool = account == Account::sources,
             .bound = [](const Sampler& rate, const Outlook& ahead) -> ForcingBounds {
                 return {.rise = rate.highest(ahead.from, ahead.to),
                         .drains = rate.lowest(ahead.from, ahead.to) < 0};

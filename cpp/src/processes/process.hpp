@@ -84,6 +84,10 @@ struct Process {
     const char* property = nullptr;
     /// It moves the ground, which the model does itself, and has no hook but `bound`.
     bool lifts = false;
+    /// On subgrid cells: whether its water goes to the pool, not over all the ground; and whether
+    /// `moved` hears of a depth on the ground that is wet.
+    bool feeds_pool = false;
+    bool soaks_wet_ground = false;
 
     ForcingBounds (*bound)(const Sampler& strength, const Outlook&) = nullptr;
     /// Sets the depth to add, or below 0 to take. `moved` then hears what the cells could give.

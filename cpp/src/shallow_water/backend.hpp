@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shallow_water/backend_slot.hpp"
 #include "shallow_water/moving_ground.hpp"
 #include "shallow_water/step_context.hpp"
 
@@ -27,44 +28,6 @@ public:
     [[nodiscard]] virtual double amount(const Water<Real>& water,
                                         const Tracers<Real>::Field* tracer,
                                         Communicator& communicator) = 0;
-};
-
-/// A model that can step through a back end.
-template <class Kind>
-class Hosted {
-public:
-    virtual ~Hosted() = default;
-
-    virtual void step_through(std::unique_ptr<Kind> backend) = 0;
-};
-
-/// A model's back end, if it has one.
-template <class Kind>
-class BackendSlot {
-public:
-    BackendSlot() = default;
-    explicit BackendSlot(std::unique_ptr<Kind> backend) : backend_(std::move(backend)) {}
-    BackendSlot(const BackendSlot& other) : backend_(other ? other->clone() : nullptr) {}
-    BackendSlot& operator=(BackendSlot&&) = default;
-    ~BackendSlot() = default;
-
-    explicit operator bool() const { return backend_ != nullptr; }
-    Kind* operator->() const { return backend_.get(); }
-
-    /// A step that throws between these leaves a state that is neither old nor new.
-    void begin_step() { is_torn_ = backend_ != nullptr; }
-    void end_step() { is_torn_ = false; }
-    void require_whole() const {
-        if (is_torn_) {
-            throw SimulationError(
-                "the device failed in the middle of a step, and the model's state is lost; "
-                "tw.load its run file to go on from the last checkpoint");
-        }
-    }
-
-private:
-    std::unique_ptr<Kind> backend_;
-    bool is_torn_ = false;
 };
 
 }  // namespace thalweg

@@ -197,6 +197,17 @@ public:
         });
     }
 
+    /// The faces of one axis that `report` writes.
+    [[nodiscard]] std::vector<Place> reported(std::size_t axis) const {
+        std::vector<Place> faces;
+        each_report(*this, [&](const Group&, std::size_t way, Place face) {
+            if (way / 2 == axis) {
+                faces.push_back(face);
+            }
+        });
+        return faces;
+    }
+
     void declare(State& state, const Strips& strips) {
         std::vector<std::pair<double*, Place>> sea;
         for (EdgeFace& open : faces_) {

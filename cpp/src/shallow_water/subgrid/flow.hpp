@@ -4,6 +4,7 @@
 #include "core/ledger.hpp"
 #include "core/water.hpp"
 #include "shallow_water/subgrid/kernels/rows.hpp"
+#include "shallow_water/subgrid/pools.hpp"
 #include "shallow_water/subgrid/strips.hpp"
 #include "shallow_water/subgrid/tables/tables.hpp"
 #include "shallow_water/tracers/tracers.hpp"
@@ -13,7 +14,7 @@ namespace thalweg::subgrid {
 /// The water on the model's own cells. `water.h` is a cell's volume over a whole cell's area, so
 /// forcing, tracers and the ledger treat it as a depth, and `water.bed` is its lowest point.
 template <class Real>
-struct Flow {
+struct Flow : Pools<Flow<Real>, Real> {
     Flow(std::shared_ptr<const Tables> built, std::shared_ptr<const Strips> shares)
         : tables(std::move(built)),
           strips(std::move(shares)),
@@ -38,50 +39,15 @@ struct Flow {
         return {water.strip.wraps_y ? wrapped(cell.row, grid().rows) : cell.row,
                 water.strip.wraps_x ? wrapped(cell.column, grid().columns) : cell.column};
     }
-    /// The pool's, or minus infinity if there is none.
-    [[nodiscard]] double level(Place cell) const {
-        const double over = depth(cell.row, cell.column);
-        return over > 0 ? water.elevation(cell.row, cell.column) + over : -never;
-    }
-    [[nodiscard]] double film_in(Place cell) const {
-        const auto [j, i] = cell;
-        return film.empty() ? 0 : std::min(film(j, i), water.h(j, i));
-    }
-    [[nodiscard]] double held_in(Place cell) const {
-        return held.empty() ? 0 : std::min<double>(held(cell.row, cell.column), film_in(cell));
-    }
-    [[nodiscard]] double pool_in(Place cell) const {
-        return water.h(cell.row, cell.column) - film_in(cell);
-    }
-    /// The share of a cell's ground that has water on it; 1 if none has.
-    [[nodiscard]] double wetted_share(Place cell) const {
-        const auto [j, i] = cell;
-        return depth(j, i) > 0 && film_in(cell) <= held_in(cell)
-                   ? std::min<double>(wet(j, i) / tables->extent(j, i), 1)
-                   : 1;
-    }
-    /// What the film of the cell before a face has just sent through it, less what came back.
-    [[nodiscard]] double film_through(std::size_t axis, Place face) const {
-        if (film.empty()) {
-            return 0;
-        }
-        const auto [j, i] = face - step_along(both_axes[axis]);
-        return (double{shed(j, i)} * tables->film_shares[(2 * axis) + 1](j, i)) -
-               (double{shed(face.row, face.column)} *
-                tables->film_shares[2 * axis](face.row, face.column));
-    }
 
     /// Adds to a cell's pool, or takes from it. concentration(k) gives each tracer's in a gain.
     template <class Concentration>
     void add(Place cell, double amount, Concentration concentration) {
         const auto [j, i] = cell;
-        const double before = water.h(j, i);
-        const double due = amount + water.carry(j, i);
-        water.h(j, i) = static_cast<Real>(std::max(before + due, 0.0));
-        water.carry(j, i) = static_cast<Real>(due - (water.h(j, i) - before));
+        const double share = add_water(water.h(j, i), water.carry(j, i), amount);
         for (std::size_t k = 0; k < tracers.size() && amount > 0; ++k) {
             Real& c = tracers.concentration(k)(j, i);
-            c = static_cast<Real>(c + (amount / (before + amount) * (concentration(k) - c)));
+            c = blended(c, share, concentration(k));
         }
         stirred.mark(j, {i, i + 1});
     }
@@ -129,22 +95,36 @@ struct Flow {
             return row < grid().rows ? std::as_writable_bytes(std::span(stirred.row(row), words))
                                      : std::span<std::byte>();
         }};
-        for (Plane<Real>* plane :
-             {&water.h,      &water.u, &water.v,      &water.carry, &pool,
-              &depth,        &wet,     &bias,         u.data(),     &u[1],
-              area.data(),   &area[1], next_u.data(), &next_u[1],   next_area.data(),
-              &next_area[1], &fresh,   &film,         &held,        &shed}) {
+        for (Plane<Real>* plane : shared_planes()) {
             planes.push_back(strips->rows_of(*plane));
-        }
-        for (std::size_t k = 0; k < tracers.size(); ++k) {
-            planes.push_back(strips->rows_of(tracers.concentration(k)));
         }
         strips->share(planes);
         wrap_state();
     }
-    void wrap_state() {
-        wrap({&pool, &depth, &wet, &fresh, u.data(), &u[1], area.data(), &area[1]});
+    [[nodiscard]] std::vector<Plane<Real>*> shared_planes() {
+        std::vector planes{&water.h, &water.u, &water.v, &water.carry, &bias, next_u.data(), &next_u[1],
+                           next_area.data(), &next_area[1], &film, &held, &shed};
+        std::ranges::copy(wrapped_state(), std::back_inserter(planes));
+        for (auto& field : tracers.fields()) {
+            planes.push_back(&field.c);
+        }
+        return planes;
     }
+    /// The state that a step reads in the ghost cells.
+    [[nodiscard]] std::array<Plane<Real>*, 8> wrapped_state() {
+        return {&pool, &depth, &wet, &fresh, u.data(), &u[1], area.data(), &area[1]};
+    }
+    void wrap_state() {
+        for (Plane<Real>* plane : wrapped_state()) {
+            wrap_plane(*plane, water.strip);
+        }
+    }
+
+    /// All that `pond_of` reads.
+    [[nodiscard]] std::vector<const Plane<Real>*> pond_planes() const {
+        return {&water.h, &water.u, &water.v, &pool, &depth, &wet, &film, &held, area.data(), &area[1]};
+    }
+    void fetch_ponds() const { std::ranges::for_each(pond_planes(), &Plane<Real>::fetch); }
 
     [[nodiscard]] Rows<Real> rows(Index j) {
         const auto row = [&](Plane<Real>& plane) { return plane.empty() ? nullptr : plane.row(j); };
@@ -185,6 +165,8 @@ struct Flow {
         if (state.brings("fresh")) {
             fresh = plane_for<Real>(grid());
         }
+        state.add_derived(ground, pool, depth, wet, allowed, shed, next_u[0], next_u[1], next_area[0],
+                          next_area[1], push[0], push[1]);
         state.add("level_bias", bias);
         state.add("face_u", u[0]);
         state.add("face_v", u[1]);

@@ -54,6 +54,22 @@ public:
         return measures;
     }
 
+    /// The cells whose pond or faces a sample reads, and the numbers of its links.
+    void list_cells(const Tables& tables, const LinkFlows& flows, std::vector<Place>& cells,
+                    std::vector<Index>& links) const {
+        for (const auto [j, i] : gauges_.points) {
+            cells.push_back(tables.owner({j, i}));
+        }
+        for (const Terms& terms : sections_) {
+            for (const auto& face : terms.faces) {
+                cells.push_back(std::get<Place>(face));
+            }
+            for (const auto& [tile, link, sign] : terms.links) {
+                links.push_back(flows.number(tile, link));
+            }
+        }
+    }
+
     void clear() { table_.clear(); }
     [[nodiscard]] const std::vector<double>& table() const { return table_.rows(); }
 
@@ -117,7 +133,7 @@ private:
             add(cell, sign * ((flow.u[axis](j, i) * area * length) + film));
         }
         for (const auto& [tile, link, sign] : terms.links) {
-            add(flow.tables->links[tile][link].end(0), sign * links.discharge(tile, link));
+            add(flow.tables->links[tile][link].end(0), sign * links.discharges(0, links.number(tile, link)));
         }
         for (const auto& [face, sign] : terms.edges) {
             add(edges.faces()[face].owner, sign * edges.faces()[face].discharge);

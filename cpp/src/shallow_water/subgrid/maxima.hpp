@@ -78,37 +78,45 @@ public:
             if (h[i] == 0) {
                 continue;
             }
-            const auto raise = [&](Record record, double value) {
-                const float peak = row[record][i];
-                row[record][i] = std::max(peak, static_cast<float>(value));
-                return static_cast<float>(value) > peak;
-            };
             const double pool = depths[i] > 0 ? pools[i] : 0;
-            const double film = h[i] - pool;
-            if (film > 0) {
-                const double held = flow.held_in({j, i});
-                if (raise(most_held, held)) {
-                    row[held_time][i] = static_cast<float>(time);
-                }
-                if (raise(most_film, film - held)) {
-                    row[film_time][i] = static_cast<float>(time);
-                }
-            }
-            const double squared = (u[i] * u[i]) + (v[i] * v[i]);
-            raise(squared_speed, squared);
-            raise(squared_discharge, squared * pool * pool);
-            // A tilt is costly, so it is taken once, just after the pool has stopped rising.
-            if (pool > most_pool[i]) {
-                most_pool[i] = static_cast<Real>(pool);
-                row[tilt_x][i] = rising;
-                row[pool_time][i] = static_cast<float>(time);
-            } else if (row[tilt_x][i] == rising) {
+            const auto record = [&](Record which) -> float& { return row[which][i]; };
+            if (raise(record, most_pool[i], {h[i], u[i], v[i]}, pool, [&] { return flow.held_in({j, i}); }, time)) {
                 take_tilt(flow, {j, i});
             }
-            if (arrivals_.is_due({j, i}, pool, film)) {
+            if (arrivals_.is_due([&](const Plane<float>& plane) { return plane(j, i); }, pool, h[i] - pool)) {
                 arrivals_.update(flow, {j, i}, time, surface);
             }
         }
+    }
+
+    /// `end_step` in a device's kernel, for a cell with water; cell(plane) is that plane's value.
+    /// It returns whether each of the tasks that need the terrain is due, for `finish`.
+    template <class X>
+    auto end_step_printed(const auto& flow, auto cell, double from, double to) {
+        const Wide<X> pool = flow.level_pool({});
+        const X h = flow.water.h(0, 0);
+        const auto tilts = raise([&](Record which) -> Single<X>& { return cell(records_[which]); }, cell(most_pool_),
+                                 {h, flow.water.u(0, 0), flow.water.v(0, 0)}, pool, [&] { return flow.held_in({}); }, to);
+        return std::array{tilts, arrivals_.is_due(cell, pool, h - pool),
+                          wet_times_.empty() ? decltype(tilts){} : wet_times_.template update_printed<X>(flow, cell, from, to)};
+    }
+    /// It reads the cell's pond and the `tended` planes, and writes those.
+    void finish(const Flow<Real>& flow, Place cell, std::array<bool, 3> due, double from, double to, Surface& surface) {
+        if (due[0]) {
+            take_tilt(flow, cell);
+        }
+        if (due[1]) {
+            arrivals_.update(flow, cell, to, surface);
+        }
+        if (due[2]) {
+            wet_times_.update(flow, cell.row, {cell.column, cell.column + 1}, from, to);
+        }
+    }
+    [[nodiscard]] std::pair<std::vector<const Plane<float>*>, const Plane<std::uint8_t>*> tended() const {
+        std::vector planes = wet_times_.planes();
+        std::ranges::copy(arrivals_.dues(), std::back_inserter(planes));
+        planes.insert(planes.end(), {&records_[tilt_x], &records_[tilt_y]});
+        return {planes, &wet_times_.doublings()};
     }
 
     /// The same after a step.
@@ -174,6 +182,42 @@ private:
     /// In place of a tilt that is yet to be taken.
     static constexpr float rising = out_of_reach;
 
+    /// Raises a cell's record(which) by its h, u and v. A tilt is costly, so it is taken once, just
+    /// after the pool has stopped rising; this returns whether that is now.
+    template <class X>
+    static auto raise(auto record, X& most_pool, std::array<X, 3> water, Wide<X> pool, auto held_in,
+                      std::type_identity_t<Given<X>> time) {
+        using Float = Single<X>;
+        const auto [h, u, v] = water;
+        const auto set_if = [&](auto test, Record which, Float value) {
+            if (any(test)) {
+                record(which) = select(test, value, record(which));
+            }
+        };
+        const Wide<X> film = h - pool;
+        if (any(film > 0)) {
+            const auto raise_film = [&](Record most, Record when, Wide<X> value) {
+                const auto rose = film > 0 && static_cast<Float>(value) > record(most);
+                set_if(rose, most, static_cast<Float>(value));
+                set_if(rose, when, static_cast<Float>(time));
+            };
+            const Wide<X> held = held_in();
+            raise_film(most_held, held_time, held);
+            raise_film(most_film, film_time, film - held);
+        }
+        const Wide<X> squared = (u * u) + (v * v);
+        record(squared_speed) = max(record(squared_speed), static_cast<Float>(squared));
+        record(squared_discharge) = max(record(squared_discharge), static_cast<Float>(squared * pool * pool));
+        const auto rose = pool > most_pool;
+        const auto tilts = !rose && record(tilt_x) == rising;
+        if (any(rose)) {
+            most_pool = select(rose, static_cast<X>(pool), most_pool);
+            set_if(rose, tilt_x, rising);
+            set_if(rose, pool_time, static_cast<Float>(time));
+        }
+        return tilts;
+    }
+
     void restart(const Flow<Real>& flow) {
         wet_times_.begin(flow.grid());
         most_pool_ = Plane<Real>(flow.grid().rows, flow.grid().columns);
@@ -195,6 +239,10 @@ private:
     template <class Visit>
     void each_peak(const Flow<Real>& flow, double time, bool moving, bool timing,
                    Visit visit) const {
+        flow.fetch_ponds();
+        most_pool_.fetch();
+        std::ranges::for_each(records_, &Plane<float>::fetch);
+        std::ranges::for_each(wet_times_.planes(), &Plane<float>::fetch);
         each_cell(flow, gravity_, threads_, [&](Place cell, Surface& surface) {
             const auto record = [&](Record which) -> double {
                 return records_[which](cell.row, cell.column);

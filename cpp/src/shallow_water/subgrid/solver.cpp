@@ -3,8 +3,7 @@
 #include "core/float_mode.hpp"
 #include "shallow_water/fault.hpp"
 #include "shallow_water/field_names.hpp"
-#include "shallow_water/subgrid/gauges.hpp"
-#include "shallow_water/subgrid/maxima.hpp"
+#include "shallow_water/subgrid/backend.hpp"
 #include "shallow_water/subgrid/moving_ground.hpp"
 #include "shallow_water/subgrid/stepper.hpp"
 #include "shallow_water/subgrid/structures_on_cells.hpp"
@@ -27,7 +26,7 @@ template <class Real>
 class SubgridSolver final : public ShallowWater,
                             public Subgrid,
                             public MovingBed,
-                            public Structures {
+                            public Structures, public Hosted<Backend<Real>> {
 public:
     SubgridSolver(Ground ground, const ShallowWaterSettings& settings, int threads,
                   const std::shared_ptr<Strips>& strips)
@@ -49,6 +48,7 @@ public:
           Subgrid(other),
           MovingBed(other),
           Structures(other),
+          Hosted<Backend<Real>>(other),
           settings_(other.settings_),
           threads_(other.threads_),
           flow_(other.flow_),
@@ -59,10 +59,16 @@ public:
           processes_(other.processes_),
           diffusion_(other.diffusion_),
           stepper_(other.stepper_),
-          time_step_(other.time_step_) {}
+          time_step_(other.time_step_),
+          backend_(other.backend_) {}
 
     [[nodiscard]] std::unique_ptr<ShallowWater> side_copy() const override {
+        backend_.require_whole();
         return std::make_unique<SubgridSolver>(*this);
+    }
+    void step_through(std::unique_ptr<Backend<Real>> backend) override {
+        recall();
+        backend_ = BackendSlot(std::move(backend));
     }
     [[nodiscard]] std::string scheme() const override { return "staggered"; }
     [[nodiscard]] Grid cells() const override { return flow_.grid(); }
@@ -103,6 +109,7 @@ public:
     }
 
     void set_depth(CellValues depth) override {
+        recall();
         require_map(ground(), depth);
         const double before = flow_.water.volume(communicator());
         std::atomic<bool> changed = false;
@@ -119,6 +126,7 @@ public:
     }
 
     void set_velocity(CellValues u, CellValues v) override {
+        recall();
         require_map(ground(), u);
         require_map(ground(), v);
         std::array<Plane<std::uint8_t>, 2> changed;
@@ -153,6 +161,7 @@ public:
     void set_manning(CellValues manning) override { share_manning(copy_of(manning)); }
 
     void share_bed(SharedValues bed) override {
+        recall();
         require_map(ground(), bed.values);
         uplift_.forget();
         if (move_bed(std::move(bed), clock().steps > 0)) {
@@ -168,6 +177,7 @@ public:
     }
 
     void share_manning(SharedValues manning) override {
+        recall();
         require_map(ground(), manning.values);
         const CellValues old = ground().manning.values;
         if (!std::ranges::equal(manning.values, old)) {
@@ -185,6 +195,7 @@ public:
     }
 
     void set_conditions(const std::vector<Spec>& specs, bool wraps_x, bool wraps_y) override {
+        recall();
         auto rules = rules_of(specs);
         if (const Strip& strip = flow_.water.strip;
             wraps_x != strip.wraps_x || wraps_y != strip.wraps_y) {
@@ -208,7 +219,8 @@ public:
         match_tracer_seas(false);
     }
 
-    void level_open_sea() override { edges_.match_far_field(flow_, true); }
+    void level_open_sea() override {         recall();
+edges_.match_far_field(flow_, true); }
 
     void set_processes(const std::vector<Spec>& specs, const CloudKinds& clouds) override {
         if (!clouds.empty()) {
@@ -224,6 +236,7 @@ public:
     }
 
     void open_budget() override {
+        recall();
         flow_.ledger.open(flow_.water.volume(communicator()));
         for (std::size_t k = 0; k < flow_.tracers.size(); ++k) {
             flow_.tracers.ledger(k).open(flow_.tracers.amount(k, flow_.water, communicator()));
@@ -231,6 +244,7 @@ public:
     }
 
     void set_tracers(const std::vector<Tracer>& tracers) override {
+        recall();
         std::vector<Tracer> unspread = tracers;
         std::vector<double> diffusion;
         diffusion.reserve(tracers.size());
@@ -246,6 +260,7 @@ public:
     }
 
     void set_concentration(std::size_t tracer, CellValues concentration) override {
+        recall();
         require_map(ground(), concentration);
         std::vector<double> means(area_of(cells()).size());
         each_cell([&](Place cell, Surface& surface) {
@@ -266,12 +281,14 @@ public:
         flow_.tracers.add_inputs(inputs, flow_.water.strip, false);
     }
     void spill(const Spill& spill) override {
+        recall();
         const FlushDenormals flush;
         flow_.tracers.spill(spill, flow_.water, communicator());
     }
 
     void read_tracer(std::size_t tracer, std::span<double> out) const override {
         const Plane<Real>& c = flow_.tracers.concentration(tracer);
+        c.fetch();
         fill(out, [&](auto put) {
             each_member(false, [&](Place cell, const Surface::Member& member) {
                 put(member.at, member.depth > 0 ? c(cell.row, cell.column) : 0);
@@ -280,7 +297,8 @@ public:
     }
 
     [[nodiscard]] Budget tracer_budget(std::size_t tracer) const override {
-        return flow_.tracers.ledger(tracer).budget(
+        backend_.require_whole();
+        return flow_.tracers.ledger(tracer).budget(flow_.water.h.twin() ? backend_->amount(flow_, &flow_.tracers.field(tracer), communicator()) :
             flow_.tracers.amount(tracer, flow_.water, communicator()));
     }
 
@@ -296,6 +314,7 @@ public:
     }
 
     void set_structures(const std::vector<Structure>& structures) override {
+        recall();
         Ground changed = ground();
         changed.barriers = barriers_of(structures, ground().terrain);
         structures_.set(structures, flow_, uplift_, settings_.gravity);
@@ -319,6 +338,7 @@ public:
     }
 
     void record_gauges(Gauges gauges) override {
+        recall();
         if (structures_.list.record_every(gauges.every)) {
             structures_.begin(flow_, clock().time);
         }
@@ -335,6 +355,7 @@ public:
     }
 
     void record_maxima(double arrival_depth) override {
+        recall();
         maxima_.emplace(arrival_depth, settings_.gravity, threads_).begin(flow_, clock().time);
     }
 
@@ -351,6 +372,9 @@ public:
             throw std::invalid_argument("that sample does not fit the array");
         }
         std::ranges::fill(out, 0);
+        for (std::size_t k = 0; k < flow_.tracers.size(); ++k) {
+            flow_.tracers.concentration(k).fetch();
+        }
         each_member(true, [&](Place cell, const Surface::Member& member) {
             if (member.depth == 0 || member.at.row % stride != 0 ||
                 member.at.column % stride != 0) {
@@ -369,10 +393,12 @@ public:
     }
 
     [[nodiscard]] Budget budget() const override {
-        return flow_.ledger.budget(flow_.water.volume(communicator()));
+        backend_.require_whole();
+ return flow_.ledger.budget(flow_.water.h.twin() ? backend_->amount(flow_, nullptr, communicator()) : flow_.water.volume(communicator()));
     }
 
     void restore(const Checkpoint& state) override {
+        recall();
         if (state.contains("uplift")) {
             move_bed(uplift_.restore(state, flow_.tables), false);
         }
@@ -383,6 +409,7 @@ public:
 
 protected:
     void declare(State& state) override {
+        backend_.require_whole();
         const auto offer = [&](const FieldInfo& info, auto read) {
             state.offer(info, [&](std::span<double> out) { fill(out, read); });
         };
@@ -430,27 +457,20 @@ protected:
     void take_step(double end, double allowed, Team& team) override {
         const FlushDenormals flush;
         const double now = clock().time;
-        const double dither = dither_at(clock().steps);
         const GroundMotion motion = begin_uplift(end);
+        backend_.begin_step();
         processes_.begin_step(now, end);
         edges_.begin_step(clock(), end, flow_, processes_.barometer(), communicator());
-        flow_.tracers.begin_step(now, end, dither);
-        stepper_.begin_step(flow_, processes_, team);
-        links_.step(flow_, end - now, settings_.gravity);
-        edges_.step(flow_, end - now);
-        const auto work_structures = [&] {
-            structures_.step(flow_, now, end, [&](Place cell) { stepper_.wake(cell); });
-        };
-        stepper_.step(flow_, edges_, processes_, diffusion_, end - now, dither, team,
-                      structures_.empty() ? std::function<void()>() : work_structures);
+        flow_.tracers.begin_step(now, end, dither_at(clock().steps));
+        const double rate = backend_ ? move_on_device(end) : move_water(end, team);
         edges_.end_step(flow_, end - now);
         // The faces are half a step ahead of the levels, so the bed moves when the levels do.
         move_ground(motion, end, false);
-        time_step_.wave_rate = communicator().max(stepper_.wave_rate());
+        time_step_.wave_rate = communicator().max(motion.empty() ? rate : stepper_.wave_rate());
         time_step_.ceiling = TimeStep::growth * allowed;
         flow_.ledger.settle(communicator());
         flow_.tracers.settle(communicator());
-        if (maxima_ && std::isfinite(time_step_.wave_rate)) {
+        if (maxima_ && !backend_ && std::isfinite(time_step_.wave_rate)) {
             std::vector surfaces(static_cast<std::size_t>(team.limit()),
                                  Surface(*flow_.tables, settings_.gravity));
             stepper_.each_row(team, [&](Index j, std::size_t own) {
@@ -462,10 +482,20 @@ protected:
         }
         gauges_.sample(flow_, edges_, links_, settings_.gravity, end, end - now);
         edges_.choose(end);
-        processes_.end_step(end, [&] { return landscape_of(flow_); });
+        processes_.end_step(end, [&] {
+            flow_.fetch_ponds();
+            return landscape_of(flow_);
+        });
+        backend_.end_step();
+        if (backend_ && !std::isfinite(time_step_.wave_rate)) {
+            recall();
+            find_levels();  // which finds the fault's row
+            time_step_.wave_rate = never;
+        }
     }
 
     void check_state() const override {
+        backend_.require_whole();
         if (!std::isfinite(time_step_.wave_rate)) {
             throw SimulationError(describe_fault(flow_.water, stepper_.fastest_row(), clock().time,
                                                  settings_.gravity, true));
@@ -484,10 +514,43 @@ private:
         }
     };
 
+    /// Each returns this rank's fastest wave, in cells a second.
+    double move_water(double end, Team& team) {
+        const double now = clock().time;
+        stepper_.begin_step(flow_, processes_, team);
+        links_.step(flow_, end - now, settings_.gravity);
+        edges_.step(flow_, end - now);
+        const auto work_structures = [&] {
+            structures_.step(flow_, now, end, [&](Place cell) { stepper_.wake(cell); });
+        };
+        stepper_.step(flow_, edges_, processes_, diffusion_, end - now, dither_at(clock().steps), team,
+                      structures_.empty() ? std::function<void()>() : work_structures);
+        return stepper_.wave_rate();
+    }
+    double move_on_device(double end) {
+        Step numbers = stepper_.numbers();
+        numbers.dt = end - clock().time;
+        numbers.dither = dither_at(clock().steps);
+        return backend_->move_water({flow_, links_, edges_, structures_, processes_, gauges_,
+                                     maxima_ ? &*maxima_ : nullptr, diffusion_, numbers, clock().time, end}) /
+               stepper_.wave_length();
+    }
+
+    /// Before an edit, takes the state back from any device.
+    void recall() {
+        if (backend_) {
+            State state{.recalling = true};
+            declare(state);
+            backend_->forget();
+        }
+    }
+
     [[nodiscard]] const Ground& ground() const { return flow_.tables->ground; }
 
     template <class Visit>
     void each_cell(Visit visit) const {
+        backend_.require_whole();
+        flow_.fetch_ponds();
         subgrid::each_cell(flow_, settings_.gravity, threads_, visit);
     }
 
@@ -559,7 +622,11 @@ private:
     }
 
     void move_ground(const GroundMotion& motion, double time, bool kept) {
-        if (!motion.empty() && move_bed(uplift_.lift(motion, flow_.tables), kept)) {
+        if (motion.empty()) {
+            return;
+        }
+        recall();
+        if (move_bed(uplift_.lift(motion, flow_.tables), kept)) {
             find_levels();
             if (maxima_) {
                 maxima_->follow_edit(flow_, time);
@@ -574,6 +641,9 @@ private:
         const auto uplifts = processes_.uplifts(now);
         move_ground(GroundMotion::jumps(uplifts, now), now, true);
         GroundMotion motion = GroundMotion::between(uplifts, now, end);
+        if (backend_ && !motion.empty()) {
+            throw std::invalid_argument("on a device, subgrid cells take only a sudden uplift");
+        }
         if (maxima_ && !motion.empty()) {
             maxima_->keep(flow_, now);
         }
@@ -599,6 +669,9 @@ private:
                                                              : Plane<Real>();
         }
         const bool was_loaded = !flow_.water.unloaded_bed.empty();
+        if (was_loaded) {
+            recall();
+        }
         flow_.water.unload_bed(processes_.uses(&Process<Real>::head));
         if (was_loaded) {
             find_levels();
@@ -660,6 +733,7 @@ private:
     TimeStep time_step_;
     GaugeRecorder<Real> gauges_;
     std::optional<Maxima<Real>> maxima_;
+    BackendSlot<Backend<Real>> backend_;
 };
 
 }  // namespace

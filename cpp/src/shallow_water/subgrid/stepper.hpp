@@ -31,6 +31,8 @@ public:
           speeds_(runs_.size()),
           work_(runs_.size()) {}
 
+    /// All but those of the step itself.
+    [[nodiscard]] const Step& numbers() const { return step_; }
     [[nodiscard]] double wave_length() const { return step_.wave_length; }
     /// In this rank's rows: in cells a second, or infinity at a fault; and the row that has it.
     [[nodiscard]] double wave_rate() const { return std::ranges::max(speeds_) / wave_length(); }
@@ -119,7 +121,7 @@ public:
         flow.wrap({flow.next_u.data(), &flow.next_u[1], flow.next_area.data(), &flow.next_area[1]});
         each_row(team, [&](Index j, std::size_t) { stage(kernels_->limit_outflow, j); });
         flow.wrap({&flow.allowed, &flow.shed});
-        const TracerTransport<Real> transport(flow, dt);
+        const TracerTransport<Flow<Real>, Real> transport(flow, dt);
         for (std::size_t k = 0; k < flow.tracers.size(); ++k) {
             update_tracer(flow, k, team,
                           [&](const auto& c, Place cell) { return transport.advected(c, cell); });
@@ -248,14 +250,14 @@ private:
                 *std::ranges::find(processes.exchanging(), place, [](const auto& acting) {
                      return acting.item->place;
                  })->item->kind;
-            if (kind.name != "source") {
+            if (!kind.feeds_pool) {
                 kernels_->share_exchange(rows, amounts, columns);
             }
             const Exchanged moved = shared_->exchange(
                 {.h = rows.cells.h, .bed = rows.cells.bed}, flow.water.carry.row(j), amounts,
-                kind.name == "source" ? rows.fresh : nullptr, dry_depth, columns);
+                kind.feeds_pool ? rows.fresh : nullptr, dry_depth, columns);
             flow.tracers.apply_exchange(place, j, columns, flow.water, amounts, moved.gained);
-            if (kind.name == "green_ampt") {
+            if (kind.soaks_wet_ground) {
                 std::transform(amounts + columns.begin, amounts + columns.end,
                                wetted + columns.begin, amounts + columns.begin, std::divides{});
             }

@@ -53,10 +53,10 @@ public:
         };
     }
 
-private:
     /// Links reach six rows in a step, and the faces and tracers three more.
     static constexpr Index margin = 12;
 
+private:
     std::shared_ptr<Communicator> ranks_;
     Index rows_;
     Index columns_;

@@ -28,27 +28,48 @@ public:
 
     /// Counts a step for some cells of a row.
     void update(const Flow<Real>& flow, Index j, Span columns, double from, double to) {
-        // A difference of rounded times adds to a float with no further rounding.
-        const float dt = static_cast<float>(to) - static_cast<float>(from);
         for (Index i = columns.begin; i < columns.end && !scale_.empty(); ++i) {
             if (flow.water.h(j, i) == 0) {
                 continue;
             }
-            const Place cell{j, i};
-            const double pool = flow.depth(j, i) > 0 ? flow.pool(j, i) : 0;
-            const bool sheet = is_sheet(flow, cell, flow.film_in(cell) - flow.held_in(cell));
-            if (pool == 0 && !sheet) {
+            const Stand<Real> now(flow, {j, i}, mark_);
+            if (!now.counts()) {
                 continue;
             }
             if (scale_(j, i) == 0) {
-                start(*flow.tables, cell);
+                start(*flow.tables, {j, i});
             }
-            while (doublings_(j, i) > 0 && (sheet || position(cell, pool) >= last)) {
-                widen(cell);
+            while (doublings_(j, i) > 0 && now.position(scale_(j, i)) >= last) {
+                widen({j, i});
             }
-            const double reached = sheet ? last : std::min<double>(position(cell, pool), last);
-            times_[static_cast<std::size_t>(reached)](j, i) += dt;
+            times_[static_cast<std::size_t>(now.position(scale_(j, i)))](j, i) += elapsed(from, to);
         }
+    }
+
+    /// The same in a device's kernel, where cell(plane) is that plane's value. It returns whether
+    /// the cell's bins must change, and so it is left to `update`.
+    template <class X>
+    auto update_printed(const auto& flow, auto cell, double from, double to) {
+        const Stand<X> now(flow, {}, mark_);
+        const Wide<X> reached = now.position(cell(scale_));
+        const auto is_left = cell(scale_) == 0 || (cell(doublings_) > 0 && reached >= last);
+        const Single<X> dt(Given<X>{elapsed(from, to)});
+        for (std::size_t bin = 0; bin < bins; ++bin) {
+            auto& time = cell(times_[bin]);
+            time = select(now.counts() && !is_left && reached >= bin && reached < bin + 1, time + dt, time);
+        }
+        return now.counts() && is_left;
+    }
+
+    [[nodiscard]] bool empty() const { return scale_.empty(); }
+    [[nodiscard]] const Plane<std::uint8_t>& doublings() const { return doublings_; }
+    /// The bins and the scale.
+    [[nodiscard]] std::vector<const Plane<float>*> planes() const {
+        std::vector all{&scale_};
+        for (const Plane<float>& plane : times_) {
+            all.push_back(&plane);
+        }
+        return all;
     }
 
     /// For each of the `members` of a cell, as they were under the `fullest` pond. NaN after a
@@ -66,7 +87,7 @@ public:
         std::vector<double> sums(heights.size() + 1);
         std::partial_sum(heights.begin(), heights.end(), sums.begin() + 1);
         const Stops stops{position(cell, flow.pool_in(cell)), position(cell, first_pool),
-                          is_sheet(flow, cell, fullest.film) ? bins : position(cell, fullest.pool)};
+                          is_sheet<Real>(flow, cell, fullest.film, mark_) ? bins : position(cell, fullest.pool)};
         std::ranges::transform(members, found.begin(), [&](const Surface::Member& member) {
             const double level = member.height + mark_;
             const auto under = static_cast<std::size_t>(std::ranges::lower_bound(heights, level) -
@@ -99,9 +120,31 @@ private:
     };
 
     /// Whether the rain that runs over a cell is enough to wet all of it.
-    [[nodiscard]] bool is_sheet(const Flow<Real>& flow, Place cell, double film) const {
-        return film > 0 && film >= mark_ * flow.tables->extent(cell.row, cell.column);
+    template <class X>
+    static auto is_sheet(const auto& flow, Place cell, Wide<X> film, Given<X> mark) {
+        return film > 0 && film >= mark * Wide<X>{flow.tables->extent(cell.row, cell.column)};
     }
+
+    /// A cell's water, as the histogram sees it.
+    template <class X>
+    struct Stand {
+        Stand(const auto& flow, Place cell, Given<X> mark)
+            : pool(flow.level_pool(cell)),
+              sheet(is_sheet<X>(flow, cell, flow.film_in(cell) - flow.held_in(cell), mark)) {}
+
+        [[nodiscard]] auto counts() const { return pool != 0 || sheet; }
+        /// In bins, up to the last.
+        [[nodiscard]] Wide<X> position(Single<X> scale) const {
+            constexpr double end = last;
+            return select(sheet, end, min(sqrt(pool) * scale, end));
+        }
+
+        Wide<X> pool;
+        decltype(pool > 0) sheet;
+    };
+
+    /// A difference of rounded times adds to a float with no further rounding.
+    static float elapsed(double from, double to) { return static_cast<float>(to) - static_cast<float>(from); }
 
     /// In bins.
     [[nodiscard]] double position(Place cell, double pool) const {

@@ -5,10 +5,20 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/numbers.hpp"
+
 namespace thalweg::subgrid {
 
-inline double inverse_cube_root(double x) {
-    auto root = std::bit_cast<double>(0x553EF0FF00000000 - (std::bit_cast<std::uint64_t>(x) / 3));
+template <class X>
+Wide<X> inverse_cube_root(X number) {
+    constexpr std::uint64_t bias = 0x553EF0FF00000000;
+    const Wide<X> x = number;
+    Wide<X> root;
+    if constexpr (is_printed<X>) {
+        root = Wide<X>::from_bits(bias - (x.bits() / 3));
+    } else {
+        root = std::bit_cast<double>(bias - (std::bit_cast<std::uint64_t>(x) / 3));
+    }
     for (int pass = 0; pass < 2; ++pass) {
         root *= (4.0 / 3) - (1.0 / 3 * x * root * root * root);
     }
