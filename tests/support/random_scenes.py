@@ -16,11 +16,11 @@ def one_of(*values):
 class Drawing:
     """Draws a terrain, and then things that fit it. Lengths follow its cells and its relief."""
 
-    def __init__(self, draw, *, may_be_1d=True):
+    def __init__(self, draw, *, may_be_1d=True, sides=_SIDES):
         self.draw = draw
         self.random = np.random.default_rng(draw(st.integers(0, 2**16)))
         is_1d = may_be_1d and draw(st.integers(0, 5)) == 5
-        self.shape = tuple(self.pick(*_SIDES) for _ in range(2 - is_1d))
+        self.shape = tuple(self.pick(*sides) for _ in range(2 - is_1d))
         self.cell = self.pick(1.0, 0.05, 30.0)
         self.relief = self.cell * self.pick(0.3, 0.01, 3.0)
         #: About how long a step is.
@@ -155,6 +155,18 @@ class Drawing:
                     sides[side] = tw.Periodic() if wraps else self.boundary(kinds)
         return sides
 
+    def structure(self):
+        ends = self.point(), self.point()
+        height = self.datum + self.relief * self.pick(0.4, 0.9, 5)
+        makers = {
+            "weir": lambda: tw.Weir(tw.Line(ends), height),
+            "gate": lambda: tw.Gate(tw.Line(ends), 0.3 * self.relief),
+            "bridge": lambda: tw.Bridge(tw.Line(ends), height, height + self.relief, blockage=0.2),
+            "culvert": lambda: tw.Culvert(*ends, diameter=0.5 * self.relief),
+            "pump": lambda: tw.Pump(*ends, self._flow()),
+        }
+        return makers[self.pick(*makers)]()
+
     def body(self):
         extent = max(np.multiply(self.shape[::-1], self.terrain.cell_size))
         size = min(self.cell * self.pick(1, 0.3, 4), 0.9 * extent)
@@ -185,7 +197,31 @@ _OPEN_KINDS = ("wall", "outflow", "absorbing", "level", "wave", "discharge")
 
 @st.composite
 def shallow_scenes(draw, *, tracers=False, bodies=False):
-    scene = Drawing(draw, may_be_1d=not bodies)
+    return _shallow_scene(Drawing(draw, may_be_1d=not bodies), tracers, bodies)
+
+
+@st.composite
+def scenes_for_a_device(draw):
+    """With any scheme, subgrid cells, structures and moving ground; some have tiles that sleep."""
+    scene = Drawing(draw, sides=(*_SIDES, 64, 101))
+    given = _shallow_scene(scene, scene.pick(False, True), False)
+    given["scheme"] = scene.pick("staggered", "staggered", "muscl", "auto", "cir")
+    if given["scheme"] == "cir":
+        kept = [item for item in given["forcing"] if isinstance(item, tw.Wind | tw.Coriolis)]
+        deep = {"depth": scene.relief * (9 + scene.pattern()), "boundaries": tw.Absorbing()}
+        given.pop("level", None)
+        return given | deep | {"tracers": {}, "forcing": kept}
+    if len(scene.shape) == 2 and given["scheme"] == "staggered" and min(scene.shape) > 4:
+        given["subgrid"] = scene.pick(1, 1, 2, 4)
+        given["structures"] = dict(zip("abc", scene.some(scene.structure, 3), strict=False))
+    if scene.pick(False, False, True):
+        gradual = {"duration": 5 * scene.moment} if given.get("subgrid", 1) == 1 else {}
+        rise = 0.2 * scene.relief * scene.pattern()
+        given["forcing"].append(tw.Uplift(rise, start=scene.pick(0, scene.moment), **gradual))
+    return given
+
+
+def _shallow_scene(scene, tracers, bodies):
     scene.tracers = ["dye", "salt"][: scene.pick(1, 2)] * tracers
     manning = scene.pick(0, 0.03, 0.01 + 0.2 * scene.pattern())
     kinds = _OPEN_KINDS + ("channel",) * bool(np.any(manning))

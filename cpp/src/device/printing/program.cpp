@@ -56,10 +56,11 @@ public:
         line("const int row = k.first_row + GROUP_Y * " + std::to_string(height) + " + LANE_Y;");
         line("const int column = k.first_column + GROUP_X * " + std::to_string(program.tile_width) +
              " + LANE_X;");
-        if (program.awake != no_node) {
-            line("if (!" + work_out(program.awake) + ") return;");
-        }
         const std::vector<Effect> totals = declare_totals();
+        // Not a return: PoCL 3.1 takes stale values through a barrier that some groups skip.
+        if (program.awake != no_node) {
+            open(work_out(program.awake));
+        }
         open("row >= k.south && row < k.north && column >= k.west && column < k.east");
         line("const int at = " +
              (program.place == no_node ? "k.origin + row * k.stride + column"
@@ -276,7 +277,7 @@ private:
         each([&](const Effect& effect, const Text& total, const Text&) {
             const Text target = target_of(effect);
             return effect.kind == Effect::Kind::add
-                       ? target + '[' + term(effect.index) + " + tile] += " + total + ';'
+                       ? "if (" + total + " != 0) " + target + '[' + term(effect.index) + " + tile] += " + total + ';'
                        : "if (" + total + " > " + target + "[0]) ATOMIC_MAX((GLOBAL ulong*)" +
                              target + ", AS_ULONG(" + total + "));";
         });
