@@ -149,3 +149,15 @@ def differences(sim, twin):
         for name in state.keys() & twin_state.keys()
         if not name.endswith("budget") and state[name].tobytes() != twin_state[name].tobytes()
     ]
+
+
+def traffic(sim, steps=4):
+    """The launches of a step, and the bytes that cross the bus in it."""
+    driver = sim._driver
+
+    def counts():
+        return np.array([driver.launches, driver.bytes_read + driver.bytes_written])
+
+    before = counts()
+    sim.step(steps)
+    return (counts() - before) / steps

@@ -8,7 +8,8 @@ namespace thalweg::device {
 /// Gathers what one launch is to do with the values on the newest tape.
 class Kernel {
 public:
-    Kernel(Site& site, const std::string& name) : site_(&site), program_{.name = "thalweg_" + name} {}
+    Kernel(Site& site, const std::string& name)
+        : site_(&site), program_{.name = "thalweg_" + name} {}
     /// Tiles that are not `awake` do nothing.
     Kernel(Site& site, const std::string& name, Flag awake) : Kernel(site, name) {
         program_.awake = awake.id();

@@ -20,7 +20,9 @@ bool attach(ShallowWater& model, std::unique_ptr<Kind> (*make)(std::shared_ptr<Q
 void move_to_device(ShallowWater& model, std::shared_ptr<Driver> driver) {
     const auto queue = std::make_shared<Queue>(std::move(driver));
     if (!attach(model, plain_backend<float>, queue) &&
-        !attach(model, plain_backend<double>, queue) && !attach(model, subgrid_backend<float>, queue) && !attach(model, subgrid_backend<double>, queue)) {
+        !attach(model, plain_backend<double>, queue) &&
+        !attach(model, subgrid_backend<float>, queue) &&
+        !attach(model, subgrid_backend<double>, queue)) {
         throw std::invalid_argument("this model cannot step on a device");
     }
 }

@@ -22,7 +22,7 @@ template <class Real>
 constexpr Process<Real> green_ampt{.name = "green_ampt",
                                    .components = 2,
                                    .store = "soaked",
-.soaks_wet_ground = true,
+                                   .soaks_wet_ground = true,
                                    .bound = only_drains,
                                    .water = infiltrate,
                                    .moved = count_taken};

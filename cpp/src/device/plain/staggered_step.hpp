@@ -272,9 +272,8 @@ private:
         }
         revise(
             {Cell::h, Cell::bed, Cell::new_h, Along::u, Along::regime, Along::half_u, Along::mass},
-            {Along::new_u, Along::new_discharge},
+            {Along::new_u, Along::new_discharge}, structures(Structures::after_correcting),
             [&](const Row* row, Index j) {
-                Structures::after_correcting(host_, row, j);
                 each_open(row, j, [&](const OpenFace& open, const Inside& at) {
                     keep_boundary_velocity(host_, open, at);
                 });

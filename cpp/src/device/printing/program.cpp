@@ -277,7 +277,8 @@ private:
         each([&](const Effect& effect, const Text& total, const Text&) {
             const Text target = target_of(effect);
             return effect.kind == Effect::Kind::add
-                       ? "if (" + total + " != 0) " + target + '[' + term(effect.index) + " + tile] += " + total + ';'
+                       ? "if (" + total + " != 0) " + target + '[' + term(effect.index) +
+                             " + tile] += " + total + ';'
                        : "if (" + total + " > " + target + "[0]) ATOMIC_MAX((GLOBAL ulong*)" +
                              target + ", AS_ULONG(" + total + "));";
         });

@@ -32,7 +32,8 @@ public:
         }
         Site& site = ground_->site;
         if (!scene_) {
-            scene_ = std::make_unique<SubgridScene<Real>>(site, ground_->tables, ground_->links, parts);
+            scene_ =
+                std::make_unique<SubgridScene<Real>>(site, ground_->tables, ground_->links, parts);
             SubgridStepper<Real>(*scene_, parts).find_levels();
             scene_->work.activity.end_step(site);
         }

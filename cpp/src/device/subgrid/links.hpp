@@ -6,13 +6,14 @@
 
 namespace thalweg::device {
 
-/// `subgrid::LinkFlows` on a device. The links are a line of cells of their own. Each cell at an end
-/// of any goes through its links in order, so its sums round as the processor's do.
+/// `subgrid::LinkFlows` on a device. The links are a line of cells of their own. Each cell at an
+/// end of any goes through its links in order, so its sums round as the processor's do.
 template <class Real>
 class DeviceLinks {
 public:
     DeviceLinks(Site& cells, const subgrid::Parts<Real>& parts)
-        : line(cells.queue, {.grid = {.dimensions = 1, .columns = parts.links.u.columns()}, .owned = {0, 1}}) {
+        : line(cells.queue,
+               {.grid = {.dimensions = 1, .columns = parts.links.u.columns()}, .owned = {0, 1}}) {
         const subgrid::Flow<Real>& flow = parts.flow;
         std::vector<std::int32_t> ends;
         std::vector<double> wide;
@@ -22,7 +23,8 @@ public:
             const bool steps = flow.strips->steps(link.rows[0]) && flow.strips->steps(link.rows[1]);
             for (const std::size_t end : {0, 1}) {
                 if (steps) {
-                    ends_at[cells.layout.place(link.end(end))].push_back(static_cast<std::int32_t>(ends.size()));
+                    ends_at[cells.layout.place(link.end(end))].push_back(
+                        static_cast<std::int32_t>(ends.size()));
                 }
                 ends.push_back(cells.layout.place(link.end(end)));
             }
@@ -85,7 +87,7 @@ private:
 
     /// One of the links of a cell.
     struct Joined {
-        Int link;  ///< its place in the line's planes
+        Int link;   ///< its place in the line's planes
         Int other;  ///< the cell at its other end
         W amount;   ///< from its first end to its second
         Flag gives;
@@ -98,10 +100,14 @@ private:
         const RecordedFlow<Real> flow(cells, kernel, parts.flow, tables);
         const Int pair = 2 * column_index();
         const auto narrow = [&](int k) { return narrow_[(7 * column_index()) + k]; };
-        const RecordedLink link{{ends_[pair], ends_[pair + 1]}, wide_[pair], narrow(0),
-                                {{{narrow(1), narrow(2), narrow(3)}, {narrow(4), narrow(5), narrow(6)}}}};
-        auto found = subgrid::link_flow<V>(flow, link, [&] { return wide_[pair + 1]; }, kernel(parts.links.u),
-                                           parts.numbers.dt, parts.numbers.gravity);
+        const RecordedLink link{
+            {ends_[pair], ends_[pair + 1]},
+            wide_[pair],
+            narrow(0),
+            {{{narrow(1), narrow(2), narrow(3)}, {narrow(4), narrow(5), narrow(6)}}}};
+        auto found = subgrid::link_flow<V>(
+            flow, link, [&] { return wide_[pair + 1]; }, kernel(parts.links.u), parts.numbers.dt,
+            parts.numbers.gravity);
         kernel(parts.links.u) = found.u;
         kernel(parts.links.discharges) = 0;
         kernel.keep("amount", found.amount);
@@ -111,7 +117,8 @@ private:
     std::vector<Joined> links_of_cell() {
         std::vector<Joined> links;
         for (std::size_t slot = 0; slot < most_ends_; ++slot) {
-            const Int listed = ends_of_cells_[(given(static_cast<Index>(places_.size)) * slot) + item_index()];
+            const Int listed =
+                ends_of_cells_[(given(static_cast<Index>(places_.size)) * slot) + item_index()];
             const Int end = select(listed >= 0, listed, 0);
             const Int link = (end >> 1) + given(line.layout.origin);
             const W amount = select(listed >= 0, line.scratch<double>("amount")[link], 0);
@@ -128,7 +135,8 @@ private:
         for (const Joined& joined : links_of_cell()) {
             leaving += select(joined.gives, V(abs(joined.amount)), 0);
         }
-        W share = subgrid::share_for_links<W>(leaving, RecordedFlow<Real>(cells, kernel, host, tables).pool_in({}));
+        W share = subgrid::share_for_links<W>(
+            leaving, RecordedFlow<Real>(cells, kernel, host, tables).pool_in({}));
         kernel.keep("link_share", share);
         for (std::size_t k = 0; k < host.tracers.size(); ++k) {
             kernel.store(carried(cells, k), kernel(host.tracers.concentration(k)));
@@ -162,7 +170,8 @@ private:
             const W share = add_if(joined.gets, amount);
             for (std::size_t k = 0; k < flow.tracers.size(); ++k) {
                 V& c = kernel(flow.tracers.concentration(k));
-                c = select(joined.gets && amount > 0, subgrid::blended(c, share, carried(cells, k)[joined.other]), c);
+                c = select(joined.gets && amount > 0,
+                           subgrid::blended(c, share, carried(cells, k)[joined.other]), c);
             }
         }
         kernel.run_at(places_);

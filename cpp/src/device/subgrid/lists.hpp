@@ -23,7 +23,9 @@ public:
         around_ = {site, around};
     }
 
-    void fetch(Site& site, const subgrid::Flow<Real>& flow) { around_.fetch(site, flow.pond_planes()); }
+    void fetch(Site& site, const subgrid::Flow<Real>& flow) {
+        around_.fetch(site, flow.pond_planes());
+    }
 
 private:
     CellList around_;
@@ -33,7 +35,8 @@ private:
 template <class Real>
 struct SubgridLists {
     SubgridLists(Site& site, Site& line, const subgrid::Parts<Real>& parts)
-        : reported{CellList(site, parts.edges.reported(0)), CellList(site, parts.edges.reported(1))} {
+        : reported{CellList(site, parts.edges.reported(0)),
+                   CellList(site, parts.edges.reported(1))} {
         std::vector<Place> cells;
         for (const subgrid::EdgeFace& open : parts.edges.faces()) {
             cells.push_back(open.owner);
@@ -65,7 +68,8 @@ struct SubgridLists {
     void fetch_samples(Site& site, Site& line, const subgrid::Parts<Real>& parts) {
         const subgrid::Flow<Real>& flow = parts.flow;
         ponds.fetch(site, flow);
-        faces.fetch<Real>(site, {flow.u.data(), &flow.u[1], flow.area.data(), &flow.area[1], &flow.shed});
+        faces.fetch<Real>(site,
+                          {flow.u.data(), &flow.u[1], flow.area.data(), &flow.area[1], &flow.shed});
         links.fetch<float>(line, {&parts.links.discharges});
     }
 

@@ -15,11 +15,13 @@ inline Area with_two_ghosts(const Layout& layout) {
 class EntryTable {
 public:
     EntryTable(Site& site, const Plane<float>& table, Index entries)
-        : values_(site.queue->zeros<float>(static_cast<std::size_t>(table.rows() * table.stride()))),
+        : values_(
+              site.queue->zeros<float>(static_cast<std::size_t>(table.rows() * table.stride()))),
           stride_(table.stride()),
           entries_(entries) {
         if (values_.size > std::numeric_limits<std::int32_t>::max()) {
-            throw std::invalid_argument("the tables are too large for a device; use a larger subgrid");
+            throw std::invalid_argument(
+                "the tables are too large for a device; use a larger subgrid");
         }
         site.queue->write(values_, 0, {table.row(0), values_.size - block_size});
     }
@@ -27,7 +29,8 @@ public:
     /// As `subgrid::first_entry`.
     const float* show_in(Array<float>& array) const {
         const Int lane = column_index() & (block_size - 1);
-        const Int first = (row_index() * given(stride_)) + ((column_index() - lane) * entries_) + lane;
+        const Int first =
+            (row_index() * given(stride_)) + ((column_index() - lane) * entries_) + lane;
         array.entry = [this, first](Index entry) { return values_[first + (entry * block_size)]; };
         return array.row();
     }
@@ -92,7 +95,8 @@ public:
         Varying datum;
     };
 
-    RecordedFlow(Site& site, Kernel& kernel, const subgrid::Flow<Real>& flow, const DeviceTables& on_device)
+    RecordedFlow(Site& site, Kernel& kernel, const subgrid::Flow<Real>& flow,
+                 const DeviceTables& on_device)
         : tables(&on_device), site_(site), kernel_(kernel), flow_(flow) {}
     RecordedFlow(const RecordedFlow&) = delete;
     RecordedFlow& operator=(const RecordedFlow&) = delete;
@@ -130,7 +134,8 @@ public:
                 .shed = row(f.shed),
                 .storage = tables->storage.show_in(maps_[0]),
                 .hollows = tables->hollows.show_in(maps_[1]),
-                .sections = {tables->sections[0].show_in(maps_[2]), tables->sections[1].show_in(maps_[3])},
+                .sections = {tables->sections[0].show_in(maps_[2]),
+                             tables->sections[1].show_in(maps_[3])},
                 .extent = map(4, tables->extent),
                 .film_rate = map(5, tables->film_rate),
                 .film_shares = {map(6, tables->film_shares[0]), map(7, tables->film_shares[1]),
@@ -151,9 +156,10 @@ private:
     std::array<Array<float>, 10> maps_;
 
 public:  // NOLINT(readability-redundant-access-specifiers): these are made from the members above
-    SeenWater water{see(flow_.water.h), see(flow_.water.u), see(flow_.water.v),
-                    see(flow_.water.unloaded_bed.empty() ? flow_.water.bed : flow_.water.unloaded_bed),
-                    flow_.water.datum};
+    SeenWater water{
+        see(flow_.water.h), see(flow_.water.u), see(flow_.water.v),
+        see(flow_.water.unloaded_bed.empty() ? flow_.water.bed : flow_.water.unloaded_bed),
+        flow_.water.datum};
     Seen ground = see(flow_.ground);
     Seen pool = see(flow_.pool);
     Seen depth = see(flow_.depth);

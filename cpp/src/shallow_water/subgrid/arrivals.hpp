@@ -64,14 +64,16 @@ public:
         }
     }
 
-    /// Whether so much water in a cell may have reached another of its terrain cells. cell(plane) is
-    /// that plane's value.
+    /// Whether so much water in a cell may have reached another of its terrain cells. cell(plane)
+    /// is that plane's value.
     template <class W>
     [[nodiscard]] auto is_due(auto cell, W pool, W film) const {
         return pool > cell(records_[next_pool]) || film > cell(records_[next_film]);
     }
     /// The planes that it reads, which only `update` writes.
-    [[nodiscard]] std::vector<const Plane<float>*> dues() const { return {&records_[next_pool], &records_[next_film]}; }
+    [[nodiscard]] std::vector<const Plane<float>*> dues() const {
+        return {&records_[next_pool], &records_[next_film]};
+    }
 
     void update(const Flow<Real>& flow, Place cell, double time, Surface& surface) {
         const auto [j, i] = cell;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "processes/process_list.hpp"
 #include "shallow_water/backend_slot.hpp"
 #include "shallow_water/subgrid/gauges.hpp"
 #include "shallow_water/subgrid/maxima.hpp"
 #include "shallow_water/subgrid/structures_on_cells.hpp"
-#include "processes/process_list.hpp"
 
 namespace thalweg::subgrid {
 
@@ -33,7 +33,8 @@ public:
 
     [[nodiscard]] virtual std::unique_ptr<Backend> clone() const = 0;
     virtual void forget() = 0;
-    /// The links, the edges, the stepper and the maxima. Returns the speed of this rank's fastest wave.
+    /// The links, the edges, the stepper and the maxima. Returns the speed of this rank's fastest
+    /// wave.
     virtual double move_water(const Parts<Real>& parts) = 0;
     [[nodiscard]] virtual double amount(const Flow<Real>& flow, const Tracers<Real>::Field* tracer,
                                         Communicator& communicator) = 0;

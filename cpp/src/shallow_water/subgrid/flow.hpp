@@ -102,8 +102,9 @@ struct Flow : Pools<Flow<Real>, Real> {
         wrap_state();
     }
     [[nodiscard]] std::vector<Plane<Real>*> shared_planes() {
-        std::vector planes{&water.h, &water.u, &water.v, &water.carry, &bias, next_u.data(), &next_u[1],
-                           next_area.data(), &next_area[1], &film, &held, &shed};
+        std::vector planes{&water.h,      &water.u,      &water.v,   &water.carry,
+                           &bias,         next_u.data(), &next_u[1], next_area.data(),
+                           &next_area[1], &film,         &held,      &shed};
         std::ranges::copy(wrapped_state(), std::back_inserter(planes));
         for (auto& field : tracers.fields()) {
             planes.push_back(&field.c);
@@ -122,7 +123,8 @@ struct Flow : Pools<Flow<Real>, Real> {
 
     /// All that `pond_of` reads.
     [[nodiscard]] std::vector<const Plane<Real>*> pond_planes() const {
-        return {&water.h, &water.u, &water.v, &pool, &depth, &wet, &film, &held, area.data(), &area[1]};
+        return {&water.h, &water.u, &water.v, &pool,       &depth,
+                &wet,     &film,    &held,    area.data(), &area[1]};
     }
     void fetch_ponds() const { std::ranges::for_each(pond_planes(), &Plane<Real>::fetch); }
 
@@ -165,8 +167,8 @@ struct Flow : Pools<Flow<Real>, Real> {
         if (state.brings("fresh")) {
             fresh = plane_for<Real>(grid());
         }
-        state.add_derived(ground, pool, depth, wet, allowed, shed, next_u[0], next_u[1], next_area[0],
-                          next_area[1], push[0], push[1]);
+        state.add_derived(ground, pool, depth, wet, allowed, shed, next_u[0], next_u[1],
+                          next_area[0], next_area[1], push[0], push[1]);
         state.add("level_bias", bias);
         state.add("face_u", u[0]);
         state.add("face_v", u[1]);

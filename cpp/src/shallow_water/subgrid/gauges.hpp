@@ -133,7 +133,8 @@ private:
             add(cell, sign * ((flow.u[axis](j, i) * area * length) + film));
         }
         for (const auto& [tile, link, sign] : terms.links) {
-            add(flow.tables->links[tile][link].end(0), sign * links.discharges(0, links.number(tile, link)));
+            add(flow.tables->links[tile][link].end(0),
+                sign * links.discharges(0, links.number(tile, link)));
         }
         for (const auto& [face, sign] : terms.edges) {
             add(edges.faces()[face].owner, sign * edges.faces()[face].discharge);

@@ -38,13 +38,17 @@ LinkFlow<Wide<X>> link_flow(const auto& flow, const auto& link, auto length, Wid
     if (all(idle)) {
         return {};
     }
-    const auto at = [&](const auto& plane, std::size_t end) -> W { return plane(ends[end].row, ends[end].column); };
+    const auto at = [&](const auto& plane, std::size_t end) -> W {
+        return plane(ends[end].row, ends[end].column);
+    };
     const Given<X> cell_area = flow.grid().cell_area();
     const W apart = length();
-    const W fall = (at(flow.ground, 0) - at(flow.ground, 1)) + (at(flow.depth, 0) - at(flow.depth, 1));
+    const W fall =
+        (at(flow.ground, 0) - at(flow.ground, 1)) + (at(flow.depth, 0) - at(flow.depth, 1));
     const W stiffness = g * dt * dt * deeper * (link.strips[0].width + link.strips[1].width) /
                         (stiffest_link * apart * cell_area);
-    const W least_wet = min(select(over[0] > 0, at(flow.wet, 0), 1), select(over[1] > 0, at(flow.wet, 1), 1));
+    const W least_wet =
+        min(select(over[0] > 0, at(flow.wet, 0), 1), select(over[1] > 0, at(flow.wet, 1), 1));
     const W eased = dt * least_wet / max(stiffness, least_wet);
     const W free = old + (eased * g * fall / apart);
     const W head = select(free > 0, over[0], over[1]);

@@ -20,7 +20,8 @@ public:
         for (std::size_t tile = 0; tile < tables.links.size() && old != nullptr; ++tile) {
             const bool is_new = std::ranges::binary_search(tiles, tile);
             for (std::size_t m = 0; m < tables.links[tile].size(); ++m) {
-                const std::size_t was = is_new ? place_of(tables.links[tile][m], old->links[tile]) : m;
+                const std::size_t was =
+                    is_new ? place_of(tables.links[tile][m], old->links[tile]) : m;
                 if (was < old->links[tile].size()) {
                     u(0, number(tile, m)) = before.u(0, before.number(tile, was));
                     discharges(0, number(tile, m)) = before.discharges(0, before.number(tile, was));
@@ -55,7 +56,8 @@ public:
             u(0, n) = speed;
             discharges(0, n) = 0;
             if (amount != 0) {
-                moves_.push_back({link.end(amount > 0 ? 0 : 1), link.end(amount > 0 ? 1 : 0), std::abs(amount), n});
+                moves_.push_back({link.end(amount > 0 ? 0 : 1), link.end(amount > 0 ? 1 : 0),
+                                  std::abs(amount), n});
             }
         });
         limit_outflow(flow, dt);
@@ -68,7 +70,8 @@ public:
             u.fetch();
         }
         std::vector<std::pair<double*, Place>> velocities;
-        each(tables, [&](const Link& link, Index n) { velocities.emplace_back(&u(0, n), link.end(0)); });
+        each(tables,
+             [&](const Link& link, Index n) { velocities.emplace_back(&u(0, n), link.end(0)); });
         strips.declare(state, "link_u", velocities);
     }
 
@@ -86,7 +89,8 @@ private:
 
     static std::size_t place_of(const Link& link, const std::vector<Link>& among) {
         const auto same = std::ranges::find_if(among, [&](const Link& other) {
-            return other.rows == link.rows && other.columns == link.columns && other.sill == link.sill;
+            return other.rows == link.rows && other.columns == link.columns &&
+                   other.sill == link.sill;
         });
         return static_cast<std::size_t>(same - among.begin());
     }
@@ -101,7 +105,8 @@ private:
             leaving(move.from.row, move.from.column) += static_cast<Real>(move.amount);
         }
         for (Move& move : moves_) {
-            move.amount *= share_for_links<double>(leaving(move.from.row, move.from.column), flow.pool_in(move.from));
+            move.amount *= share_for_links<double>(leaving(move.from.row, move.from.column),
+                                                   flow.pool_in(move.from));
             discharges(0, move.link) = static_cast<float>(
                 std::copysign(move.amount, u(0, move.link)) * flow.grid().cell_area() / dt);
         }

@@ -80,10 +80,13 @@ public:
             }
             const double pool = depths[i] > 0 ? pools[i] : 0;
             const auto record = [&](Record which) -> float& { return row[which][i]; };
-            if (raise(record, most_pool[i], {h[i], u[i], v[i]}, pool, [&] { return flow.held_in({j, i}); }, time)) {
+            if (raise(
+                    record, most_pool[i], {h[i], u[i], v[i]}, pool,
+                    [&] { return flow.held_in({j, i}); }, time)) {
                 take_tilt(flow, {j, i});
             }
-            if (arrivals_.is_due([&](const Plane<float>& plane) { return plane(j, i); }, pool, h[i] - pool)) {
+            if (arrivals_.is_due([&](const Plane<float>& plane) { return plane(j, i); }, pool,
+                                 h[i] - pool)) {
                 arrivals_.update(flow, {j, i}, time, surface);
             }
         }
@@ -95,13 +98,17 @@ public:
     auto end_step_printed(const auto& flow, auto cell, double from, double to) {
         const Wide<X> pool = flow.level_pool({});
         const X h = flow.water.h(0, 0);
-        const auto tilts = raise([&](Record which) -> Single<X>& { return cell(records_[which]); }, cell(most_pool_),
-                                 {h, flow.water.u(0, 0), flow.water.v(0, 0)}, pool, [&] { return flow.held_in({}); }, to);
+        const auto tilts = raise([&](Record which) -> Single<X>& { return cell(records_[which]); },
+                                 cell(most_pool_), {h, flow.water.u(0, 0), flow.water.v(0, 0)},
+                                 pool, [&] { return flow.held_in({}); }, to);
         return std::array{tilts, arrivals_.is_due(cell, pool, h - pool),
-                          wet_times_.empty() ? decltype(tilts){} : wet_times_.template update_printed<X>(flow, cell, from, to)};
+                          wet_times_.empty()
+                              ? decltype(tilts){}
+                              : wet_times_.template update_printed<X>(flow, cell, from, to)};
     }
     /// It reads the cell's pond and the `tended` planes, and writes those.
-    void finish(const Flow<Real>& flow, Place cell, std::array<bool, 3> due, double from, double to, Surface& surface) {
+    void finish(const Flow<Real>& flow, Place cell, std::array<bool, 3> due, double from, double to,
+                Surface& surface) {
         if (due[0]) {
             take_tilt(flow, cell);
         }
@@ -112,7 +119,8 @@ public:
             wet_times_.update(flow, cell.row, {cell.column, cell.column + 1}, from, to);
         }
     }
-    [[nodiscard]] std::pair<std::vector<const Plane<float>*>, const Plane<std::uint8_t>*> tended() const {
+    [[nodiscard]] std::pair<std::vector<const Plane<float>*>, const Plane<std::uint8_t>*> tended()
+        const {
         std::vector planes = wet_times_.planes();
         std::ranges::copy(arrivals_.dues(), std::back_inserter(planes));
         planes.insert(planes.end(), {&records_[tilt_x], &records_[tilt_y]});
@@ -207,7 +215,8 @@ private:
         }
         const Wide<X> squared = (u * u) + (v * v);
         record(squared_speed) = max(record(squared_speed), static_cast<Float>(squared));
-        record(squared_discharge) = max(record(squared_discharge), static_cast<Float>(squared * pool * pool));
+        record(squared_discharge) =
+            max(record(squared_discharge), static_cast<Float>(squared * pool * pool));
         const auto rose = pool > most_pool;
         const auto tilts = !rose && record(tilt_x) == rising;
         if (any(rose)) {

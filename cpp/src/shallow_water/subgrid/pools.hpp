@@ -26,7 +26,8 @@ public:
         return flow().film.empty() ? W{0} : W{min(flow().film(j, i), flow().water.h(j, i))};
     }
     [[nodiscard]] W held_in(Place cell) const {
-        return flow().held.empty() ? W{0} : min(W{flow().held(cell.row, cell.column)}, film_in(cell));
+        return flow().held.empty() ? W{0}
+                                   : min(W{flow().held(cell.row, cell.column)}, film_in(cell));
     }
     [[nodiscard]] W pool_in(Place cell) const {
         return flow().water.h(cell.row, cell.column) - film_in(cell);

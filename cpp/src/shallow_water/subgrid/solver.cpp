@@ -26,7 +26,8 @@ template <class Real>
 class SubgridSolver final : public ShallowWater,
                             public Subgrid,
                             public MovingBed,
-                            public Structures, public Hosted<Backend<Real>> {
+                            public Structures,
+                            public Hosted<Backend<Real>> {
 public:
     SubgridSolver(Ground ground, const ShallowWaterSettings& settings, int threads,
                   const std::shared_ptr<Strips>& strips)
@@ -219,8 +220,10 @@ public:
         match_tracer_seas(false);
     }
 
-    void level_open_sea() override {         recall();
-edges_.match_far_field(flow_, true); }
+    void level_open_sea() override {
+        recall();
+        edges_.match_far_field(flow_, true);
+    }
 
     void set_processes(const std::vector<Spec>& specs, const CloudKinds& clouds) override {
         if (!clouds.empty()) {
@@ -298,8 +301,10 @@ edges_.match_far_field(flow_, true); }
 
     [[nodiscard]] Budget tracer_budget(std::size_t tracer) const override {
         backend_.require_whole();
-        return flow_.tracers.ledger(tracer).budget(flow_.water.h.twin() ? backend_->amount(flow_, &flow_.tracers.field(tracer), communicator()) :
-            flow_.tracers.amount(tracer, flow_.water, communicator()));
+        return flow_.tracers.ledger(tracer).budget(
+            flow_.water.h.twin()
+                ? backend_->amount(flow_, &flow_.tracers.field(tracer), communicator())
+                : flow_.tracers.amount(tracer, flow_.water, communicator()));
     }
 
     void add_bodies(const std::vector<Body>& bodies) override {
@@ -394,7 +399,9 @@ edges_.match_far_field(flow_, true); }
 
     [[nodiscard]] Budget budget() const override {
         backend_.require_whole();
- return flow_.ledger.budget(flow_.water.h.twin() ? backend_->amount(flow_, nullptr, communicator()) : flow_.water.volume(communicator()));
+        return flow_.ledger.budget(flow_.water.h.twin()
+                                       ? backend_->amount(flow_, nullptr, communicator())
+                                       : flow_.water.volume(communicator()));
     }
 
     void restore(const Checkpoint& state) override {
@@ -523,8 +530,8 @@ private:
         const auto work_structures = [&] {
             structures_.step(flow_, now, end, [&](Place cell) { stepper_.wake(cell); });
         };
-        stepper_.step(flow_, edges_, processes_, diffusion_, end - now, dither_at(clock().steps), team,
-                      structures_.empty() ? std::function<void()>() : work_structures);
+        stepper_.step(flow_, edges_, processes_, diffusion_, end - now, dither_at(clock().steps),
+                      team, structures_.empty() ? std::function<void()>() : work_structures);
         return stepper_.wave_rate();
     }
     double move_on_device(double end) {
@@ -532,7 +539,8 @@ private:
         numbers.dt = end - clock().time;
         numbers.dither = dither_at(clock().steps);
         return backend_->move_water({flow_, links_, edges_, structures_, processes_, gauges_,
-                                     maxima_ ? &*maxima_ : nullptr, diffusion_, numbers, clock().time, end}) /
+                                     maxima_ ? &*maxima_ : nullptr, diffusion_, numbers,
+                                     clock().time, end}) /
                stepper_.wave_length();
     }
 

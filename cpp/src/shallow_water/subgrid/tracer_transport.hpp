@@ -24,7 +24,8 @@ public:
             if (const W out = leaving(cell, way); any(out != 0)) {
                 W carried = any(out > 0) ? on_face(c, cell, way) : own;
                 if (!all(out > 0)) {
-                    carried = select(out > 0, carried, on_face(c, flow_->around(cell + sides[way]), way ^ 1));
+                    carried = select(out > 0, carried,
+                                     on_face(c, flow_->around(cell + sides[way]), way ^ 1));
                 }
                 excess -= select(out != 0, out * (carried - own), 0);
                 h -= out;
@@ -44,14 +45,17 @@ public:
                 const Place face = face_of(cell, way);
                 const W area = min(min(flow_->area[way / 2](face.row, face.column), h(j, i)),
                                    h(cell.row, cell.column));
-                gain += select(has, area * (c(j, i) - own) / (length(way / 2) * length(way / 2)), 0);
+                gain +=
+                    select(has, area * (c(j, i) - own) / (length(way / 2) * length(way / 2)), 0);
             }
         }
         return select(gain != 0, own + (diffusion * dt_ * gain / h(cell.row, cell.column)), own);
     }
 
 private:
-    [[nodiscard]] Given<X> length(std::size_t axis) const { return flow_->grid().spacing(both_axes[axis]); }
+    [[nodiscard]] Given<X> length(std::size_t axis) const {
+        return flow_->grid().spacing(both_axes[axis]);
+    }
 
     [[nodiscard]] Place face_of(Place cell, std::size_t way) const {
         return way % 2 == 0 ? cell : flow_->around(cell + sides[way]);
@@ -68,7 +72,8 @@ private:
         const auto [j, i] = way % 2 == 0 ? cell : other;
         const Place before = Place{j, i} - step_along(both_axes[axis]);
         const W u = flow_->next_u[axis](j, i);
-        const X allowed = select(u > 0, flow_->allowed(before.row, before.column), flow_->allowed(j, i));
+        const X allowed =
+            select(u > 0, flow_->allowed(before.row, before.column), flow_->allowed(j, i));
         const W moved = (u * flow_->next_area[axis](j, i) * allowed * dt_ / length(axis)) +
                         flow_->film_through(axis, {j, i});
         return select(walled, 0, way % 2 == 0 ? -moved : moved);
@@ -83,7 +88,8 @@ private:
         const W own = at(cell);
         const Place next = flow_->around(cell + sides[way]);
         const W ahead = at(next) - own;
-        auto level = ahead == 0 || flow_->water.h(next.row, next.column) == 0 || leaving(cell, way ^ 1) >= 0;
+        auto level =
+            ahead == 0 || flow_->water.h(next.row, next.column) == 0 || leaving(cell, way ^ 1) >= 0;
         if (all(level)) {
             return own;
         }

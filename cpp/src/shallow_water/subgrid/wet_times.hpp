@@ -56,7 +56,8 @@ public:
         const Single<X> dt(Given<X>{elapsed(from, to)});
         for (std::size_t bin = 0; bin < bins; ++bin) {
             auto& time = cell(times_[bin]);
-            time = select(now.counts() && !is_left && reached >= bin && reached < bin + 1, time + dt, time);
+            time = select(now.counts() && !is_left && reached >= bin && reached < bin + 1,
+                          time + dt, time);
         }
         return now.counts() && is_left;
     }
@@ -86,8 +87,9 @@ public:
         std::ranges::sort(heights);
         std::vector<double> sums(heights.size() + 1);
         std::partial_sum(heights.begin(), heights.end(), sums.begin() + 1);
-        const Stops stops{position(cell, flow.pool_in(cell)), position(cell, first_pool),
-                          is_sheet<Real>(flow, cell, fullest.film, mark_) ? bins : position(cell, fullest.pool)};
+        const Stops stops{
+            position(cell, flow.pool_in(cell)), position(cell, first_pool),
+            is_sheet<Real>(flow, cell, fullest.film, mark_) ? bins : position(cell, fullest.pool)};
         std::ranges::transform(members, found.begin(), [&](const Surface::Member& member) {
             const double level = member.height + mark_;
             const auto under = static_cast<std::size_t>(std::ranges::lower_bound(heights, level) -
@@ -144,7 +146,9 @@ private:
     };
 
     /// A difference of rounded times adds to a float with no further rounding.
-    static float elapsed(double from, double to) { return static_cast<float>(to) - static_cast<float>(from); }
+    static float elapsed(double from, double to) {
+        return static_cast<float>(to) - static_cast<float>(from);
+    }
 
     /// In bins.
     [[nodiscard]] double position(Place cell, double pool) const {
