@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -70,6 +71,7 @@ public:
             return false;
         }
         acting_ = acting;
+        ++edition_;
         std::vector<double> lengths(static_cast<std::size_t>(strip.rows()) * count);
         for (Open& open : faces_) {
             choose_rule(open, strip);
@@ -105,6 +107,9 @@ public:
         return next;
     }
 
+    [[nodiscard]] std::span<const Rule> rules() const { return rules_; }
+    /// It changes whenever the faces' rules do.
+    [[nodiscard]] std::size_t edition() const { return edition_; }
     [[nodiscard]] const BoundaryCondition& kind_of(const Open& open) const {
         return *rules_[static_cast<std::size_t>(open.rule)].condition;
     }
@@ -210,6 +215,7 @@ private:
     }
 
     std::vector<bool> acting_;
+    std::size_t edition_ = 0;
     /// For each rule, its highest value on any face at each knot.
     std::vector<std::vector<double>> knot_peaks_;
     std::vector<Blend> blends_;

@@ -2,60 +2,77 @@
 // condition supplies the second equation.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-
 #include "boundaries/condition.hpp"
+#include "core/roots.hpp"
 
 namespace thalweg::boundaries {
 
-/// A state as its celerity c = √(g h) and outward velocity.
-struct Wave {
-    double c = 0;
-    double u = 0;
+using namespace scalar;  // NOLINT(google-build-using-namespace)
 
-    static Wave of(const FaceState& state, double gravity) {
-        return {.c = std::sqrt(gravity * std::max(state.h, 0.0)), .u = state.h > 0 ? state.u : 0};
+template <class W>
+using Water = BasicFaceState<W>;
+template <class W>
+using Site = BasicFaceSite<W>;
+
+/// A state as its celerity c = √(g h) and outward velocity.
+template <class W>
+struct Wave {
+    W c = 0;
+    W u = 0;
+
+    static Wave of(const Water<W>& state, W gravity) {
+        return {.c = sqrt(gravity * max(state.h, 0.0)), .u = select(state.h > 0, state.u, 0)};
     }
-    [[nodiscard]] double outgoing() const { return u + (2 * c); }
+    [[nodiscard]] W outgoing() const { return u + (2 * c); }
 };
 
+template <class W>
+Wave<W> choose(auto test, const Wave<W>& yes, const Wave<W>& no) {
+    return {select(test, yes.c, no.c), select(test, yes.u, no.u)};
+}
+
+template <class W>
+Water<W> choose(auto test, const Water<W>& yes, const Water<W>& no) {
+    return {select(test, yes.h, no.h), select(test, yes.u, no.u), select(test, yes.v, no.v)};
+}
+
 /// Critical flow, u = c: the most that can leave.
-inline Wave overfall(double outgoing) {
-    const double c = std::max(outgoing / 3, 0.0);
+template <class W>
+Wave<W> overfall(W outgoing) {
+    const W c = max(outgoing / 3, 0.0);
     return {.c = c, .u = c};
 }
 
 /// The held depth, with inflow no faster than critical.
-inline Wave held_depth(double outgoing, double c) {
-    return 3 * c > outgoing ? Wave{.c = c, .u = std::max(outgoing - (2 * c), -c)}
-                            : overfall(outgoing);
+template <class W>
+Wave<W> held_depth(W outgoing, W c) {
+    return choose(3 * c > outgoing, Wave<W>{.c = c, .u = max(outgoing - (2 * c), -c)},
+                  overfall(outgoing));
 }
 
 /// Newton's method from the side where it cannot overshoot.
-template <class Correction>
-double converge(double x, Correction correction) {
-    for (int iteration = 0; iteration < 60; ++iteration) {
-        const double change = correction(x);
-        x -= change;
-        if (!(std::abs(change) > 1e-14 * x)) {
-            break;
-        }
+template <class W, class Correction>
+W converge(W x, int most_iterations, Correction correction) {
+    decltype(x > 0) done = false;
+    for (int iteration = 0; iteration < most_iterations && !all(done); ++iteration) {
+        const W change = correction(x);
+        const W next = x - change;
+        x = select(done, x, next);
+        done = select(done, true, !(abs(change) > 1e-14 * next));
     }
     return x;
 }
 
 /// The state for the wave that solve(u + 2c) gives. Water that enters has `entering_v`.
-template <class Solve>
-FaceState by_characteristic(const FaceState& inside, double gravity, double entering_v,
-                            Solve solve) {
-    const Wave inner = Wave::of(inside, gravity);
-    const Wave face = solve(inner.outgoing());
+template <class W, class Solve>
+Water<W> by_characteristic(const Water<W>& inside, W gravity, W entering_v, Solve solve) {
+    const auto inner = Wave<W>::of(inside, gravity);
+    const Wave<W> face = solve(inner.outgoing());
     // Supercritical outflow hears nothing from outside, unless a jump can run against it.
-    if (inner.u > inner.c && (inner.u - inner.c) + (face.u - face.c) >= 0) {
-        return inside;
-    }
-    return {.h = face.c * face.c / gravity, .u = face.u, .v = face.u > 0 ? inside.v : entering_v};
+    return choose(inner.u > inner.c && (inner.u - inner.c) + (face.u - face.c) >= 0, inside,
+                  {.h = face.c * face.c / gravity,
+                   .u = face.u,
+                   .v = select(face.u > 0, inside.v, entering_v)});
 }
 
 }  // namespace thalweg::boundaries

@@ -8,18 +8,20 @@
 namespace thalweg {
 
 /// An open face of the shallow-water model, during a step.
-struct FaceSite {
-    double gravity = 0;
+template <class W>
+struct BasicFaceSite {
+    W gravity = 0;
     /// The boundary's own; for one that shares a total, what passes each metre of this face.
-    double value = 0;
-    double bed = 0;  ///< the cell's elevation, and the rise from that to the face's
-    double bed_rise = 0;
-    double drag = 0;  ///< g n²
+    W value = 0;
+    W bed = 0;  ///< the cell's elevation, and the rise from that to the face's
+    W bed_rise = 0;
+    W drag = 0;  ///< g n²
     /// The undisturbed water beyond the face.
-    FaceState far_field;
-    /// How far the flow along the side has raised that; see swell.cpp.
-    double swell = 0;
+    BasicFaceState<W> far_field;
+    /// How far the flow along the side has raised that; see swell.hpp.
+    W swell = 0;
 };
+using FaceSite = BasicFaceSite<double>;
 
 /// The cell beyond an open face of the pipe model. All are depths.
 struct GhostSite {
@@ -30,8 +32,10 @@ struct GhostSite {
     double radiated = 0;
 };
 
-/// A kind of boundary. Each scheme turns its state into a flux. Both hooks are pure.
-struct BoundaryCondition {
+/// A kind of boundary. Each scheme turns its state into a flux. Both hooks are pure. A device's
+/// kernel is printed from `face_state`, so that is written as core/numbers.hpp says.
+template <class W>
+struct BasicBoundaryCondition {
     std::string_view name;
     /// If not, the ground falls away beyond it, by its value as a slope; or, if it shares a
     /// total, that leaves by a rating curve.
@@ -42,10 +46,12 @@ struct BoundaryCondition {
     /// The sea is still, or moves as its spec's property "velocity" says.
     bool takes_velocity = false;
     /// Null for a wall.
-    FaceState (*face_state)(const FaceState& inside, const FaceSite&) = nullptr;
+    BasicFaceState<W> (*face_state)(const BasicFaceState<W>& inside,
+                                    const BasicFaceSite<W>&) = nullptr;
     /// For a sea, which admits water and shares no total.
     double (*ghost_depth)(const GhostSite&) = nullptr;
 };
+using BoundaryCondition = BasicBoundaryCondition<double>;
 
 /// Throws std::invalid_argument if there is none of that name.
 const BoundaryCondition& boundary_condition(const std::string& name);

@@ -4,16 +4,18 @@
 
 namespace thalweg::boundaries {
 
-inline FaceState held_level(const FaceState& inside, const FaceSite& site) {
-    const double c = Wave::of({.h = site.value - (site.bed + site.bed_rise)}, site.gravity).c;
-    return by_characteristic(inside, site.gravity, 0,
-                             [=](double outgoing) { return held_depth(outgoing, c); });
+template <class W>
+Water<W> held_level(const Water<W>& inside, const Site<W>& site) {
+    const W c = Wave<W>::of({.h = site.value - (site.bed + site.bed_rise)}, site.gravity).c;
+    return by_characteristic(inside, site.gravity, W{0},
+                             [=](W outgoing) { return held_depth(outgoing, c); });
 }
 
-inline constexpr BoundaryCondition level{
+template <class W>
+constexpr BasicBoundaryCondition<W> level{
     .name = "level",
     .holds_level = true,
-    .face_state = held_level,
+    .face_state = held_level<W>,
     .ghost_depth = [](const GhostSite& site) { return site.held; }};
 
 }  // namespace thalweg::boundaries

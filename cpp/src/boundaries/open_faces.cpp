@@ -20,6 +20,10 @@ auto inside_of(const Water<Real>& water) {
     };
 }
 
+bool is_one_number(const Sampler& sampler) {
+    return sampler.is_uniform() && sampler.regridded() == nullptr;
+}
+
 }  // namespace
 
 template <class Real>
@@ -42,13 +46,15 @@ void OpenFaces<Real>::match_far_field(const Water<Real>& water, bool depth_only)
 }
 
 template <class Real>
-double OpenFaces<Real>::entering_rate(double from, double to, const Water<Real>& water) const {
-    return fastest_entry(from, to, water.strip.grid, inside_of(water));
+double OpenFaces<Real>::entering_rate(double from, double to, const Water<Real>& water,
+                                      Faces which) const {
+    return fastest_entry(from, to, water.strip.grid, inside_of(water), which);
 }
 
 template <class Real>
 void OpenFaces<Real>::begin_step(const Clock& clock, double end, const Water<Real>& water,
-                                 const Barometer& barometer, Communicator& communicator) {
+                                 const Barometer& barometer, Communicator& communicator,
+                                 Faces which) {
     const auto at_face = [&](const OpenFace& open) {
         return barometer && !is_plain_ ? barometer(strip_.grid_row(open.face.row), open.face.column)
                                        : 0;
@@ -58,7 +64,7 @@ void OpenFaces<Real>::begin_step(const Clock& clock, double end, const Water<Rea
         begin_sea(clock.time, barometer && is_balanced_with(barometer, water, level, communicator),
                   inside_of(water), at_face);
     }
-    supply(clock.time, end, inside_of(water), at_face);
+    supply(clock.time, end, inside_of(water), at_face, which);
 }
 
 template <class Real>
@@ -79,6 +85,76 @@ void OpenFaces<Real>::mark_inlets(Index row, BlockMask& mask) const {
                 mask.mark(row, {open.face.column, open.face.column + 1});
             }
         }
+    }
+}
+
+template <class Real>
+template <class Varies, class Give>
+RuleInputs OpenFaces<Real>::gather_inputs(Varies varies, Give give) const {
+    RuleInputs inputs;
+    bool any_varies = false;
+    for (const Rule& rule : rules_) {
+        OpenFace any_face;
+        any_face.rule = static_cast<int>(inputs.by_rule.size());
+        const Sampler* velocity = rule.velocity();
+        const bool by_face =
+            varies(rule) ||
+            (velocity != nullptr && (!is_one_number(*velocity) || velocity->where().weights));
+        inputs.by_rule.push_back(by_face ? std::nullopt : std::optional(give(any_face)));
+        any_varies = any_varies || by_face;
+    }
+    for (std::size_t n = 0; any_varies && n < faces_.size(); ++n) {
+        if (faces_[n].is_open() && !inputs.by_rule[static_cast<std::size_t>(faces_[n].rule)]) {
+            inputs.first = inputs.by_face.empty() ? n : inputs.first;
+            inputs.by_face.resize(n - inputs.first);
+            inputs.by_face.push_back(give(faces_[n]));
+        }
+    }
+    return inputs;
+}
+
+template <class Real>
+RuleInputs OpenFaces<Real>::step_inputs(double from, double to, const Barometer& barometer) const {
+    const auto velocities = velocity_blends([&](const Schedule& s) { return s.mean(from, to); });
+    const auto is_pressed = [&](const BoundaryCondition& kind) {
+        return barometer && !is_plain_ && kind.keeps_far_field;
+    };
+    return gather_inputs(
+        [&](const Rule& rule) {
+            return rule.condition->shares_total || is_pressed(*rule.condition) ||
+                   !is_one_number(*rule.strength);
+        },
+        [&](const OpenFace& open) {
+            const BoundaryCondition& kind = kind_of(open);
+            return inputs_of(
+                open, kind.shares_total ? open.site.value : step_value(open, strip_),
+                is_pressed(kind) ? barometer(strip_.grid_row(open.face.row), open.face.column) : 0,
+                velocities);
+        });
+}
+
+template <class Real>
+RuleInputs OpenFaces<Real>::entering_inputs(double from, double to) const {
+    const std::vector<double> peaks = highest_values(from, to);
+    const auto velocities = velocity_blends([&](const Schedule& s) { return instant(s, from); });
+    return gather_inputs([](const Rule&) { return false; },
+                         [&](const OpenFace& open) {
+                             return inputs_of(open, peaks[static_cast<std::size_t>(open.rule)], 0,
+                                              velocities);
+                         });
+}
+
+template <class Real>
+bool OpenFaces<Real>::may_share(const OpenFace& open) const {
+    return std::ranges::any_of(rules_, [&](const Rule& rule) {
+        return rule.condition->shares_total && weight_of(rule, open, strip_) > 0;
+    });
+}
+
+template <class Real>
+void OpenFaces<Real>::set_swell(std::span<const double> swell) {
+    for (std::size_t n = 0; n < faces_.size(); ++n) {
+        faces_[n].swell = swell[n];
     }
 }
 

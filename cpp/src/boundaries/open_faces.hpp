@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,14 @@
 #include "core/water.hpp"
 
 namespace thalweg {
+
+/// What the rules give the faces. One with no `by_rule` differs from face to face, and `by_face`
+/// spans all those, from the `first`.
+struct RuleInputs {
+    std::vector<std::optional<boundaries::Inputs<double>>> by_rule;
+    std::size_t first = 0;
+    std::vector<boundaries::Inputs<double>> by_face;
+};
 
 /// The boundaries of a strip, face by face. The kernels treat every boundary as a wall, and the
 /// sweeps then correct these faces.
@@ -27,10 +36,12 @@ public:
     void keep_sea_of(const OpenFaces& earlier) { inherit(earlier); }
 
     /// The fastest wave that can come in during [from, to), in cells a second.
-    [[nodiscard]] double entering_rate(double from, double to, const Water<Real>& water) const;
+    [[nodiscard]] double entering_rate(double from, double to, const Water<Real>& water,
+                                       Faces which = Faces::all) const;
     /// `barometer` is empty if the air has no pressure.
     void begin_step(const Clock& clock, double end, const Water<Real>& water,
-                    const Barometer& barometer, Communicator& communicator);
+                    const Barometer& barometer, Communicator& communicator,
+                    Faces which = Faces::all);
     void end_step(double dt, const Water<Real>& water);
 
     [[nodiscard]] std::span<const OpenFace> on_row(Axis axis, Index row) const;
@@ -46,9 +57,19 @@ public:
     /// Marks the cells of a row that water may enter.
     void mark_inlets(Index row, BlockMask& mask) const;
 
+    /// For a device: the inputs once a step has begun, and those that `entering_rate` would take.
+    [[nodiscard]] RuleInputs step_inputs(double from, double to, const Barometer& barometer) const;
+    [[nodiscard]] RuleInputs entering_inputs(double from, double to) const;
+    /// Whether a rule that shares a total ever holds on a face.
+    [[nodiscard]] bool may_share(const OpenFace& open) const;
+    void set_swell(std::span<const double> swell);
+
     void declare(State& state);
 
 private:
+    /// varies(rule) says whether its give(face) does, but for the sea's velocity.
+    template <class Varies, class Give>
+    RuleInputs gather_inputs(Varies varies, Give give) const;
     void declare_memory(State& state);
 };
 

@@ -10,6 +10,7 @@
 
 #include "boundaries/boundary_faces.hpp"
 #include "boundaries/section.hpp"
+#include "boundaries/sites.hpp"
 #include "boundaries/swell.hpp"
 #include "core/state.hpp"
 #include "sampling/at_a_cell.hpp"
@@ -38,6 +39,9 @@ struct EdgeWater {
     bool is_stale = false;
 };
 
+/// Where a device has the faces, the host still has those that share a total.
+enum class Faces : std::uint8_t { all, sharing };
+
 /// What lies beyond the open faces of shallow water, on plain or subgrid cells. Every `inside`
 /// gives the EdgeWater of a face that the strip owns; `Open` derives from OpenFace.
 template <class Open>
@@ -51,8 +55,12 @@ public:
 
     /// barometer(face) is how far the air holds the sea down there.
     template <class Inside, class Barometer>
-    void supply(double from, double to, const Inside& inside, Barometer barometer) {
+    void supply(double from, double to, const Inside& inside, Barometer barometer,
+                Faces which = Faces::all) {
         this->begin_step(from, to);
+        if (which == Faces::sharing && !has_sharing()) {
+            return;
+        }
         const auto velocities =
             velocity_blends([&](const Schedule& s) { return s.mean(from, to); });
         std::vector<double> totals(rules_.size());
@@ -63,7 +71,7 @@ public:
         for (std::size_t n = 0; n < faces_.size(); ++n) {
             Open& open = faces_[n];
             open.passing = open.rated = 0;
-            if (open.is_open()) {
+            if (is_among(open, which)) {
                 const BoundaryCondition& kind = kind_of(open);
                 const double value = kind.shares_total ? flows[n] : this->step_value(open, strip_);
                 open.site = site_of(open, inside(open), value,
@@ -71,21 +79,18 @@ public:
                 open.rated = is_rating(kind) ? value : 0;
             }
         }
-        if (std::ranges::any_of(rules_, [](const Rule& r) { return r.condition->shares_total; })) {
+        if (has_sharing()) {
             copy_to_halos([](Open& open) -> double& { return open.site.value; });
         }
     }
 
-    /// The state on `open` in this step. The bed there is `bed_rise` above the cell's, and the flow
-    /// along the side has so far brought the depth `passing`.
+    /// The state on `open` in this step. See `boundaries::within_step`.
     [[nodiscard]] FaceState state(const Open& open, const FaceState& inside, double bed_rise,
                                   double passing) const {
-        FaceSite site = open.site;
-        if (!is_plain_ || !kind_of(open).keeps_far_field) {
-            site.bed_rise = bed_rise;
-            site.swell += passing;
-        }
-        return kind_of(open).face_state(inside, site);
+        const BoundaryCondition& kind = kind_of(open);
+        return kind.face_state(
+            inside, boundaries::within_step(open.site, is_plain_ && kind.keeps_far_field, bed_rise,
+                                            passing));
     }
 
     /// Before the first step's `supply`, parts the sea from what it began with: a wave that runs
@@ -100,40 +105,48 @@ public:
         supply(time, std::nextafter(time, never), inside, barometer);
         for (Open& open : faces_) {
             open.rated = 0;
+            if (!open.is_open() || !kind_of(open).holds_level) {
+                continue;
+            }
             const EdgeWater edge = inside(open);
-            if (has_swell(open, edge) && kind_of(open).holds_level) {
-                const boundaries::Disturbance wave = disturbance(open, edge);
+            if (const boundaries::Disturbance<double> wave(kind_of(open), open.site, edge.water);
+                wave.has_swell) {
                 const double running =
                     std::min(std::abs(wave.height), std::abs(edge.water.v) * wave.height_per_speed);
                 open.swell = std::copysign(running, wave.height);
                 open.far_field.v -= std::copysign(running / wave.height_per_speed, edge.water.v);
             }
         }
-        copy_to_halos([](Open& open) -> double& { return open.swell; });
+        share_swell();
         copy_to_halos([](Open& open) -> double& { return open.far_field.v; });
     }
 
     /// After a step on `cells`, whose velocities `lag` their levels by that share of it.
     template <class Inside>
     void follow_swell(double dt, double lag, const Grid& cells, Inside inside) {
-        if (cells.dimensions < 2 || !has_sea() || is_plain_) {
+        if (!has_swell()) {
             return;
         }
         for (Open& open : faces_) {
-            const EdgeWater edge = strip_.owns(open.face.row) ? inside(open) : EdgeWater{};
-            if (!has_swell(open, edge)) {
-                open.swell = 0;
-                continue;
-            }
-            const double run = dt * std::sqrt(gravity_ * edge.water.h);
-            const auto along = open.face.axis == Axis::x ? cells.rows : cells.columns;
-            const double side = static_cast<double>(along) * cells.face_length(open.face.axis);
-            open.swell = boundaries::next_swell(open.swell, disturbance(open, edge),
-                                                {.passing = open.passing,
-                                                 .lag = lag,
-                                                 .of_cell = run / cells.spacing(open.face.axis),
-                                                 .of_side = run / side});
+            const Axis axis = open.face.axis;
+            open.swell =
+                open.is_open() && strip_.owns(open.face.row)
+                    ? boundaries::next_swell<double>(
+                          kind_of(open), open.site, inside(open).water,
+                          {dt, open.passing, lag, cells.spacing(axis), side_length(cells, axis)})
+                    : 0;
         }
+        share_swell();
+    }
+    [[nodiscard]] bool has_swell() const {
+        return strip_.grid.dimensions == 2 && has_sea() && !is_plain_;
+    }
+    /// Of a side whose faces are of this axis.
+    static double side_length(const Grid& cells, Axis axis) {
+        return static_cast<double>(axis == Axis::x ? cells.rows : cells.columns) *
+               cells.face_length(axis);
+    }
+    void share_swell() {
         copy_to_halos([](Open& open) -> double& { return open.swell; });
     }
 
@@ -173,6 +186,12 @@ protected:
     static bool is_rating(const BoundaryCondition& kind) {
         return kind.shares_total && !kind.admits_water;
     }
+    [[nodiscard]] bool has_sharing() const {
+        return std::ranges::any_of(rules_, [](const Rule& r) { return r.condition->shares_total; });
+    }
+    [[nodiscard]] bool is_among(const Open& open, Faces which) const {
+        return open.is_open() && (which == Faces::all || kind_of(open).shares_total);
+    }
     [[nodiscard]] bool has_memory() const {
         return (has_sea() && !is_plain_) ||
                std::ranges::any_of(rules_, [](const Rule& r) { return is_rating(*r.condition); });
@@ -187,7 +206,10 @@ protected:
     /// The fastest wave that can come in during [from, to), in `cells` a second.
     template <class Inside>
     [[nodiscard]] double fastest_entry(double from, double to, const Grid& cells,
-                                       const Inside& inside) const {
+                                       const Inside& inside, Faces which = Faces::all) const {
+        if (which == Faces::sharing && !has_sharing()) {
+            return 0;
+        }
         const std::vector<double> peaks = this->highest_values(from, to);
         const std::vector<double> flows = shared_flows(peaks, from, false, inside);
         const auto velocities =
@@ -195,7 +217,7 @@ protected:
         double rate = 0;
         for (std::size_t n = 0; n < faces_.size(); ++n) {
             const Open& open = faces_[n];
-            if (open.is_open() && kind_of(open).admits_water && strip_.owns(open.face.row)) {
+            if (is_among(open, which) && kind_of(open).admits_water && strip_.owns(open.face.row)) {
                 const BoundaryCondition& kind = kind_of(open);
                 const double peak =
                     kind.shares_total ? flows[n] : peaks[static_cast<std::size_t>(open.rule)];
@@ -204,8 +226,8 @@ protected:
                     edge.is_stale
                         ? FaceState{}
                         : kind.face_state(edge.water, site_of(open, edge, peak, 0, velocities));
-                rate = std::max(rate, (std::abs(state.u) + std::sqrt(gravity_ * state.h)) /
-                                          cells.spacing(open.face.axis));
+                rate = std::max(
+                    rate, boundaries::wave_speed(state, gravity_) / cells.spacing(open.face.axis));
             }
         }
         return rate;
@@ -239,6 +261,29 @@ protected:
         exchange(faces_, value);
     }
 
+    /// For each rule, blend(schedule) of the velocity that it gives the sea, if any.
+    template <class Blending>
+    [[nodiscard]] std::vector<Blend> velocity_blends(Blending blend) const {
+        std::vector<Blend> blends(rules_.size());
+        std::ranges::transform(rules_, blends.begin(), [&](const Rule& rule) {
+            return rule.velocity() != nullptr ? blend(rule.velocity()->schedule()) : Blend{};
+        });
+        return blends;
+    }
+
+    [[nodiscard]] boundaries::Inputs<double> inputs_of(const Open& open, double value,
+                                                       double barometer,
+                                                       const std::vector<Blend>& velocities) const {
+        const auto k = static_cast<std::size_t>(open.rule);
+        const auto part = [&](std::size_t component) {
+            return !kind_of(open).takes_velocity || rules_[k].velocity() == nullptr
+                       ? 0
+                       : sample_cell(*rules_[k].velocity(), velocities[k], component,
+                                     strip_.grid_row(open.face.row), open.face.column);
+        };
+        return {value, barometer, part(0), part(1)};
+    }
+
     Strip strip_;
     double gravity_ = 0;
     /// As a run of release 0.1 had them: the sea heeds neither the air, the flow along its side
@@ -246,8 +291,8 @@ protected:
     bool is_plain_ = false;
 
 private:
-    template <class Faces, class Value>
-    void exchange(Faces& all, Value value) const {
+    template <class List, class Value>
+    void exchange(List& all, Value value) const {
         const Index halo = strip_.halo;
         if (rules_.empty() || (strip_.rows() == strip_.grid.rows && !strip_.wraps_y)) {
             return;
@@ -271,38 +316,16 @@ private:
         }
     }
 
-    /// For each rule, blend(schedule) of the velocity that it gives the sea, if any.
-    template <class Blending>
-    [[nodiscard]] std::vector<Blend> velocity_blends(Blending blend) const {
-        std::vector<Blend> blends(rules_.size());
-        std::ranges::transform(rules_, blends.begin(), [&](const Rule& rule) {
-            return rule.velocity() != nullptr ? blend(rule.velocity()->schedule()) : Blend{};
-        });
-        return blends;
-    }
-
     [[nodiscard]] FaceSite site_of(const Open& open, const EdgeWater& edge, double value,
                                    double barometer, const std::vector<Blend>& velocities) const {
-        const auto k = static_cast<std::size_t>(open.rule);
-        FaceState sea = open.far_field;
-        sea.h -= sea.h > 0 ? barometer : 0;
-        if (kind_of(open).takes_velocity) {
-            const auto part = [&](bool eastward) {
-                const Sampler* velocity = rules_[k].velocity();
-                return velocity == nullptr
-                           ? 0
-                           : sample_cell(*velocity, velocities[k], eastward ? 0 : 1,
-                                         strip_.grid_row(open.face.row), open.face.column);
-            };
-            sea.u = open.face.outward * part(open.face.axis == Axis::x);
-            sea.v = part(open.face.axis != Axis::x);
-        }
-        return {.gravity = gravity_,
-                .value = value - barometer,
-                .bed = edge.bed,
-                .drag = edge.drag,
-                .far_field = sea,
-                .swell = open.swell};
+        return boundaries::supplied<double>({.gravity = gravity_,
+                                             .bed = edge.bed,
+                                             .drag = edge.drag,
+                                             .far_field = open.far_field,
+                                             .swell = open.swell},
+                                            inputs_of(open, value, barometer, velocities),
+                                            kind_of(open).takes_velocity, open.face.axis == Axis::x,
+                                            open.face.outward);
     }
 
     /// What passes each metre of the strip's own faces, for the rules that share a total at `time`.
@@ -343,21 +366,6 @@ private:
             .depth = edge.water.h,
             .manning = std::sqrt(edge.drag / gravity_),
             .leaving = open.rated > 0 ? open.rated : std::max(edge.water.h * edge.water.u, 0.0)};
-    }
-
-    [[nodiscard]] double sea_depth(const Open& open) const {
-        return kind_of(open).holds_level ? open.site.value - open.site.bed : open.site.far_field.h;
-    }
-    [[nodiscard]] bool has_swell(const Open& open, const EdgeWater& edge) const {
-        return open.is_open() && kind_of(open).keeps_far_field && edge.water.h > 0 &&
-               sea_depth(open) > 0;
-    }
-    [[nodiscard]] boundaries::Disturbance disturbance(const Open& open,
-                                                      const EdgeWater& edge) const {
-        return {.height = edge.water.h - sea_depth(open),
-                .u = edge.water.u - open.site.far_field.u,
-                .v = edge.water.v - open.site.far_field.v,
-                .height_per_speed = std::sqrt(edge.water.h / gravity_)};
     }
 
     Communicator* communicator_ = nullptr;

@@ -55,5 +55,10 @@ bool all(std::same_as<bool> auto test) {
     return test;
 }
 
+template <class X>
+X between(X x, std::type_identity_t<X> low, std::type_identity_t<X> high) {
+    return min(max(x, low), high);
+}
+
 }  // namespace scalar
 }  // namespace thalweg

@@ -20,11 +20,13 @@ struct Cells {
 };
 
 /// Water at a boundary face: `u` points out of the domain, and `v` runs along the face.
-struct FaceState {
-    double h = 0;
-    double u = 0;
-    double v = 0;
+template <class W>
+struct BasicFaceState {
+    W h = 0;
+    W u = 0;
+    W v = 0;
 };
+using FaceState = BasicFaceState<double>;
 
 /// Depths of water, summed over cells.
 template <class Sum>

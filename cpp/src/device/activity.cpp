@@ -16,15 +16,18 @@ Activity::Activity(Site& site)
     pinned_tiles_ = site.queue->zeros<std::uint8_t>(tiles);
 }
 
-void Activity::expect(Site& site, std::vector<Area> fed, const std::vector<Area>& watched) {
+void Activity::expect(Site& site, std::vector<Area> fed, const std::vector<Area>& watched,
+                      const std::vector<Area>& inlets, std::size_t edition) {
     const auto same = [](const Area& a, const Area& b) {
         return a.rows.begin == b.rows.begin && a.rows.end == b.rows.end &&
                a.columns.begin == b.columns.begin && a.columns.end == b.columns.end;
     };
-    if (now_ > 1 && std::ranges::equal(fed, fed_, same)) {
+    if (now_ > 1 && edition == edition_ && std::ranges::equal(fed, fed_, same)) {
         return;
     }
-    fed_ = std::move(fed);
+    fed_ = fed;
+    edition_ = edition;
+    fed.insert(fed.end(), inlets.begin(), inlets.end());
     const Strip& strip = site.strip;
     std::vector<std::uint8_t> blocks(fed_blocks_.size);
     std::vector<std::uint8_t> tiles(pinned_tiles_.size);
@@ -40,7 +43,7 @@ void Activity::expect(Site& site, std::vector<Area> fed, const std::vector<Area>
         site.layout.tiles_over(cells).widened(1, all).each(
             [&](Place at) { tiles[all.index(at)] = 1; });
     };
-    for (const Area& cells : fed_) {
+    for (const Area& cells : fed) {
         feed(cells, 1);
         pin(cells);
     }

@@ -12,8 +12,10 @@ class Activity {
 public:
     explicit Activity(Site& site);
 
-    /// Water may come to the `fed` cells in this step, and anything may happen in the `watched`.
-    void expect(Site& site, std::vector<Area> fed, const std::vector<Area>& watched);
+    /// Water may come to the `fed` cells in this step, and to the `inlets`, which are those of an
+    /// `edition`. Anything may happen in the `watched`.
+    void expect(Site& site, std::vector<Area> fed, const std::vector<Area>& watched,
+                const std::vector<Area>& inlets = {}, std::size_t edition = 0);
     [[nodiscard]] Flag awake() const;
     /// Whether the processor would have the cell's block active. Its losses act only there.
     [[nodiscard]] Flag is_active() const;
@@ -38,6 +40,7 @@ private:
     std::array<Buffer<std::int32_t>, 2> wet_blocks_;
     std::array<Buffer<std::int32_t>, 2> wet_tiles_;
     std::vector<Area> fed_;
+    std::size_t edition_ = 0;
     Buffer<std::uint8_t> fed_blocks_;
     Buffer<std::uint8_t> pinned_tiles_;
     Buffer<double> fastest_;

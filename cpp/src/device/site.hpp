@@ -33,7 +33,11 @@ public:
     /// A plane that the host never sees. It starts as zeros.
     template <class T>
     Buffer<T> scratch(const std::string& name) {
-        const auto size = static_cast<std::size_t>(layout.size);
+        return list<T>(name, static_cast<std::size_t>(layout.size));
+    }
+    /// The same of any size, which must not change.
+    template <class T>
+    Buffer<T> list(const std::string& name, std::size_t size) {
         Handle& memory = scratch_[name];
         memory = memory ? memory : queue->zeros<T>(size).memory;
         return {memory, size};

@@ -8,8 +8,10 @@ namespace thalweg::device {
 /// A step's entries in the ledgers. Each tile keeps its own sums, so their order is fixed.
 class Totals {
 public:
-    /// Only these rows count.
-    explicit Totals(Span rows) : rows_(rows) {}
+    /// Only these rows count. No launch has more tiles than the layout's, or than so many `items`.
+    Totals(const Layout& layout, Span rows, std::size_t items = 0)
+        : rows_(rows),
+          tiles_(std::max(layout.tiles, (static_cast<Index>(items) / lanes_in_tile) + 1)) {}
 
     /// Has a kernel book a depth for each of its cells.
     void book(Site& site, Kernel& kernel, Ledger& ledger, Account account, Value<double> depth) {
@@ -19,15 +21,14 @@ public:
             open_.push_back(entry);
         }
         if (n == by_tile_.size()) {
-            by_tile_.push_back(
-                site.queue->zeros<double>(static_cast<std::size_t>(site.layout.tiles)));
+            by_tile_.push_back(site.queue->zeros<double>(static_cast<std::size_t>(tiles_)));
         }
         kernel.add_by_tile(by_tile_[n], 0, select(is_in(rows_, row_index()), depth, 0));
     }
 
     /// Hands the ledgers what has been booked.
     void collect(Site& site) {
-        const Index groups = ((site.layout.tiles - 1) / lanes_in_tile) + 1;
+        const Index groups = ((tiles_ - 1) / lanes_in_tile) + 1;
         std::vector<double> sums(open_.size() * static_cast<std::size_t>(groups));
         if (sums_.size < sums.size()) {
             sums_ = site.queue->zeros<double>(sums.size());
@@ -41,7 +42,7 @@ public:
                                    by_tile_[n][item_index()]);
                 kernel.put(by_tile_[n], item_index(), 0);
             }
-            kernel.run(static_cast<std::size_t>(site.layout.tiles));
+            kernel.run(static_cast<std::size_t>(tiles_));
         }
         site.queue->read(sums_, 0, sums);
         auto next = sums.begin();
@@ -56,6 +57,7 @@ private:
     static constexpr std::size_t at_once = 4;
 
     Span rows_;
+    Index tiles_;
     std::vector<std::pair<Ledger*, Account>> open_;
     std::vector<Buffer<double>> by_tile_;
     Buffer<double> sums_;

@@ -9,9 +9,9 @@ namespace thalweg::device {
 
 /// What all the parts of a step on a device share.
 struct Workspace {
-    /// The ledgers count the rows that are `booked`.
-    Workspace(Site& where, Span booked)
-        : site(where), ghosts(where), activity(where), totals(booked) {}
+    /// The ledgers count the rows that are `booked`, and lists of up to so many `items`.
+    Workspace(Site& where, Span booked, std::size_t items = 0)
+        : site(where), ghosts(where), activity(where), totals(where.layout, booked, items) {}
 
     /// One that passes over dry ground.
     [[nodiscard]] Kernel kernel(const std::string& name) const {
@@ -39,7 +39,7 @@ double amount_in(Site& site, Span rows, const Water<Real>& water,
         amount += tracer->residue.empty() ? Value<Real>() : kernel(tracer->residue);
     }
     Ledger ledger(water.strip);
-    Totals totals(rows);
+    Totals totals(site.layout, rows);
     totals.book(site, kernel, ledger, Account::initial, amount);
     kernel.run(site.layout.own);
     totals.collect(site);

@@ -7,7 +7,7 @@
 namespace thalweg {
 
 /// Does a step's work on cells somewhere else, in the twins of the model's planes. Between steps it
-/// keeps up to date here only the cells that boundaries, structures and gauges read.
+/// keeps up to date here only the cells that structures, gauges and `Faces::sharing` read.
 template <class Real>
 class Backend {
 public:
@@ -22,8 +22,14 @@ public:
     virtual void tell(const StepContext<Real>& step, const GroundMotion& motion) = 0;
     virtual double lift(const StepContext<Real>& step, const GroundMotion& motion, double share,
                         MovingGround<Real>& ground) = 0;
-    /// The scheme, the structures and the tracers. Returns the strip's fastest wave.
-    virtual double move_water(const StepContext<Real>& step, double now) = 0;
+    /// As `OpenFaces::entering_rate`, for the faces that share no total.
+    [[nodiscard]] virtual double entering_rate(const OpenFaces<Real>& boundaries,
+                                               const Water<Real>& water, double gravity,
+                                               double from, double to) = 0;
+    /// The scheme, the structures, the tracers and the swell. Returns the strip's fastest wave.
+    virtual double move_water(const StepContext<Real>& step, OpenFaces<Real>& boundaries,
+                              double now) = 0;
+    virtual void fetch_swell(OpenFaces<Real>& boundaries) = 0;
     /// As `Water::volume`, or `Tracers::amount` of a field.
     [[nodiscard]] virtual double amount(const Water<Real>& water,
                                         const Tracers<Real>::Field* tracer,

@@ -238,8 +238,8 @@ public:
     [[nodiscard]] Budget tracer_budget(std::size_t tracer) const override {
         backend_.require_whole();
         return tracers_.ledger(tracer).budget(
-            water_.h.twin() ? backend_->amount(water_, &tracers_.field(tracer), communicator())
-                            : tracers_.amount(tracer, water_, communicator()));
+            is_away() ? backend_->amount(water_, &tracers_.field(tracer), communicator())
+                      : tracers_.amount(tracer, water_, communicator()));
     }
 
     void add_bodies(const std::vector<Body>& bodies) override {
@@ -302,8 +302,8 @@ public:
 
     [[nodiscard]] Budget budget() const override {
         backend_.require_whole();
-        return ledger_.budget(water_.h.twin() ? backend_->amount(water_, nullptr, communicator())
-                                              : water_.volume(communicator()));
+        return ledger_.budget(is_away() ? backend_->amount(water_, nullptr, communicator())
+                                        : water_.volume(communicator()));
     }
 
     [[nodiscard]] const std::vector<double>& gauge_table() const override {
@@ -326,6 +326,9 @@ public:
 protected:
     void declare(State& state) override {
         backend_.require_whole();
+        if (is_away() && (state.saving != nullptr || state.recalling)) {
+            backend_->fetch_swell(boundaries_);
+        }
         declare_clock(state, time_step_.ceiling);
         water_.declare(state);
         ground_.declare(state, water_);
@@ -363,7 +366,7 @@ protected:
         const double longest =
             std::min({settings_.max_step, tracers_.longest_step(grid),
                       bodies_.longest_step(settings_.cfl * grid.finest_spacing())});
-        return time_step_.stable(clock().time, next_event(), longest, water_, boundaries_,
+        return time_step_.stable(clock().time, next_event(), longest, water_, Inlets{this},
                                  processes_, communicator());
     }
 
@@ -374,11 +377,11 @@ protected:
         const GroundMotion motion = begin_uplift(uplifts, end);
         const StepContext<Real> step = context(end);
         processes_.begin_step(clock().time, end);
-        boundaries_.begin_step(clock(), end, water_, processes_.barometer(), communicator());
+        boundaries_.begin_step(clock(), end, water_, processes_.barometer(), communicator(),
+                               is_away() ? Faces::sharing : Faces::all);
         tracers_.begin_step(clock().time, end, step.dither);
-        const double rate =
-            backend_ ? backend_->move_water(step, clock().time) : move_water(step, allowed, team);
-        boundaries_.end_step(step.dt, water_);
+        const double rate = backend_ ? backend_->move_water(step, boundaries_, clock().time)
+                                     : move_water(step, allowed, team);
         move_ground(motion, 0.5);
         time_step_.wave_rate = communicator().max(rate);
         time_step_.ceiling = TimeStep::growth * allowed;
@@ -419,7 +422,24 @@ protected:
     }
 
 private:
-    /// The bodies, the scheme, the structures and the tracers. Returns the strip's fastest wave.
+    /// The boundaries, as the time step asks them.
+    struct Inlets {
+        const Solver* own;
+
+        [[nodiscard]] double entering_rate(double from, double to, const Water<Real>& water) const {
+            const OpenFaces<Real>& faces = own->boundaries_;
+            return own->is_away() ? std::max(faces.entering_rate(from, to, water, Faces::sharing),
+                                             own->backend_->entering_rate(
+                                                 faces, water, own->settings_.gravity, from, to))
+                                  : faces.entering_rate(from, to, water);
+        }
+    };
+
+    /// Whether the state is on a device.
+    [[nodiscard]] bool is_away() const { return water_.h.twin() != nullptr; }
+
+    /// The bodies, the scheme, the structures, the swell and the tracers. Returns the strip's
+    /// fastest wave.
     double move_water(const StepContext<Real>& step, double allowed, Team& team) {
         if (!bodies_.empty()) {
             bodies_.take_step(step, clock(), allowed, team);
@@ -432,6 +452,7 @@ private:
         if (!structures_.empty()) {
             structures_.step(step, clock().time);
         }
+        boundaries_.end_step(step.dt, water_);
         tracers_.diffuse(water_, blocks_.wet, bands, structures_.sealed, team, communicator());
         return std::ranges::max(blocks_.row_rates);
     }
@@ -515,7 +536,7 @@ private:
         boundaries_.keep_sea_level([&](const OpenFace& open) {
             return share * motion.at(water_.strip.grid_row(open.face.row), open.face.column);
         });
-        if (water_.h.twin()) {
+        if (is_away()) {
             follow_drop(backend_->lift(context(clock().time), motion, share, ground_));
         } else {
             ground_.lift(motion, share, water_, blocks_);
@@ -535,7 +556,7 @@ private:
     /// The water flows over the bed of the step's middle. Returns the whole step's motion.
     GroundMotion begin_uplift(const GroundMotion::Uplifts& uplifts, double end) {
         GroundMotion motion = GroundMotion::between(uplifts, clock().time, end);
-        if (!motion.empty() && water_.h.twin()) {
+        if (!motion.empty() && is_away()) {
             backend_->tell(context(end), motion);
         } else if (!motion.empty()) {
             MovingGround<Real>::tell(motion, water_.strip, observers_);

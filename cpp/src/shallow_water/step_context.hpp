@@ -104,6 +104,10 @@ struct StepContext {
 
     /// The depths that cross the low and high faces of a run of cells, toward higher x or y.
     void record_fluxes(Axis axis, Index row, Span run, const Real* low, const Real* high) const {
+        record_edges(axis, row, run, low, high);
+        observe_fluxes(axis, row, run, low, high);
+    }
+    void record_edges(Axis axis, Index row, Span run, const Real* low, const Real* high) const {
         for (const OpenFace& open : boundaries.on_row(axis, row)) {
             if (const Index i = open.face.column; open.is_open() && run.contains(i)) {
                 const double leaving = open.face.outward > 0 ? high[i] : -low[i];
@@ -116,6 +120,8 @@ struct StepContext {
                 open.passing = double{low[i]} - high[i];
             }
         }
+    }
+    void observe_fluxes(Axis axis, Index row, Span run, const Real* low, const Real* high) const {
         for (const auto& observer : observers) {
             observer->on_fluxes(axis, row, run, low, high);
         }

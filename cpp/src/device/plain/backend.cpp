@@ -1,7 +1,5 @@
 #include "device/plain/backend.hpp"
 
-#include <optional>
-
 #include "device/plain/split_step.hpp"
 #include "device/plain/staggered_step.hpp"
 
@@ -17,13 +15,15 @@ public:
     [[nodiscard]] std::unique_ptr<Backend<Real>> clone() const override {
         auto copy = std::make_unique<PlainBackend>(queue_);
         if (site_) {
-            copy->site_ = site_->without_scratch();
+            copy->site_ = std::make_unique<Site>(site_->without_scratch());
+            copy->edges_ = std::make_unique<Edges<Real>>(edges_->copy(*queue_));
         }
         return copy;
     }
 
     void forget() override {
         scene_.reset();
+        edges_.reset();
         site_.reset();
     }
 
@@ -41,6 +41,7 @@ public:
         const DeviceStep<Real> step = step_of(host);
         Water<Real>& water = host.water;
         const Plane<Real>& unloaded = water.unloaded_bed.empty() ? water.bed : water.unloaded_bed;
+        step.edges.follow(*site_, host.boundaries, true);
         ground.begin(water);
         move_ground(motion, share, "lift", [&](Kernel& kernel, Value<double> rise) {
             const Value<double> risen = kernel(ground.risen()) += rise;
@@ -53,10 +54,24 @@ public:
         return largest_drop(unloaded, water.datum);
     }
 
-    double move_water(const StepContext<Real>& host, double now) override {
+    [[nodiscard]] double entering_rate(const OpenFaces<Real>& boundaries, const Water<Real>& water,
+                                       double gravity, double from, double to) override {
+        return edges_->entering_rate(*site_, boundaries, water, gravity, from, to);
+    }
+
+    void fetch_swell(OpenFaces<Real>& boundaries) override {
+        edges_->fetch_swell(*site_, boundaries);
+    }
+
+    double move_water(const StepContext<Real>& host, OpenFaces<Real>& boundaries,
+                      double now) override {
         const DeviceStep<Real> step = step_of(host, now);
         const Water<Real>& water = host.water;
-        expect_water(step);
+        step.edges.follow(*site_, boundaries);
+        step.edges.set_inputs(*site_, boundaries,
+                              boundaries.step_inputs(now, host.end, host.processes.barometer()));
+        step.work.activity.expect(*site_, step.forcings.fed(), scene_->watched, step.edges.inlets(),
+                                  boundaries.edition());
         if (!water.unloaded_bed.empty()) {
             step.forcings.load_bed();
             step.work.ghosts.template fill<Real>(*site_, host.communicator,
@@ -64,12 +79,13 @@ public:
         }
         const bool is_staggered = host.scheme.traits().staggered;
         if (!is_staggered) {
-            scene_->split.take(step);
+            take_split_step(step);
         } else if (step.is_planar()) {
             StaggeredStep<Real, true>(step).take();
         } else {
             StaggeredStep<Real, false>(step).take();
         }
+        step.edges.end_step(*site_, boundaries, water, host.gravity, host.dt);
         diffuse_tracers(step);
         step.work.totals.collect(*site_);
         step.lists.sampled.template fetch<Real>(*site_, {&water.h, &water.u, &water.v});
@@ -89,8 +105,8 @@ private:
 
     /// All that lasts from one edit to the next.
     struct Scene {
-        Scene(Site& site, const StepContext<Real>& host)
-            : work(site, site.layout.own.rows),
+        Scene(Site& site, const StepContext<Real>& host, std::size_t faces)
+            : work(site, site.layout.own.rows, faces),
               lists(site, host),
               drop(site.queue->zeros<double>(1)) {
             for (const Place end : lists.ends.cells()) {
@@ -100,18 +116,20 @@ private:
 
         Workspace work;
         Lists<Real> lists;
-        SplitStep<Real> split;
         std::vector<Area> watched;
         Buffer<double> drop;
     };
 
     DeviceStep<Real> step_of(const StepContext<Real>& host, double now = 0) {
         const bool is_new = !scene_;
-        if (is_new) {
-            site_ = site_ ? site_ : Site(queue_, host.water.strip);
-            scene_ = std::make_unique<Scene>(*site_, host);
+        if (!site_) {
+            site_ = std::make_unique<Site>(queue_, host.water.strip);
+            edges_ = std::make_unique<Edges<Real>>(*site_, host.boundaries);
         }
-        const DeviceStep<Real> step{host, now, scene_->work, scene_->lists};
+        if (is_new) {
+            scene_ = std::make_unique<Scene>(*site_, host, edges_->size());
+        }
+        const DeviceStep<Real> step{host, now, scene_->work, scene_->lists, *edges_};
         if (is_new) {
             begin(step);
         }
@@ -148,18 +166,6 @@ private:
             planes.push_back(site_->reading(*plane));
         }
         scene_->work.ghosts.fill(*site_, host.communicator, planes, staggered::reach);
-    }
-
-    void expect_water(const DeviceStep<Real>& step) {
-        std::vector<Area> fed = step.forcings.fed();
-        const OpenFaces<Real>& boundaries = step.host.boundaries;
-        for (const OpenFace& open : boundaries.faces()) {
-            if (open.is_open() && boundaries.kind_of(open).admits_water &&
-                site_->strip.owns(open.face.row)) {
-                fed.push_back(Area::of({open.face.row, open.face.column}));
-            }
-        }
-        step.work.activity.expect(*site_, std::move(fed), scene_->watched);
     }
 
     /// Launches follow(kernel, rise) over the cells that move, with a `share` of the motion.
@@ -203,7 +209,8 @@ private:
     }
 
     std::shared_ptr<Queue> queue_;
-    std::optional<Site> site_;
+    std::unique_ptr<Site> site_;
+    std::unique_ptr<Edges<Real>> edges_;
     std::unique_ptr<Scene> scene_;
 };
 

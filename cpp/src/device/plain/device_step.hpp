@@ -2,6 +2,7 @@
 
 #include "device/forcing.hpp"
 #include "device/plain/lists.hpp"
+#include "device/plain/recorded_face.hpp"
 #include "device/reactions.hpp"
 #include "observers/maxima.hpp"
 #include "shallow_water/kernels/cellwise.hpp"
@@ -18,6 +19,7 @@ struct DeviceStep {
     double now;
     Workspace& work;
     Lists<Real>& lists;
+    Edges<Real>& edges;
     Site& site = work.site;
     Water<Real>& water = host.water;
     Forcings<Real> forcings{work, host.processes, water, host.dt, host.gravity};
@@ -30,11 +32,10 @@ struct DeviceStep {
     }
     [[nodiscard]] bool is_pushed() const { return host.processes.uses(&Process<Real>::momentum); }
 
-    [[nodiscard]] V drag() const {
-        if (water.drag.empty()) {
-            return {};
-        }
-        return water.drag_is_uniform ? V(Varying(water.drag(0, 0))) : *site.reading(water.drag);
+    /// Launches body(kernel, face) over the boundaries.
+    template <class Body>
+    void each_face(const char* name, Body body) const {
+        edges.launch(site, host.boundaries, water, host.gravity, name, body);
     }
 
     /// The strip's cells, and the faces on the grid's eastern and northern edges.

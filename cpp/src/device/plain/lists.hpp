@@ -13,14 +13,9 @@ struct Lists {
                        site.strip.columns()) {
         const Strip& strip = site.strip;
         std::vector<Place> cells;
-        std::vector<Place> faces;
         for (const OpenFace& open : step.boundaries.faces()) {
-            const auto [j, i, axis, outward] = open.face;
-            cells.push_back({j, i});
-            const Place high = outward > 0 ? Place{j, i} + step_along(axis) : Place{j, i};
-            if (0 <= high.row && j < strip.rows()) {
-                faces.push_back({high.row, strip.wraps_x ? wrapped(high.column, strip.columns())
-                                                         : high.column});
+            if (strip.owns(open.face.row) && step.boundaries.may_share(open)) {
+                cells.push_back({open.face.row, open.face.column});
             }
         }
         for (const auto found = gauged(step); const Face& gauge : found[0]) {
@@ -29,32 +24,15 @@ struct Lists {
             }
         }
         sampled = {site, cells};
-        open_faces = {site, faces};
         if (step.structures != nullptr) {
             list_structures(site, *step.structures);
         }
     }
 
-    /// Calls visit(cell, face) for each boundary face, and for its copies among the ghost cells.
-    template <class Visit>
-    static void each_boundary(const StepContext<Real>& step, Visit visit) {
-        const Strip& strip = step.water.strip;
-        const Index copies = strip.wraps_x ? 1 + (staggered::reach / strip.columns()) : 0;
-        const Span near{-staggered::reach, strip.columns() + staggered::reach};
-        for (const OpenFace& open : step.boundaries.faces()) {
-            for (Index copy = -copies; copy <= copies; ++copy) {
-                if (const Index i = open.face.column + (copy * strip.columns()); near.contains(i)) {
-                    visit(Place{open.face.row, i}, open);
-                }
-            }
-        }
-    }
-
-    /// Round open boundaries, line gauges and structures.
+    /// Round line gauges and structures.
     ListedRows<Real> around_faces;
-    /// Inside open boundaries, and at point gauges.
+    /// Inside the boundaries that share a total, and at point gauges.
     CellList sampled;
-    CellList open_faces;
     /// The cells that structures join; those beside a shut face; and those with their neighbours.
     CellList ends;
     CellList sealed;
@@ -72,20 +50,9 @@ private:
     static std::vector<Place> cells_around_faces(const StepContext<Real>& step) {
         const Strip& strip = step.water.strip;
         std::vector<Place> cells;
-        const auto add_with_faces = [&](Place cell) {
-            cells.insert(cells.end(),
-                         {cell, cell + Place{0, 1}, cell + Place{strip.halo > 0 ? 1 : 0, 0}});
-        };
-        each_boundary(step, [&](Place cell, const OpenFace& open) {
-            const Place along = step_along(open.face.axis);
-            add_with_faces(cell);
-            cells.push_back(cell - along);
-            if (open.face.outward < 0) {
-                cells.push_back(cell + along + along);
-            }
-        });
         for (const auto found = gauged(step); const Face& face : found[1]) {
-            add_with_faces({face.row, face.column});
+            const Place cell{face.row, face.column};
+            cells.insert(cells.end(), {cell, cell + step_along(face.axis)});
         }
         const Index beyond = strip.halo > 0 ? staggered::reach - 1 : 0;
         for (Index j = -beyond; j < strip.rows() + beyond && step.structures != nullptr; ++j) {

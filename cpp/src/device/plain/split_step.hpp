@@ -16,9 +16,7 @@ public:
     /// h, u and v.
     using Planes = std::array<Buffer<Real>, 3>;
 
-    /// `open` has a bit for each side of a cell that is an open boundary, or is null.
-    Sweep(const DeviceStep<Real>& step, Axis axis, const Planes& from,
-          const Buffer<std::uint8_t>& open)
+    Sweep(const DeviceStep<Real>& step, Axis axis, const Planes& from)
         : step_(step),
           axis_(axis),
           next_(apart(axis)),
@@ -33,7 +31,8 @@ public:
         arrays_[u].value = *from[along];
         arrays_[v].value = *from[3 - along];
         arrays_[bed].value = *step.site.reading(step.water.bed);
-        arrays_[drag].value = step.drag();
+        arrays_[drag].value = drag_in(step.site, step.water);
+        const Buffer<std::uint8_t> open = step.edges.open_sides(step.site, step.host.boundaries);
         for (const std::size_t high : {0, 1}) {
             const int bit = 1 << ((2 * index_of(axis)) + high);
             arrays_[open_low + high].value = open ? V(Int(*open) & bit) : V();
@@ -85,21 +84,14 @@ private:
                 step_.water.drag.empty() ? nullptr : at(drag, by),
                 step_.is_pushed() ? at(push, by) : nullptr};
     }
-    template <class Row>
-    static Reconstruction<Real> profiles_in(Row row) {
-        const auto part = [&](Index k) { return row(profile + k); };
-        return {part(0), part(1), part(2), part(3), part(4), part(5),
-                part(6), part(7), part(8), part(9), row(bed)};
-    }
-    template <class Row>
-    static Fluxes<Real> fluxes_in(Row row) {
-        return {row(mass), row(mass + 1), row(mass + 2), row(mass + 3), row(mass + 4)};
-    }
     [[nodiscard]] Reconstruction<Real> profiles(Index by) const {
-        return profiles_in([&](Index array) { return at(array, by); });
+        const auto part = [&](Index k) { return at(profile + k, by); };
+        return {part(0), part(1), part(2), part(3), part(4),    part(5),
+                part(6), part(7), part(8), part(9), at(bed, by)};
     }
     [[nodiscard]] Fluxes<Real> fluxes(Index by) const {
-        return fluxes_in([&](Index array) { return at(array, by); });
+        return {at(mass, by), at(mass + 1, by), at(mass + 2, by), at(mass + 3, by),
+                at(mass + 4, by)};
     }
 
     void find_pushes(const Planes& from) {
@@ -126,51 +118,45 @@ private:
                                                                 profiles(0), fluxes(0), one_vector,
                                                                 nullptr, 0);
         Kernel kernel = step_.work.kernel("face_fluxes");
-        typename ListedRows<Real>::Outputs planes;
+        std::vector<Buffer<Real>> planes;
         for (Index array = mass; array < (is_cir_ ? count - 1 : count); ++array) {
-            planes.emplace_back(
-                array, kernel.keep("flux" + std::to_string(array - mass), arrays_[array].value));
+            planes.push_back(
+                kernel.keep("flux" + std::to_string(array - mass), arrays_[array].value));
         }
         kernel.run(lengthened(step_.site.layout.own, axis_, 2));
-        if (!step_.host.boundaries.faces().empty()) {
-            planes.resize(4);
-            open_faces(planes);
-        }
-    }
-
-    void open_faces(const ListedRows<Real>::Outputs& planes) {
-        typename ListedRows<Real>::Inputs inputs;
-        for (Index array = profile; array < profile + (is_cir_ ? 3 : 7); ++array) {
-            inputs.emplace_back(array, arrays_[array].value);
-        }
-        ListedRows<Real>& rows = step_.lists.around_faces;
-        const Strip& strip = step_.water.strip;
-        const Span near{-2, strip.columns() + 2};
-        const Index period = strip.wraps_x && axis_ == Axis::x ? strip.columns() : 0;
-        rows.revise(step_.site, inputs, planes, [&](Index j) {
-            const auto inside = profiles_in([&](Index array) { return rows.row(array, j); });
-            for (const OpenFace& open : step_.host.boundaries.on_row(axis_, j)) {
-                const Place to = open.face.outward > 0 ? step_along(axis_) : Place{};
-                const auto face =
-                    fluxes_in([&](Index array) { return rows.row(array, j + to.row) + to.column; });
-                for (Index copy = period > 0 ? -1 : 1; copy <= 1 && open.is_open(); ++copy) {
-                    if (const Index i = open.face.column + (copy * period); near.contains(i)) {
-                        apply_boundary_flux(step_.host, open, inside, face, i);
-                    }
-                }
+        step_.each_face("edge_fluxes", [&](Kernel& at_faces, const RecordedFace<Real>& face) {
+            at_faces.only_in_cells(face.is_open() && face.is_along(axis_));
+            const EdgeFlux<V> flux = flux_at(face);
+            for (std::size_t k = 0;
+                 const V part : {flux.mass, flux.momentum, flux.momentum, flux.v}) {
+                at_faces.put(planes[k++], face.face_place(), part);
             }
         });
     }
 
+    [[nodiscard]] EdgeFlux<V> flux_at(const RecordedFace<Real>& face) const {
+        const auto part = [&](std::size_t k) { return arrays_[profile + k].value; };
+        const Value<double> passing =
+            select(given(is_second_sweep(step_.host, axis_) ? 1 : 0) != 0, face.passing(), 0);
+        return boundary_flux<V>({part(0), part(1), part(2), part(3), part(4), part(5), part(6)},
+                                face.out(), face.gravity(), numbers_.dt_over_dx, is_cir_,
+                                [&](const auto& inside, Value<double> bed_rise) {
+                                    return face.state(inside, bed_rise, passing);
+                                });
+    }
+
     /// The ledger, the gauges and the tracers.
     void follow_fluxes() {
+        step_.each_face("record_edges", [&](Kernel& kernel, const RecordedFace<Real>& face) {
+            face.record(step_.work, kernel, step_.host.ledger, axis_, arrays_[mass].value);
+        });
         ListedRows<Real>& rows = step_.lists.around_faces;
         const Strip& strip = step_.water.strip;
         const Place to = step_along(axis_);
         rows.revise(step_.site, {{mass, arrays_[mass].value}}, {}, [&](Index j) {
             if (strip.owns(j)) {
-                step_.host.record_fluxes(axis_, j, {0, strip.columns()}, rows.row(mass, j),
-                                         rows.row(mass, j + to.row) + to.column);
+                step_.host.observe_fluxes(axis_, j, {0, strip.columns()}, rows.row(mass, j),
+                                          rows.row(mass, j + to.row) + to.column);
             }
         });
         if (!step_.host.tracers.empty()) {
@@ -192,74 +178,46 @@ private:
 
 /// The first sweep goes from the state to scratch planes, and the second comes back.
 template <class Real>
-class SplitStep {
-public:
-    void take(const DeviceStep<Real>& step) {
-        Site& site = step.site;
-        const Water<Real>& water = step.water;
-        const std::array state{&water.h, &water.u, &water.v};
-        const bool x_first = !step.is_planar() || step.host.number % 2 == 0;
-        flag_open_faces(step);
-        step.exchange_half(0);
+void take_split_step(const DeviceStep<Real>& step) {
+    Site& site = step.site;
+    const Water<Real>& water = step.water;
+    const std::array state{&water.h, &water.u, &water.v};
+    const bool x_first = !step.is_planar() || step.host.number % 2 == 0;
+    step.exchange_half(0);
 
-        typename Sweep<Real>::Planes swept;
-        {
-            const Tape tape;
-            auto values =
-                Sweep<Real>(step, x_first ? Axis::x : Axis::y,
-                            {site.reading(water.h), site.reading(water.u), site.reading(water.v)},
-                            open_)
-                    .update();
-            Kernel kernel = step.work.kernel("update");
-            for (std::size_t k = 0; k < swept.size(); ++k) {
-                swept[k] = kernel.keep("swept" + std::to_string(k), values[k]);
-            }
-            kernel.run(site.layout.own);
-        }
-        if (x_first) {
-            step.host.boundaries.share_passing();
-        }
+    typename Sweep<Real>::Planes swept;
+    {
         const Tape tape;
-        const auto values =
-            step.is_planar() ? Sweep<Real>(step, x_first ? Axis::y : Axis::x, swept, open_).update()
-                             : std::array{*swept[0], *swept[1], *swept[2]};
+        auto values =
+            Sweep<Real>(step, x_first ? Axis::x : Axis::y,
+                        {site.reading(water.h), site.reading(water.u), site.reading(water.v)})
+                .update();
         Kernel kernel = step.work.kernel("update");
-        for (std::size_t k = 0; k < state.size(); ++k) {
-            kernel(*state[k]) = values[k];
-        }
-        if (!step.has_halves()) {
-            step.survey(kernel);
+        for (std::size_t k = 0; k < swept.size(); ++k) {
+            swept[k] = kernel.keep("swept" + std::to_string(k), values[k]);
         }
         kernel.run(site.layout.own);
-        if (step.has_halves()) {
-            step.exchange_half(1);
-            step.survey();
-        }
-        step.record_maxima();
     }
-
-private:
-    void flag_open_faces(const DeviceStep<Real>& step) {
-        const auto faces = step.host.boundaries.faces();
-        std::vector<std::uint8_t> are_open(faces.size());
-        std::ranges::transform(faces, are_open.begin(), &OpenFace::is_open);
-        if (are_open == were_open_) {
-            return;
-        }
-        were_open_ = std::move(are_open);
-        CellList& list = step.lists.around_faces.list;
-        std::vector<std::uint8_t> bits(list.cells().size());
-        Lists<Real>::each_boundary(step.host, [&](Place cell, const OpenFace& open) {
-            const std::size_t way =
-                (2 * index_of(open.face.axis)) + (open.face.outward > 0 ? 1 : 0);
-            bits[list.find(cell)] |= open.is_open() ? 1 << way : 0;
-        });
-        open_ = step.site.template scratch<std::uint8_t>("open");
-        list.scatter<std::uint8_t>(step.site, {open_}, bits);
+    if (x_first) {
+        step.edges.share_passing(site, step.host.boundaries);
     }
-
-    std::vector<std::uint8_t> were_open_;
-    Buffer<std::uint8_t> open_;
-};
+    const Tape tape;
+    const auto values = step.is_planar()
+                            ? Sweep<Real>(step, x_first ? Axis::y : Axis::x, swept).update()
+                            : std::array{*swept[0], *swept[1], *swept[2]};
+    Kernel kernel = step.work.kernel("update");
+    for (std::size_t k = 0; k < state.size(); ++k) {
+        kernel(*state[k]) = values[k];
+    }
+    if (!step.has_halves()) {
+        step.survey(kernel);
+    }
+    kernel.run(site.layout.own);
+    if (step.has_halves()) {
+        step.exchange_half(1);
+        step.survey();
+    }
+    step.record_maxima();
+}
 
 }  // namespace thalweg::device

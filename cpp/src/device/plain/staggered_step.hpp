@@ -17,7 +17,7 @@ public:
           host_(step.host),
           site_(step.site),
           listed_(step.lists.around_faces),
-          has_boundaries_(!host_.boundaries.faces().empty()),
+          has_boundaries_(!step.edges.empty()),
           has_structures_(host_.structures != nullptr),
           structures_(has_structures_ ? site_.strip.rows() + (2 * Layout::ghosts) : 0),
           numbers_{host_.dt,  site_.strip.grid.dx, site_.strip.grid.dy,     host_.gravity,
@@ -52,7 +52,6 @@ private:
     using Row = staggered::RowArrays<Real>;
     using Stages = staggered::RowKernels<V, planar>;
     using Structures = staggered::StructurePass<Real>;
-    using Inside = staggered::Inside<Real>;
 
     /// How many rows either side a stage may name.
     static constexpr Index around = 3;
@@ -109,11 +108,45 @@ private:
             passes(&on_host_[around + (j & (ListedRows<Real>::ring - 1))], j);
         }...);
     }
-    template <class Visit>
-    void each_open(const Row* row, Index j, Visit visit) const {
-        staggered::each_open(host_, row, j,
-                             {-staggered::reach, site_.strip.columns() + staggered::reach}, visit);
+
+    /// As `staggered::Inside`, on the planes that have been kept.
+    struct Inside : RecordedFace<Real> {
+        using W = Value<double>;
+
+        [[nodiscard]] W dt() const { return own.numbers_.dt; }
+        [[nodiscard]] W cell(Cell what, Index out = 0) const {
+            return own.planes_[static_cast<std::size_t>(what)][this->cell_place(out)];
+        }
+        [[nodiscard]] V face(Along what, Index out = 0) const {
+            return this->by_axis(
+                [&](Axis axis) { return plane(axis, what)[this->face_place(out)]; });
+        }
+        [[nodiscard]] W across(Along what, Index k) const {
+            return this->by_axis(
+                [&](Axis axis) { return plane(other(axis), what)[this->cell_place(0, k)]; });
+        }
+        void set(Along what, W value) const {
+            for (const Axis axis : axes) {
+                kernel.put_if(this->is_open() && this->is_along(axis), plane(axis, what),
+                              this->face_place(), V(value));
+            }
+        }
+        [[nodiscard]] const Buffer<Real>& plane(Axis axis, Along what) const {
+            return own.planes_[Row::index(axis, what)];
+        }
+
+        const StaggeredStep& own;
+        Kernel& kernel;
+    };
+    static Axis other(Axis axis) { return axis == Axis::x ? Axis::y : Axis::x; }
+    template <class Body>
+    void each_open(const char* name, Body body) const {
+        const Tape tape;
+        step_.each_face(name, [&](Kernel& kernel, const RecordedFace<Real>& face) {
+            body(Inside{face, *this, kernel});
+        });
     }
+
     /// For a pass of the structures.
     auto structures(void (*pass)(const StepContext<Real>&, const Row*, Index)) const {
         return [this, pass](const Row* row, Index j) { pass(host_, row, j); };
@@ -129,17 +162,22 @@ private:
         }
         step_.exchange_half(0, fresh_);
         step_.work.ghosts.fill(site_, host_.communicator, inputs, staggered::reach);
-        const auto levels = host_.boundaries.held_levels(host_.end - host_.dt, host_.end);
-        if (!std::ranges::all_of(levels, [](double level) { return std::isnan(level); })) {
-            step_.lists.open_faces.template fetch<Real>(site_, {&water.face_u, &water.face_v});
-        }
-        tolls_ = staggered::tolls(host_);
-        (*this)[Cell::h] = *inputs[0];
-        (*this)[Cell::bed] = *site_.reading(water.bed);
-        (*this)[Cell::drag] = step_.drag();
-        for (const Axis axis : both_axes) {
-            of(axis, Along::u) = *inputs[1 + index_of(axis)];
-        }
+        const auto tolls =
+            staggered::tolls(host_, [&](const StepContext<Real>&, std::size_t rules) {
+                return host_.communicator.sum_rows(
+                    step_.edges.speeds_by_rule(site_, host_.boundaries, water), 2 * rules);
+            });
+        step_.edges.give(site_, [&](std::size_t rule) {
+            return std::array{tolls[rule].paid, tolls[rule].recirculating};
+        });
+        const auto open = [&](Index array, const Plane<Real>& plane) {
+            arrays_[array].value = *(planes_[array] = site_.reading(plane));
+        };
+        open(static_cast<Index>(Cell::h), water.h);
+        open(static_cast<Index>(Cell::bed), water.bed);
+        open(Row::index(Axis::x, Along::u), water.face_u);
+        open(Row::index(Axis::y, Along::u), water.face_v);
+        (*this)[Cell::drag] = drag_in(site_, water);
     }
 
     void find_old_fluxes() {
@@ -184,9 +222,7 @@ private:
                 *site_.reading(step_.water.h) + *planes_[static_cast<std::size_t>(Cell::rise)];
             const auto centre = [&](Axis axis) {
                 const auto [north, east] = step_along(axis);
-                const Plane<Real>& old = axis == Axis::x ? step_.water.face_u : step_.water.face_v;
-                const V u = velocity == Along::u ? *site_.reading(old)
-                                                 : *planes_of(velocity)[index_of(axis)];
+                const V u = *planes_of(velocity)[index_of(axis)];
                 const V crossing = *planes_of(mass)[index_of(axis)];
                 return staggered::pushed_velocity(
                     h, u, u.at(north, east), crossing, crossing.at(north, east),
@@ -209,16 +245,13 @@ private:
         run(Stages::predictor);
         launch("predict", numbers_.friction ? Names{Along::half_u, Along::mass, Along::lag}
                                             : Names{Along::half_u, Along::mass});
-        if (has_boundaries_ || has_structures_) {
-            revise({Cell::h, Cell::bed, Cell::rise, Along::u, Along::regime, Along::old_mass},
-                   {Along::half_u, Along::mass}, structures(Structures::after_predicting),
-                   [&](const Row* row, Index j) {
-                       each_open(row, j, [&](const OpenFace& open, const Inside& at) {
-                           apply_boundary_flux(host_, open, at,
-                                               tolls_[static_cast<std::size_t>(open.rule)]);
-                       });
-                   });
+        if (has_structures_) {
+            revise({Cell::h, Cell::bed, Along::u}, {Along::half_u, Along::mass},
+                   structures(Structures::after_predicting));
         }
+        each_open("edge_fluxes", [](const Inside& at) {
+            staggered::open_face::apply_flux(at, {at.extra(0), at.extra(1)});
+        });
     }
 
     void move_water() {
@@ -242,43 +275,54 @@ private:
             revise({Cell::h}, {Cell::new_h},
                    [&](const Row* row, Index j) { structures_.after_moving(host_, row, j); });
         }
-        if (planar && has_boundaries_) {
-            revise({Cell::new_h, Along::mass, Along::u}, {Along::half_push},
-                   [&](const Row* row, Index j) {
-                       each_open(row, j, [&](const OpenFace& open, const Inside& at) {
-                           add_entering_push(host_, open, at);
-                       });
-                   });
+        if constexpr (planar) {
+            push_along_edges(false);
+            if (step_.edges.has_pairs()) {
+                push_along_edges(true);
+            }
         }
+    }
+
+    /// Two faces of one cell take turns.
+    void push_along_edges(bool seconds) const {
+        each_open("edge_pushes", [&](const Inside& at) {
+            at.kernel.only_in_cells(at.is_open() &&
+                                    (Int(at.is_second()) == given(seconds ? 1 : 0)));
+            const V gain(staggered::open_face::entering_push(at));
+            for (const Axis axis : axes) {
+                const Buffer<Real>& pushes = at.plane(other(axis), Along::half_push);
+                at.kernel.put_if(at.is_along(axis), pushes, at.cell_place(), *pushes + gain);
+            }
+        });
     }
 
     void correct() {
         run(Stages::corrector);
         launch("correct", {Along::new_u, Along::new_discharge});
         const Span columns{0, site_.strip.columns()};
-        const auto record = [&](const Row* row, Index j) {
+        const auto observe = [&](const Row* row, Index j) {
             if (site_.strip.owns(j)) {
                 Structures::report_fluxes(host_, row, j, {columns});
                 for (const Axis axis : axes) {
                     const auto [north, east] = step_along(axis);
-                    host_.record_fluxes(axis, j, columns, row->of(axis, Along::mass),
-                                        row[north].of(axis, Along::mass) + east);
+                    host_.observe_fluxes(axis, j, columns, row->of(axis, Along::mass),
+                                         row[north].of(axis, Along::mass) + east);
                 }
             }
         };
-        if (!has_boundaries_ && !has_structures_) {
-            revise({Along::mass}, {}, record);
-            return;
+        if (has_structures_) {
+            revise({Cell::bed, Cell::new_h, Along::u, Along::half_u, Along::mass},
+                   {Along::new_u, Along::new_discharge}, structures(Structures::after_correcting),
+                   observe);
+        } else {
+            revise({Along::mass}, {}, observe);
         }
-        revise(
-            {Cell::h, Cell::bed, Cell::new_h, Along::u, Along::regime, Along::half_u, Along::mass},
-            {Along::new_u, Along::new_discharge}, structures(Structures::after_correcting),
-            [&](const Row* row, Index j) {
-                each_open(row, j, [&](const OpenFace& open, const Inside& at) {
-                    keep_boundary_velocity(host_, open, at);
-                });
-            },
-            record);
+        each_open("edge_velocities", [&](const Inside& at) {
+            staggered::open_face::keep_velocity(at);
+            for (const Axis axis : axes) {
+                at.record(step_.work, at.kernel, host_.ledger, axis, *at.plane(axis, Along::mass));
+            }
+        });
     }
 
     /// As `staggered::TracerPass`.
@@ -370,7 +414,6 @@ private:
     bool has_boundaries_;
     bool has_structures_;
     Structures structures_;
-    std::vector<staggered::Toll> tolls_;
 
     Tape tape_;
     staggered::StepFor<V> numbers_;

@@ -2,31 +2,33 @@
 #pragma once
 
 #include "device/plain/device_step.hpp"
-#include "shallow_water/tracers/advection.hpp"
 #include "shallow_water/tracers/diffusion.hpp"
 
 namespace thalweg::device {
 
+/// What comes through an open face goes into the slope beyond it, as in `advect_tracer`.
 template <class Real>
 void admit_tracer(const DeviceStep<Real>& step, std::size_t tracer, Axis axis,
                   const Buffer<Real>& masses, const Buffer<Real>& lows, const Buffer<Real>& highs) {
-    enum : Index { mass, c, low, high };  // NOLINT(performance-enum-size)
-    ListedRows<Real>& rows = step.lists.around_faces;
-    const Strip& strip = step.water.strip;
-    const auto [north, east] = step_along(axis);
-    const auto pass = [&, north = north, east = east](Index j) {
-        const auto at = [&](Index array, Index k) {
-            return rows.row(array, j + (k * north)) + (k * east);
-        };
-        const auto slopes = [&](Index k) { return TracerSlopes<Real>{at(low, k), at(high, k)}; };
-        if (strip.owns(j)) {
-            admit_tracer(step.host, tracer, axis, j, at(c, 0), {slopes(-1), slopes(0), slopes(1)},
-                         at(mass, 0), at(mass, 1), {0, strip.columns()});
-        }
-    };
-    rows.revise(step.site,
-                {{mass, *masses}, {c, *step.site.reading(step.host.tracers.concentration(tracer))}},
-                {{low, lows}, {high, highs}}, pass);
+    using V = Value<Real>;
+    auto& field = step.host.tracers.fields()[tracer];
+    step.edges.give(step.site, [&](std::size_t rule) {
+        return std::array{step.host.tracers.boundary_dose(rule, tracer), 0.0};
+    });
+    const Tape tape;
+    step.each_face("admit_tracer", [&](Kernel& kernel, const RecordedFace<Real>& face) {
+        kernel.only_in_cells(face.is_own() && face.is_open() && face.is_along(axis));
+        const V sea =
+            field.sea.empty() ? V() : select(face.kind.keeps_far_field, kernel(field.sea), 0);
+        const V entering = select(isnan(face.extra(0)), sea, V(face.extra(0)));
+        const Value<double> leaving = face.out() * masses[face.face_place()];
+        kernel.put_if(leaving <= 0 && face.is_high(), lows, face.cell_place(1), entering);
+        kernel.put_if(leaving <= 0 && !face.is_high(), highs, face.cell_place(1), entering);
+        step.work.totals.book(step.site, kernel, field.ledger, Account::outflow,
+                              max(leaving, 0.0) * kernel(field.c));
+        step.work.totals.book(step.site, kernel, field.ledger, Account::inflow,
+                              max(-leaving, 0.0) * entering);
+    });
 }
 
 /// Along one axis. The `depths` must have their ghost cells.
@@ -59,7 +61,7 @@ void sweep_tracers(const DeviceStep<Real>& step, Axis axis, const Buffer<Real>& 
         const Buffer<Real> highs = first.keep("tracer_high", lines[1].value);
         first.keep("tracer_per_depth", lines[2].value);
         first.run(lengthened(site.layout.own, axis, 1));
-        if (!step.host.boundaries.faces().empty()) {
+        if (!step.edges.empty()) {
             admit_tracer(step, k, axis, masses, lows, highs);
         }
 

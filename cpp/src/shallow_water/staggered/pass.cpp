@@ -1,6 +1,7 @@
 #include "shallow_water/staggered/pass.hpp"
 
 #include "shallow_water/staggered/boundary_flux.hpp"
+#include "shallow_water/staggered/inside.hpp"
 #include "shallow_water/staggered/pushed_velocity.hpp"
 
 namespace thalweg::staggered {
@@ -191,7 +192,7 @@ void Pass<Real>::find_pushes(const StepContext<Real>& step, Index j, Along u, Al
 template <class Real>
 void Pass<Real>::keep_unlimited(const StepContext<Real>& step, Index j) {
     for (const Span span : early_) {
-        each_open(step, &window_[j], j, span, [&](const OpenFace&, const Inside<Real>& at) {
+        each_open(step, &window_[j], j, span, [&](const Inside<Real>& at) {
             if (at.faces_north()) {
                 unlimited_(j & 1, at.column) = at.face(Along::mass, -1);
             }
@@ -203,11 +204,11 @@ template <class Real>
 void Pass<Real>::limit_outflow(const StepContext<Real>& step, std::span<const Toll> tolls,
                                Index j) {
     for (const Span span : early_) {
-        each_open(step, &window_[j], j, span, [&](const OpenFace& open, const Inside<Real>& at) {
+        each_open(step, &window_[j], j, span, [&](const Inside<Real>& at) {
             Real& opposite = at.face(Along::mass, -1);
             const Real limited = opposite;
             opposite = at.faces_north() ? unlimited_(j & 1, at.column) : limited;
-            apply_boundary_flux(step, open, at, tolls[static_cast<std::size_t>(open.rule)]);
+            open_face::apply_flux(at, tolls[static_cast<std::size_t>(at.open.rule)]);
             opposite = limited;
         });
     }
@@ -229,8 +230,9 @@ void Pass<Real>::move_water(const StepContext<Real>& step, Index j) {
     }
     RowArrays<Real>* row = &window_[j];
     for (const Span span : late_) {
-        each_open(step, row, j, span, [&](const OpenFace& open, const Inside<Real>& at) {
-            add_entering_push(step, open, at);
+        each_open(step, row, j, span, [&](const Inside<Real>& at) {
+            row->of(at.axis == Axis::x ? Axis::y : Axis::x, Along::half_push)[at.column] +=
+                static_cast<Real>(open_face::entering_push(at));
         });
     }
     if (tracers_.size() > 0) {
@@ -248,12 +250,11 @@ void Pass<Real>::correct(const StepContext<Real>& step, Index j) {
     // A northern face is among those of the row above its cell.
     for (const Index cells : {j - 1, j}) {
         for (const Span span : late_) {
-            each_open(step, &window_[cells], cells, span,
-                      [&](const OpenFace& open, const Inside<Real>& at) {
-                          if (at.faces_north() == (cells < j)) {
-                              keep_boundary_velocity(step, open, at);
-                          }
-                      });
+            each_open(step, &window_[cells], cells, span, [&](const Inside<Real>& at) {
+                if (at.faces_north() == (cells < j)) {
+                    open_face::keep_velocity(at);
+                }
+            });
         }
     }
 }
@@ -268,16 +269,26 @@ void Pass<Real>::end_row(const StepContext<Real>& step, Index j, Span band) {
     if (tracers_.size() > 0) {
         tracers_.end_row(step, window_, j, runs_);
     }
+    const auto each_flux = [&](auto record) {
+        for (const Span run : runs_) {
+            const Real* mass = row[0].of(Axis::x, Along::mass);
+            (step.*record)(Axis::x, j, run, mass, mass + 1);
+            if (strip.halo > 0) {
+                (step.*record)(Axis::y, j, run, row[0].of(Axis::y, Along::mass),
+                               row[1].of(Axis::y, Along::mass));
+            }
+        }
+    };
+    each_flux(&StepContext<Real>::record_edges);
     if (!runs_.empty()) {
         StructurePass<Real>::report_fluxes(step, row, j, runs_);
     }
+    each_flux(&StepContext<Real>::observe_fluxes);
     for (const Span run : runs_) {
         const Span own = run.within({0, strip.columns()});
         const auto keep = [&](const Real* from, Real* to, Index more = 0) {
             std::copy_n(from + own.begin, own.size() + more, to + own.begin);
         };
-        const Real* mass = row[0].of(Axis::x, Along::mass);
-        step.record_fluxes(Axis::x, j, run, mass, mass + 1);
         keep(row[0][Cell::new_h], water.h.row(j));
         keep(row[0].of(Axis::x, Along::new_u), water.face_u.row(j),
              own.end == strip.columns() && !strip.wraps_x ? 1 : 0);
@@ -286,12 +297,6 @@ void Pass<Real>::end_row(const StepContext<Real>& step, Index j, Span band) {
         }
         if (strip.halo > 0 && !strip.on_grid(j + 1)) {
             keep(row[1].of(Axis::y, Along::new_u), water.face_v.row(j + 1));
-        }
-    }
-    for (const Span run : runs_) {
-        if (strip.halo > 0) {
-            step.record_fluxes(Axis::y, j, run, row[0].of(Axis::y, Along::mass),
-                               row[1].of(Axis::y, Along::mass));
         }
     }
     step.exchange_half(j, scratch_, 1);

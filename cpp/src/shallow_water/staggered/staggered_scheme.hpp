@@ -31,7 +31,7 @@ public:
         const auto members = static_cast<int>(bands.size());
         team.run(members, [&](std::size_t k) { passes_[k]->begin_rows(step, bands[k]); });
         old_.gather(step);
-        const auto tolls = staggered::tolls(step);
+        const auto tolls = staggered::tolls(step, staggered::speeds_by_rule<Real>);
         step.tracers.exchange_seas(step.communicator, strip.wraps_y);
         team.run(members, [&](std::size_t k) { passes_[k]->copy_margins(old_, bands[k]); });
         team.run(members, [&](std::size_t k) { passes_[k]->flow(step, old_, tolls, bands[k]); });

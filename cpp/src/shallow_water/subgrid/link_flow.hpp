@@ -1,8 +1,8 @@
 // The flow through one `Link`: that of a face, with no advection.
 #pragma once
 
+#include "core/roots.hpp"
 #include "shallow_water/subgrid/pools.hpp"
-#include "shallow_water/subgrid/tables/roots.hpp"
 #include "shallow_water/subgrid/tables/tables.hpp"
 
 namespace thalweg::subgrid {

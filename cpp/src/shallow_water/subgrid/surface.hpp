@@ -1,8 +1,8 @@
 // Brings a cell's water down to the terrain cells that it owns.
 #pragma once
 
+#include "core/roots.hpp"
 #include "shallow_water/subgrid/flow.hpp"
-#include "shallow_water/subgrid/tables/roots.hpp"
 
 namespace thalweg::subgrid {
 

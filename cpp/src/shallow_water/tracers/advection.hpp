@@ -4,12 +4,12 @@
 
 namespace thalweg {
 
-/// What comes through an open face goes into the slope beyond it; that inside is level. Only the
-/// row's `own` band books what crosses.
+/// Moves a tracer along one axis in a run of a row. What comes through an open face goes into the
+/// slope beyond it; that inside is level. Only the row's `own` band books what crosses.
 template <class Real>
-void admit_tracer(const StepContext<Real>& step, std::size_t tracer, Axis axis, Index row,
-                  const Real* c, const Neighbours<TracerSlopes<Real>>& slopes, const Real* low_mass,
-                  const Real* high_mass, Span run, bool own = true) {
+void advect_tracer(const StepContext<Real>& step, std::size_t tracer, Axis axis, Index row,
+                   const Cells<Real>& cells, Real* c, const Neighbours<TracerSlopes<Real>>& slopes,
+                   const Real* low_mass, const Real* high_mass, Span run, bool own = true) {
     for (const OpenFace& open : step.boundaries.on_row(axis, row)) {
         const Index i = open.face.column;
         if (!open.is_open() || !run.contains(i)) {
@@ -28,14 +28,6 @@ void admit_tracer(const StepContext<Real>& step, std::size_t tracer, Axis axis, 
                                              leaving > 0 ? leaving * c[i] : -leaving * beyond);
         }
     }
-}
-
-/// Moves a tracer along one axis in a run of a row.
-template <class Real>
-void advect_tracer(const StepContext<Real>& step, std::size_t tracer, Axis axis, Index row,
-                   const Cells<Real>& cells, Real* c, const Neighbours<TracerSlopes<Real>>& slopes,
-                   const Real* low_mass, const Real* high_mass, Span run, bool own = true) {
-    admit_tracer(step, tracer, axis, row, c, slopes, low_mass, high_mass, run, own);
     step.tracers.kernels().advect(cells, c, slopes, low_mass, high_mass, step.dither, run);
 }
 

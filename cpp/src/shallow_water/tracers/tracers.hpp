@@ -94,6 +94,10 @@ public:
     [[nodiscard]] double dose_of(std::size_t forcing, std::size_t k) const {
         return forcing_doses_.mean(forcing, k, 0);
     }
+    /// NaN if the rule gives none.
+    [[nodiscard]] double boundary_dose(std::size_t rule, std::size_t k) const {
+        return boundary_doses_.mean(rule, k, std::nan(""));
+    }
     [[nodiscard]] std::span<const Spill> spills() const { return spills_; }
     [[nodiscard]] double spilling(std::size_t spill, std::size_t half) const {
         return spilling_[spill][half];

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "shallow_water/subgrid/tables/roots.hpp"
+#include "core/roots.hpp"
 
 namespace thalweg::subgrid {
 

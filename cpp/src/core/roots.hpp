@@ -7,7 +7,7 @@
 
 #include "core/numbers.hpp"
 
-namespace thalweg::subgrid {
+namespace thalweg {
 
 template <class X>
 Wide<X> inverse_cube_root(X number) {
@@ -25,6 +25,18 @@ Wide<X> inverse_cube_root(X number) {
     return root;
 }
 
+/// To the last bit or so, and for 0 too.
+template <class W>
+W cube_root(W x) {
+    using scalar::select;
+    const W inverse = inverse_cube_root(x);
+    W root = x * inverse * inverse;
+    for (int pass = 0; pass < 3; ++pass) {
+        root += ((x / (root * root)) - root) / 3;
+    }
+    return select(x > 0, root, 0);
+}
+
 inline double fifth_root(double x) {
     auto root = std::bit_cast<double>((std::bit_cast<std::uint64_t>(x) / 5) + 0x3325E66666666800);
     for (int pass = 0; pass < 2; ++pass) {
@@ -33,4 +45,4 @@ inline double fifth_root(double x) {
     return root;
 }
 
-}  // namespace thalweg::subgrid
+}  // namespace thalweg
