@@ -22,7 +22,7 @@ CMAKE_FILES := CMakeLists.txt $(shell find cpp cmake -name CMakeLists.txt -o -na
 .PHONY: help setup demo test test-cpp test-sanitized test-threads test-python test-neon
 .PHONY: dist test-packages test-sources test-headers test-paraview api
 .PHONY: lint lint-python lint-cpp format gallery validate clean
-.PHONY: hashes bench bench-ranks bench-view bench-models
+.PHONY: hashes bench bench-ranks bench-view bench-models devices bench-device
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -130,6 +130,11 @@ bench-ranks: setup .venv/.mpi ## Two MPI ranks against one, and a model of many
 bench-view: setup .venv/.view ## The view's frame rates and memory
 	PYTHONPATH=tests python -m benchmarks.view
 
+devices: .venv/.devices ## Install the extras for CUDA and OpenCL
+
+bench-device: setup devices ## A GPU's speed, and what its kernels take; it downloads no data
+	PYTHONPATH=tests python -m benchmarks.device
+
 bench-models: setup ## The speed of erosion, voxels, tracers, bodies, subgrid cells, structures and weather, and how costs grow
 	for name in erosion landscapes voxels things burn subgrid structures weather growth; do PYTHONPATH=tests python -m benchmarks.$$name || missed=1; done; \
 	    test -z "$$missed"
@@ -178,6 +183,10 @@ endef
 .venv/.test: .venv/.gtest .venv/.view .venv/.mpi
 	scripts/system-packages opencl
 	$(PIP) install -q --group test
+	touch $@
+
+.venv/.devices: .venv/.build
+	$(PIP) install -q pyopencl 'cuda-bindings>=13,<14' 'nvidia-cuda-nvrtc>=13,<14'
 	touch $@
 
 .venv/.dist: .venv/.build

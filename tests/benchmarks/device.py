@@ -62,7 +62,7 @@ def kernel_times(sim):
 
 
 def planes_moved(text):
-    """Each plane counts once if it is read, as neighbours share their lines, and once if written."""
+    """A plane counts once if it is read, as neighbours share their lines, and once if written."""
     return len(set(re.findall(r"\((p\d+) \+ \(at", text))) + len(re.findall(r"p\d+\[at\] =", text))
 
 

@@ -113,7 +113,7 @@ def test_a_bare_step_is_six_launches_and_two_numbers(device, options):
 
 
 def test_no_map_crosses_the_bus(device):
-    """The same things on four times the ground move no more, but for the budget's partial sums."""
+    """The same things on four times the ground move no more, but for the partial sums."""
 
     def moved(side):
         bed = 0.1 * np.random.default_rng(0).random((side, side))
@@ -122,7 +122,11 @@ def test_no_map_crosses_the_bus(device):
             tw.Terrain(bed),
             level=1,
             manning=0.03 + bed / 9,
-            boundaries={"west": tw.Level(1.1, where=near)},
+            boundaries={
+                "west": [tw.Level(1.1), tw.Discharge(2, where=near)],
+                "south": tw.Tide(1),
+                "north": tw.Outflow(0.01),
+            },
             forcing=[tw.Rain(900 * bed), tw.GreenAmpt(20, 100, bed), tw.Uplift(bed, duration=99)],
             structures={"weir": tw.Weir(tw.Line([(9, 0), (0, 19)]), 0.5)},
             tracers={"dye": tw.Tracer(bed, diffusion=0.1, decay=0.01)},
@@ -137,7 +141,7 @@ def test_no_map_crosses_the_bus(device):
         assert sim.depth.nbytes < sim._driver.bytes_read - read < 2 * sim.depth.nbytes
         return traffic(sim)[1]
 
-    assert 0 <= moved(256) - moved(128) < 200
+    assert 0 <= moved(256) - moved(128) < 300
 
 
 def test_the_cuda_text_compiles_for_hopper(device):

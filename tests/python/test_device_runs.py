@@ -238,8 +238,7 @@ def test_bodies_are_refused_by_name(device, tmp_path):
         tw.load(path, device=device)
 
 
-def test_gradual_uplift_under_subgrid_cells_is_refused_by_name(device, tmp_path, monkeypatch):
-    monkeypatch.setattr("thalweg._core.move_to_device", mock.Mock())  # no kernel is needed
+def test_gradual_uplift_under_subgrid_cells_is_refused_by_name(device, tmp_path):
     sudden = [tw.Uplift(0.1, start=1), tw.Uplift(tw.Series([0, 1], [0, 0.1], "step"))]
     sim, words = pond(device=device, subgrid=2, forcing=sudden), r"^Uplift\(.* gradually"
     for gradual in (tw.Uplift(0.1, duration=5), tw.Uplift(tw.Series([0, 1], [0, 0.1]))):

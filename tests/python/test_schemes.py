@@ -111,3 +111,19 @@ def test_a_flume_between_walls_is_a_line_of_cells():
 
     flume = run(lambda row: np.tile(row, (4, 1)))
     np.testing.assert_allclose(flume, np.tile(run(np.asarray), (4, 1)), atol=1e-13)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_films_on_steps_at_an_open_edge_mirror_to_the_bit(axis):
+    random = np.random.default_rng(0)
+    bed, depth = (np.moveaxis(random.random((6, 40)), 0, axis) ** power for power in (1, 4))
+    bed *= 3
+
+    def run(turn):
+        sim = tw.ShallowWater(
+            tw.Terrain(turn(bed)), depth=turn(depth), boundaries=tw.Wave(2), cfl=1
+        )
+        sim.step(30)
+        return turn(sim.depth)
+
+    np.testing.assert_array_equal(run(lambda values: np.flip(values, axis)), run(np.asarray))

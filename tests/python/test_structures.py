@@ -349,3 +349,15 @@ def test_ground_too_narrow_for_a_subgrid_cell_warns():
         fenced(spread=3)
     with pytest.raises(ValueError, match="both sides in one cell of subgrid=8.*hold nothing back"):
         fenced(spread=0)
+
+
+def test_a_pump_in_a_sheet_of_water_mirrors_to_the_bit():
+    bed = 0.01 * np.random.default_rng(0).random((9, 8))
+
+    def run(turn, inlet, outlet):
+        pump = {"pump": tw.Pump((25, inlet), (55, outlet), 1)}
+        sim = tw.ShallowWater(tw.Terrain(turn(bed), 10), depth=0.1, manning=0.05, structures=pump)
+        sim.step(30)
+        return turn(sim.depth)
+
+    np.testing.assert_array_equal(run(np.flipud, 65, 25), run(np.asarray, 25, 65))

@@ -9,10 +9,13 @@ template <class W>
 Wave<W> characteristic_state(W outgoing, Wave<W> beyond) {
     const W incoming = beyond.u - (2 * beyond.c);
     const Wave<W> middle{.c = (outgoing - incoming) / 4, .u = (outgoing + incoming) / 2};
+    const auto falls = beyond.c == 0 || (middle.u > middle.c && outgoing > 0) || incoming >= 0;
+    if (all(!falls && middle.u >= -middle.c)) {
+        return middle;
+    }
     const Wave<W> entering =
         choose(beyond.u < -beyond.c, beyond, {.c = -incoming / 3, .u = incoming / 3});
-    return choose(beyond.c == 0 || (middle.u > middle.c && outgoing > 0) || incoming >= 0,
-                  overfall(outgoing), choose(middle.u >= -middle.c, middle, entering));
+    return choose(falls, overfall(outgoing), choose(middle.u >= -middle.c, middle, entering));
 }
 
 /// The same with the site's swell, which can at most stop the water as a wall would.

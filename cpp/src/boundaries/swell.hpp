@@ -56,10 +56,10 @@ struct SideStep {
 template <class W>
 W next_swell(const auto& kind, const Site<W>& site, const Water<W>& water,
              const SideStep<W>& step) {
-    const Disturbance<W> edge(kind, site, water);
-    if (!any(edge.has_swell)) {
+    if (!any(kind.keeps_far_field && water.h > 0)) {
         return 0;
     }
+    const Disturbance<W> edge(kind, site, water);
     constexpr double easing = grazing_cos * grazing_cos;
     const W cos_squared = edge.cos_squared();
     const W cos = cos_squared * sqrt((1 + easing) / (cos_squared + easing));

@@ -143,35 +143,56 @@ double sum(V x) {
     return total;
 }
 
-/// A sum over vectors, in float64, so that it hardly depends on their width.
+/// The same register, as lanes of T.
+template <class T, class V>
+struct Retyped {
+    using type = xsimd::batch<T, typename V::arch_type>;
+};
+
+template <class V>
+V load_floats(const float* from) {
+    if constexpr (is_single<V>) {
+        return load<V>(from);
+    } else if constexpr (is_printed<V>) {
+        return load<Single<V>>(from);
+    } else {
+        // xsimd converts lane by lane.
+#ifdef __AVX512F__
+        return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+#elif defined(__AVX2__)
+        return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#else
+        return load<V>(std::array<double, 2>{from[0], from[1]}.data());
+#endif
+    }
+}
+
+/// A sum over vectors, in float64, so that it hardly depends on their width. A device's kernel gets
+/// each cell's own.
 template <class V>
 class Total {
 public:
     void add(V x) {
-        if constexpr (is_single<V> && !is_printed<V>) {
+        if constexpr (is_printed<V> || !is_single<V>) {
+            sums_[0] += x;
+        } else if (any(x != constant<V>(0))) {
             const auto narrow = std::bit_cast<std::array<float, V::size>>(x);
-            for (std::size_t lane = 0; lane < V::size; ++lane) {
-                sums_[lane] += narrow[lane];
-            }
-        } else {
-            sums_ += x;
+            sums_[0] += load_floats<Doubles>(narrow.data());
+            sums_[1] += load_floats<Doubles>(narrow.data() + (V::size / 2));
         }
     }
     [[nodiscard]] Wide<V> value() const {
         if constexpr (is_printed<V>) {
-            return sums_;
+            return sums_[0];
         } else {
-            double total = 0;
-            for (const double lane : std::bit_cast<std::array<double, V::size>>(sums_)) {
-                total += lane;
-            }
-            return total;
+            return sum(is_single<V> ? sums_[0] + sums_[1] : sums_[0]);
         }
     }
 
 private:
-    using Lanes = std::conditional_t<is_single<V>, std::array<double, V::size>, V>;
-    std::conditional_t<is_printed<V>, Wide<V>, Lanes> sums_{};
+    using Doubles = Retyped<double, V>::type;
+
+    std::array<std::conditional_t<is_printed<V>, Wide<V>, Doubles>, 2> sums_{};
 };
 
 template <class V>
@@ -203,12 +224,6 @@ void mark_block(Blocks<V>* blocks, Index block, V water) {
         blocks[block / 64] |= std::uint64_t{1} << (block % 64);
     }
 }
-
-/// The same register, as lanes of T.
-template <class T, class V>
-struct Retyped {
-    using type = xsimd::batch<T, typename V::arch_type>;
-};
 
 template <class To, class From>
 To recast(From x) {

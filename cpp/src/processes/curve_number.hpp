@@ -10,7 +10,7 @@ namespace thalweg::processes {
 template <class X>
 X scs_runoff(X rain, X retention, X initial_ratio) {
     const X excess = rain - (initial_ratio * retention);
-    return select(excess > 0, excess * (excess / (excess + retention)), 0);
+    return any(excess > 0) ? select(excess > 0, excess * (excess / (excess + retention)), 0) : 0;
 }
 
 /// The ground keeps the rain that does not add to Q, so the total is exact for any steps. A cell

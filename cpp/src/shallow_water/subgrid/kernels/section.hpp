@@ -8,24 +8,6 @@ namespace thalweg::subgrid {
 
 using namespace simd;  // NOLINT(google-build-using-namespace)
 
-template <class V>
-V load_floats(const float* from) {
-    if constexpr (is_single<V>) {
-        return load<V>(from);
-    } else if constexpr (is_printed<V>) {
-        return load<Single<V>>(from);
-    } else {
-        // xsimd converts lane by lane.
-#ifdef __AVX512F__
-        return _mm512_cvtps_pd(_mm256_loadu_ps(from));
-#elif defined(__AVX2__)
-        return _mm256_cvtps_pd(_mm_loadu_ps(from));
-#else
-        return load<V>(std::array<double, 2>{from[0], from[1]}.data());
-#endif
-    }
-}
-
 template <class V, class Kind>
 struct Table {
     Table(const float* row, Index i) : first(row + first_entry(i, Kind::entries)) {}
