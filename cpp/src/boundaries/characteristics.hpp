@@ -27,32 +27,32 @@ struct Wave {
 };
 
 template <class W>
-Wave<W> choose(auto test, const Wave<W>& yes, const Wave<W>& no) {
+inline Wave<W> choose(auto test, const Wave<W>& yes, const Wave<W>& no) {
     return {select(test, yes.c, no.c), select(test, yes.u, no.u)};
 }
 
 template <class W>
-Water<W> choose(auto test, const Water<W>& yes, const Water<W>& no) {
+inline Water<W> choose(auto test, const Water<W>& yes, const Water<W>& no) {
     return {select(test, yes.h, no.h), select(test, yes.u, no.u), select(test, yes.v, no.v)};
 }
 
 /// Critical flow, u = c: the most that can leave.
 template <class W>
-Wave<W> overfall(W outgoing) {
+inline Wave<W> overfall(W outgoing) {
     const W c = max(outgoing / 3, 0.0);
     return {.c = c, .u = c};
 }
 
 /// The held depth, with inflow no faster than critical.
 template <class W>
-Wave<W> held_depth(W outgoing, W c) {
+inline Wave<W> held_depth(W outgoing, W c) {
     return choose(3 * c > outgoing, Wave<W>{.c = c, .u = max(outgoing - (2 * c), -c)},
                   overfall(outgoing));
 }
 
 /// Newton's method from the side where it cannot overshoot.
 template <class W, class Correction>
-W converge(W x, int most_iterations, Correction correction) {
+inline W converge(W x, int most_iterations, Correction correction) {
     decltype(x > 0) done = false;
     for (int iteration = 0; iteration < most_iterations && !all(done); ++iteration) {
         const W change = correction(x);
@@ -65,7 +65,7 @@ W converge(W x, int most_iterations, Correction correction) {
 
 /// The state for the wave that solve(u + 2c) gives. Water that enters has `entering_v`.
 template <class W, class Solve>
-Water<W> by_characteristic(const Water<W>& inside, W gravity, W entering_v, Solve solve) {
+inline Water<W> by_characteristic(const Water<W>& inside, W gravity, W entering_v, Solve solve) {
     const auto inner = Wave<W>::of(inside, gravity);
     const Wave<W> face = solve(inner.outgoing());
     // Supercritical outflow hears nothing from outside, unless a jump can run against it.

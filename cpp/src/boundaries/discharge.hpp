@@ -9,7 +9,7 @@ namespace thalweg::boundaries {
 /// Water that meets slower water at the speed `closing` rises in a jump. For a fast film that is
 /// far lower than a smooth wave would be: under h + Δu √(2h/g).
 template <class W>
-W jump_celerity(const Wave<W>& inner, W closing) {
+inline W jump_celerity(const Wave<W>& inner, W closing) {
     return sqrt(inner.c * (inner.c + (std::numbers::sqrt2 * max(closing, 0.0))));
 }
 

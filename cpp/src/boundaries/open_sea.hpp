@@ -6,7 +6,7 @@ namespace thalweg::boundaries {
 
 /// Where the outgoing characteristic meets the one that brings u − 2c from `beyond`.
 template <class W>
-Wave<W> characteristic_state(W outgoing, Wave<W> beyond) {
+inline Wave<W> characteristic_state(W outgoing, Wave<W> beyond) {
     const W incoming = beyond.u - (2 * beyond.c);
     const Wave<W> middle{.c = (outgoing - incoming) / 4, .u = (outgoing + incoming) / 2};
     const auto falls = beyond.c == 0 || (middle.u > middle.c && outgoing > 0) || incoming >= 0;
@@ -20,7 +20,7 @@ Wave<W> characteristic_state(W outgoing, Wave<W> beyond) {
 
 /// The same with the site's swell, which can at most stop the water as a wall would.
 template <class W>
-Wave<W> meet_sea(const Water<W>& inside, const Site<W>& site, Wave<W> beyond, W outgoing) {
+inline Wave<W> meet_sea(const Water<W>& inside, const Site<W>& site, Wave<W> beyond, W outgoing) {
     if (const auto swells = site.swell != 0 && beyond.c > 0 && inside.h > 0; any(swells)) {
         const W as_wall = max((outgoing - beyond.u) / 2, beyond.c / 4);
         const W swollen = sqrt(max((beyond.c * beyond.c) + (site.gravity * site.swell), 0.0));
@@ -31,7 +31,7 @@ Wave<W> meet_sea(const Water<W>& inside, const Site<W>& site, Wave<W> beyond, W 
 }
 
 template <class W>
-Water<W> beside_sea(const Water<W>& inside, const Site<W>& site, const Water<W>& sea) {
+inline Water<W> beside_sea(const Water<W>& inside, const Site<W>& site, const Water<W>& sea) {
     return by_characteristic(inside, site.gravity, site.far_field.v, [&](W outgoing) {
         return meet_sea(inside, site, Wave<W>::of(sea, site.gravity), outgoing);
     });
@@ -39,7 +39,7 @@ Water<W> beside_sea(const Water<W>& inside, const Site<W>& site, const Water<W>&
 
 /// Still water keeps its level over a sloping bed, and a river its depth.
 template <class W>
-Water<W> undisturbed(const Site<W>& site) {
+inline Water<W> undisturbed(const Site<W>& site) {
     Water<W> sea = site.far_field;
     sea.h -= select(sea.h > 0 && sea.u == 0, site.bed_rise, 0);
     return sea;

@@ -17,7 +17,8 @@ struct Inputs {
 
 /// The `site` has the sea as it began. `out` is 1 for an eastern or a northern face, and else −1.
 template <class W>
-Site<W> supplied(Site<W> site, const Inputs<W>& given, auto takes_velocity, auto along_x, W out) {
+inline Site<W> supplied(Site<W> site, const Inputs<W>& given, auto takes_velocity, auto along_x,
+                        W out) {
     Water<W>& sea = site.far_field;
     sea.h -= select(sea.h > 0, given.barometer, 0);
     sea.u = select(takes_velocity, out * select(along_x, given.east, given.north), sea.u);
@@ -29,14 +30,14 @@ Site<W> supplied(Site<W> site, const Inputs<W>& given, auto takes_velocity, auto
 /// The bed at the face is `bed_rise` above the cell's, and the flow along the side has so far
 /// brought the depth `passing`. A plain sea heeds neither.
 template <class W>
-Site<W> within_step(Site<W> site, auto is_plain_sea, W bed_rise, W passing) {
+inline Site<W> within_step(Site<W> site, auto is_plain_sea, W bed_rise, W passing) {
     site.bed_rise = select(is_plain_sea, 0, bed_rise);
     site.swell += select(is_plain_sea, 0, passing);
     return site;
 }
 
 template <class W>
-W wave_speed(const Water<W>& state, W gravity) {
+inline W wave_speed(const Water<W>& state, W gravity) {
     return abs(state.u) + sqrt(gravity * state.h);
 }
 

@@ -54,8 +54,8 @@ struct SideStep {
 
 /// How far the flow along a side has raised the sea beyond it, after the step.
 template <class W>
-W next_swell(const auto& kind, const Site<W>& site, const Water<W>& water,
-             const SideStep<W>& step) {
+inline W next_swell(const auto& kind, const Site<W>& site, const Water<W>& water,
+                    const SideStep<W>& step) {
     if (!any(kind.keeps_far_field && water.h > 0)) {
         return 0;
     }

@@ -10,7 +10,7 @@
 namespace thalweg {
 
 template <class X>
-Wide<X> inverse_cube_root(X number) {
+inline Wide<X> inverse_cube_root(X number) {
     constexpr std::uint64_t bias = 0x553EF0FF00000000;
     const Wide<X> x = number;
     Wide<X> root;
@@ -27,7 +27,7 @@ Wide<X> inverse_cube_root(X number) {
 
 /// To the last bit or so, and for 0 too.
 template <class W>
-W cube_root(W x) {
+inline W cube_root(W x) {
     using scalar::select;
     const W inverse = inverse_cube_root(x);
     W root = x * inverse * inverse;

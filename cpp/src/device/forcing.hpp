@@ -141,7 +141,7 @@ public:
         each(processes_->pushing(), halo, [&](const Acting& acting, Span rows) {
             Kernel kernel = work_->kernel("push");
             Pushed<Real> cell = water();
-            V bed = kernel(water_->bed);
+            const V bed = kernel(water_->bed);
             for (const Axis axis : both_axes) {
                 if (const Buffer<Real>& plane = gains[index_of(axis)]) {
                     const ProcessRow<V> row(*site_, kernel, acting, rows,

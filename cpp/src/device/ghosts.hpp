@@ -73,14 +73,14 @@ private:
             }
         };
         for (const std::size_t parcel : {1, 2}) {
-            each(parcel, [&](auto... part) { site.queue->read(part...); });
+            each(parcel, [&](const auto&... part) { site.queue->read(part...); });
         }
         const auto bytes = static_cast<Index>(planes.size() * length * sizeof(T));
         communicator.exchange(
             {std::as_writable_bytes(std::span(parcels)).data() + bytes, bytes, 2, 1},
             strip.wraps_y);
         for (const std::size_t parcel : {0, 3}) {
-            each(parcel, [&](auto... part) { site.queue->write(part...); });
+            each(parcel, [&](const auto&... part) { site.queue->write(part...); });
         }
     }
 

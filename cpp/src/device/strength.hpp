@@ -43,7 +43,7 @@ public:
 
     /// value(row, column) gives the map `which`, by the grid's rows.
     template <class T, class Function>
-    Value<T> map(Index which, Function value) const {
+    [[nodiscard]] Value<T> map(Index which, Function value) const {
         const auto make = [&] {
             std::vector<T> values;
             values.reserve(cells_.size());
@@ -139,13 +139,13 @@ private:
     }
 
     template <class Function>
-    Value<double> map(std::size_t knot, std::size_t component, Function value) const {
+    [[nodiscard]] Value<double> map(std::size_t knot, std::size_t component, Function value) const {
         return window_.map<double>(static_cast<Index>((knot * sampler_->components()) + component),
                                    value);
     }
 
     template <class Real>
-    Value<Real> mixed_knots(const KnotRows<Real>& rows, std::size_t component) const {
+    [[nodiscard]] Value<Real> mixed_knots(const KnotRows<Real>& rows, std::size_t component) const {
         const auto& knots = rows.knots();
         const std::size_t size = knots[0].values->size() / sampler_->regridded()->components;
         const Int first = given(static_cast<Index>(component * size)) +

@@ -8,7 +8,7 @@ namespace thalweg::processes {
 
 /// The SCS runoff from a depth of rain P: Q = (P − λS)² / (P − λS + S).
 template <class X>
-X scs_runoff(X rain, X retention, X initial_ratio) {
+inline X scs_runoff(X rain, X retention, X initial_ratio) {
     const X excess = rain - (initial_ratio * retention);
     return any(excess > 0) ? select(excess > 0, excess * (excess / (excess + retention)), 0) : 0;
 }

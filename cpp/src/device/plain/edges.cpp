@@ -140,7 +140,7 @@ template <class Real>
 void Edges<Real>::give(Site& site,
                        const std::function<std::array<double, 2>(std::size_t)>& extras) {
     for (std::size_t row = 1; row * columns < rule_table_.size(); ++row) {
-        std::ranges::copy(extras(row - 1), &rule_table_[(row * columns) + extra]);
+        std::ranges::copy(extras(row - 1), &rule_table_[(row * columns) + first_extra]);
     }
     site.queue->write(by_rule_, 0, rule_table_);
 }
@@ -224,7 +224,7 @@ void Edges<Real>::end_step(Site& site, OpenFaces<Real>& boundaries, const Water<
            [&](Kernel& kernel, const RecordedFace<Real>& face) {
                kernel.only_in_cells(face.is_own());
                const W side = face.by_axis([&](Axis axis) {
-                   return W(Varying(boundaries.side_length(site.strip.grid, axis)));
+                   return W(Varying(OpenFaces<Real>::side_length(site.strip.grid, axis)));
                });
                face.put_swell(kernel, boundaries::next_swell<W>(
                                           face.kind, face.site(), face.water(),

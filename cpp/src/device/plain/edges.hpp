@@ -96,7 +96,11 @@ private:
         varies = 32
     };
     /// The columns of `by_rule_`, whose first row is for a closed face.
-    enum Column : std::uint8_t { kind, nature, given, extra = given + 4, columns = extra + 2 };
+    static constexpr int kind = 0;
+    static constexpr int nature = 1;
+    static constexpr int first_input = 2;
+    static constexpr int first_extra = first_input + 4;
+    static constexpr int columns = first_extra + 2;
 
     template <class Visit>
     static void each_item(const Strip& strip, const OpenFaces<Real>& boundaries, Visit visit);

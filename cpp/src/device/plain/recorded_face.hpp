@@ -29,7 +29,7 @@ public:
         kind = {is(Own::admits), is(Own::sea), is(Own::shares), is(Own::holds)};
         const auto given = [&](int k) {
             return select(is(Own::varies), edges.by_face_[(4 * number_) + k],
-                          of_rule(Own::given + k));
+                          of_rule(Own::first_input + k));
         };
         const auto sea = [&](int k) { return edges.seas_[(3 * number_) + k]; };
         const Plane<Real>& bed = water.unloaded_bed.empty() ? water.bed : water.unloaded_bed;
@@ -65,11 +65,11 @@ public:
     }
     [[nodiscard]] const BasicFaceSite<W>& site() const { return site_; }
     /// What `Edges::give` was given for its rule.
-    [[nodiscard]] W extra(int which) const { return of_rule(Own::extra + which); }
+    [[nodiscard]] W extra(int which) const { return of_rule(Own::first_extra + which); }
 
     /// value(axis), for its own.
     template <class Function>
-    auto by_axis(Function value) const {
+    [[nodiscard]] auto by_axis(Function value) const {
         return is_planar() ? select(is_along(Axis::x), value(Axis::x), value(Axis::y))
                            : value(Axis::x);
     }
@@ -138,7 +138,7 @@ private:
         return (Int(edges_.traits_[item_index()]) & trait) != 0;
     }
     [[nodiscard]] W of_rule(int column) const {
-        return edges_.by_rule_[(rule_ * int{Own::columns}) + column];
+        return edges_.by_rule_[(rule_ * Own::columns) + column];
     }
     [[nodiscard]] Flag is(int nature) const { return (Int(of_rule(Own::nature)) & nature) != 0; }
 

@@ -58,19 +58,9 @@ public:
     }
 
 private:
-    enum Name : std::uint8_t {
-        h,
-        u,
-        v,
-        bed,
-        drag,
-        push,
-        open_low,
-        open_high,
-        profile,
-        mass = profile + Reconstruction<Real>::arrays,
-        count = mass + Fluxes<Real>::arrays
-    };
+    enum Name : std::uint8_t { h, u, v, bed, drag, push, open_low, open_high, profile };
+    static constexpr Index mass = Index{profile} + Reconstruction<Real>::arrays;
+    static constexpr Index count = mass + Fluxes<Real>::arrays;
 
     [[nodiscard]] Real* at(Index array, Index by) const {
         return arrays_[static_cast<std::size_t>(array)].row() + by;

@@ -60,7 +60,7 @@ private:
     /// Some arrays, by number. Those of faces are named for both axes at once.
     struct Names : std::vector<Index> {
         template <class... What>
-        Names(What... what) {
+        Names(What... what) {  // NOLINT(misc-explicit-constructor)
             (add(what), ...);
         }
         void add(Cell what) { push_back(static_cast<Index>(what)); }

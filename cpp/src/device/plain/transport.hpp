@@ -97,6 +97,7 @@ void diffuse_once(const DeviceStep<Real>& step, const Plane<Real>& c, double spr
     if (!step.lists.sealed.empty()) {
         step.lists.around_sealed.template fetch<Real>(site, {&water.h, &c});
         std::vector<Real> values;
+        values.reserve(step.host.structures->sealed.size());
         for (const SealedCell& cell : step.host.structures->sealed) {
             values.push_back(diffused_in(cell, water, spread, c));
         }

@@ -259,21 +259,22 @@ private:
         };
         line("const int lane = LANE_Y * " + std::to_string(graph_.program.tile_width) +
              " + LANE_X;");
-        for (const Text apart : {"16", "1"}) {
-            each(keep);
-            if (apart == "1") {
-                close();
-            }
+        const auto gather = [&](const Text& apart) {
             line("BARRIER();");
             open("lane < " + apart);
             each([&](const Effect& effect, const Text& total, const Text& parts) {
                 const Text next = parts + "[lane + m * " + apart + ']';
-                return "for (int m = 1; m < 16; ++m) " + total + " = " +
-                       (effect.kind == Effect::Kind::add ? total + " + " + next
-                                                         : "fmax(" + total + ", " + next + ')') +
-                       ';';
+                const Text both = effect.kind == Effect::Kind::add
+                                      ? total + " + " + next
+                                      : "fmax(" + total + ", " + next + ')';
+                return "for (int m = 1; m < 16; ++m) " + total + " = " + both + ';';
             });
-        }
+        };
+        each(keep);
+        gather("16");
+        each(keep);
+        close();
+        gather("1");
         each([&](const Effect& effect, const Text& total, const Text&) {
             const Text target = target_of(effect);
             return effect.kind == Effect::Kind::add

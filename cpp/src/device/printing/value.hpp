@@ -13,7 +13,7 @@ namespace thalweg::device {
 
 /// A number that is passed at each launch, so that a new one compiles nothing.
 struct Varying {
-    Varying(double given = 0) : value(given) {}
+    Varying(double given = 0) : value(given) {}  // NOLINT(misc-explicit-constructor)
 
     friend Varying operator+(Varying a, Varying b) { return a.value + b.value; }
     friend Varying operator-(Varying a, Varying b) { return a.value - b.value; }
@@ -59,7 +59,7 @@ public:
     Value() = default;
     template <class U>
         requires(std::is_same_v<U, T> || (std::is_integral_v<U> && !std::is_same_v<T, bool>))
-    Value(U literal)
+    Value(U literal)  // NOLINT(misc-explicit-constructor)
         : id_(Tape::current().literal(type_of<T>(), bits_of(static_cast<T>(literal)))) {}
     explicit(!std::is_same_v<T, double>) Value(std::same_as<Varying> auto number)
         : id_(Tape::current().number(type_of<T>(), bits_of(static_cast<T>(number.value)))) {}

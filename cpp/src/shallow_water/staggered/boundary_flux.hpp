@@ -12,14 +12,14 @@ using boundaries::choose;
 
 /// What the opposite face gains in half a step.
 template <class At, class W = At::W>
-W half_gain(const At& at) {
+inline W half_gain(const At& at) {
     return W{at.face(Along::half_u, -1)} - at.face(Along::u, -1);
 }
 
 /// How far a face on the open sea speeds up as the one opposite does. That is second order, and so
 /// reflects far less than their mean; but it would not let a fast flow through.
 template <class At, class W = At::W>
-W following(const At& at) {
+inline W following(const At& at) {
     const W h = at.cell(Cell::h);
     const auto follows = at.kind.keeps_far_field && !at.is_plain() &&
                          at.face(Along::regime, -1) >= 0 && h > dry_depth;
@@ -105,7 +105,7 @@ void apply_flux(const At& at, const BasicToll<W>& toll) {
 
 /// The step's gain in the velocity along an open face, from the water that enters with another.
 template <class At, class W = At::W>
-W entering_push(const At& at) {
+inline W entering_push(const At& at) {
     const W entered = -at.out() * at.face(Along::mass);
     if (!any(entered > 0)) {
         return 0;

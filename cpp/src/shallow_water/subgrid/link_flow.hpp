@@ -28,8 +28,8 @@ struct LinkFlow {
 
 /// The `link` has a Link's members, and length() gives its `length_of`.
 template <class X>
-LinkFlow<Wide<X>> link_flow(const auto& flow, const auto& link, auto length, Wide<X> old,
-                            Given<X> dt, Given<X> g) {
+inline LinkFlow<Wide<X>> link_flow(const auto& flow, const auto& link, auto length, Wide<X> old,
+                                   Given<X> dt, Given<X> g) {
     using W = Wide<X>;
     const std::array ends{link.end(0), link.end(1)};
     const std::array<W, 2> over{flow.level(ends[0]) - link.sill, flow.level(ends[1]) - link.sill};

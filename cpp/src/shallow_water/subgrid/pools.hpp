@@ -64,7 +64,7 @@ private:
 
 /// Adds to a cell's water, or takes from it. Returns the share of all of it that has just come.
 template <class X>
-Wide<X> add_water(X& h, X& carry, Wide<X> amount) {
+inline Wide<X> add_water(X& h, X& carry, Wide<X> amount) {
     const Wide<X> before = h;
     const Wide<X> due = amount + carry;
     h = static_cast<X>(max(before + due, 0.0));
