@@ -69,7 +69,7 @@ public:
 private:
     /// varies(rule) says whether its give(face) does, but for the sea's velocity.
     template <class Varies, class Give>
-    RuleInputs gather_inputs(Varies varies, Give give) const;
+    [[nodiscard]] RuleInputs gather_inputs(Varies varies, Give give) const;
     void declare_memory(State& state);
 };
 
