@@ -1,5 +1,7 @@
 """Each feature has the processor's bits on a device, and keeps its maps there."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -74,6 +76,28 @@ def test_every_edit_between_steps(device, subgrid):
     assert differences(sim, twin) == []
 
 
+def test_a_sum_of_many_terms_takes_few_kernels_and_arguments(device):
+    """Steps span ever fewer maps of rain, while more and more ground is rising."""
+    rain = tw.Series(
+        0.01 * np.arange(300) ** 1.2, 900 * np.random.default_rng(0).random((300, 25, 37))
+    )
+    patches = [tw.Circle(scenes._at(2 * k, 12), 5) for k in range(12)]
+    forcing = [
+        tw.Rain(rain),
+        *(tw.CurveNumber(99.9, 0, where=patch) for patch in patches),
+        *(tw.Uplift(0.1, where=patch, start=k / 9, duration=9) for k, patch in enumerate(patches)),
+    ]
+    sim, twin = (made(scenes.busy, forcing=forcing, device=on) for on in ("cpu", device))
+    sim.run(2)
+    twin.run(2)
+    assert differences(sim, twin) == []
+    names = [name for name, _ in twin._driver.texts]
+    assert max(map(names.count, {*names} - {"thalweg_gather", "thalweg_wrap"})) <= 8
+    # OpenCL promises no more than 1,024 bytes of them.
+    for name, text in twin._driver.texts:
+        assert 8 * len(re.findall(r"RESTRICT|^    \w+ n\d+;", text, re.MULTILINE)) < 900, name
+
+
 def test_a_fault_is_named_as_on_the_processor(device):
     def fault(on):
         sim = made(scenes.characteristics, device=on)
@@ -112,12 +136,17 @@ def test_a_bare_step_is_six_launches_and_two_numbers(device, options):
     assert moved == 16
 
 
-def test_no_map_crosses_the_bus(device):
-    """The same things on four times the ground move no more, but for the partial sums."""
+@pytest.mark.parametrize("rising", [False, True])
+def test_no_map_crosses_the_bus(device, rising):
+    """The same things on four times the ground move no more, but for the partial sums.
+
+    An open face's share of those is under a byte. While the ground moves it takes 48 more.
+    """
 
     def moved(side):
         bed = 0.1 * np.random.default_rng(0).random((side, side))
         near = tw.Circle((0, 9), 5)
+        uplift = [tw.Uplift(bed, duration=99)] * rising
         sim = tw.ShallowWater(
             tw.Terrain(bed),
             level=1,
@@ -127,7 +156,7 @@ def test_no_map_crosses_the_bus(device):
                 "south": tw.Tide(1),
                 "north": tw.Outflow(0.01),
             },
-            forcing=[tw.Rain(900 * bed), tw.GreenAmpt(20, 100, bed), tw.Uplift(bed, duration=99)],
+            forcing=[tw.Rain(900 * bed), tw.GreenAmpt(20, 100, bed), *uplift],
             structures={"weir": tw.Weir(tw.Line([(9, 0), (0, 19)]), 0.5)},
             tracers={"dye": tw.Tracer(bed, diffusion=0.1, decay=0.01)},
             gauges={"pier": (5, 5), "line": tw.Line([(3, 0), (3, 9)])},
@@ -141,7 +170,8 @@ def test_no_map_crosses_the_bus(device):
         assert sim.depth.nbytes < sim._driver.bytes_read - read < 2 * sim.depth.nbytes
         return traffic(sim)[1]
 
-    assert 0 <= moved(256) - moved(128) < 300
+    more_faces = 3 * 128
+    assert 0 <= moved(256) - moved(128) < 300 + more_faces * (1 + 48 * rising)
 
 
 def test_the_cuda_text_compiles_for_hopper(device):

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import pickle
 import signal
+import sys
 from unittest import mock
 
 import h5py
@@ -11,13 +12,14 @@ import numpy as np
 import pytest
 
 import thalweg as tw
-from support import ranks
+from support import processes, ranks
 from support.device_kernels import pond, water
 from thalweg.cli import main
 from thalweg.drivers import opencl
 from thalweg.io.checkpoint_store import CheckpointStore
 from thalweg.models.recording import recorder
 from thalweg.render.sources.base import ModelSource
+from thalweg.scene_file.reader import read_scene
 
 CALLS = "_launch", "_read", "_write", "_copy", "_clear"
 
@@ -123,6 +125,45 @@ def test_ctrl_c_in_a_call_to_the_driver(device, tmp_path, monkeypatch, first):
     for each in (sim, resumed, straight):
         each.run(2)
     assert water(sim) == water(resumed) == water(straight)
+
+
+def test_a_jobs_own_signal_handler_waits_for_the_step(device, tmp_path, monkeypatch):
+    sim, path, signals = pond(device=device), tmp_path / "run.vtkhdf", [signal.SIGTERM]
+    sim.save(path)
+    at_call(monkeypatch, sim, 60, lambda: signals and signal.raise_signal(signals.pop()))
+    before = signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        with pytest.raises(SystemExit):
+            sim.run(2, path)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert tw.load(path).time == sim.time > 0
+
+
+def test_a_forked_worker_is_told_to_spawn(device):
+    script = """
+        import os
+        from support.device_kernels import pond
+        device = next(each for each in tw.devices() if each.kind == "opencl")
+        sim = pond(device=device)
+        if os.fork() == 0:
+            for attempt in (sim.step, lambda: pond(device=device)):
+                try:
+                    attempt()
+                except tw.DeviceError as error:
+                    print('"spawn"' in str(error), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert processes.run(script) == "True\nTrue\n"
+
+
+def test_a_scene_file_names_its_device(device, tmp_path):
+    for choice in (tw.devices().index(device), f'"{device.name}"'):
+        (path := tmp_path / "scene.toml").write_text(
+            f"terrain.elevation = [[0, 1], [1, 2]]\nmodel.device = {choice}\nrun.until = 1\n"
+        )
+        assert read_scene(path, None).model.device == device
 
 
 def test_ctrl_c_in_the_view_and_in_an_edit(device, monkeypatch):

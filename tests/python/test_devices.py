@@ -14,8 +14,7 @@ import thalweg as tw
 from support import device_kernels, processes
 from support.device_kernels import BROKEN, EVERY_WORD
 from thalweg.cli import main
-from thalweg.cli.report import device_named
-from thalweg.drivers import choose, choosing, open_driver, opencl
+from thalweg.drivers import choose, choosing, device_named, open_driver, opencl
 from thalweg.drivers.cache import cached
 from thalweg.machine import TooLargeError
 from thalweg.ranks import Ranks

@@ -169,20 +169,20 @@ public:
             ProcessRow<V> row(*site_, kernel, acting, rows, {.h = &h, .bed = &bed}, share * dt_,
                               gravity_);
             row.wetted = wetted ? &*wetted : nullptr;
+            const Area cells{
+                rows, whole_blocks(acting.strength->columns()).within(site_->layout.own.columns)};
             Array<Real> amounts;
             row.kind.water(row, &amounts.value);
             const bool withholds =
                 row.kind.gains == Account::rain && !processes_->withholding().empty();
             const Value<double> kept =
-                withholds ? withhold_rain(kernel, row.cells, amounts.value) : 0;
+                withholds ? withhold_rain(kernel, cells, row.cells, amounts.value) : 0;
             const auto moved = model.apply(kernel, acting, amounts);
             if (row.kind.moved != nullptr) {
                 row.kind.moved(row, &amounts.value);
             }
             work_->totals.book(*site_, kernel, ledger, row.kind.gains, moved.gained + kept);
             work_->totals.book(*site_, kernel, ledger, Account::losses, moved.lost + kept);
-            const Area cells{
-                rows, whole_blocks(acting.strength->columns()).within(site_->layout.own.columns)};
             kernel.run(cells);
             model.follow(acting, cells);
         });
@@ -199,13 +199,16 @@ private:
         }
     }
 
-    Value<double> withhold_rain(Kernel& kernel, const Cells<V>& cells, V& rain) const {
-        V withheld;
+    Value<double> withhold_rain(Kernel& kernel, const Area& area, const Cells<V>& cells,
+                                V& rain) const {
+        LongSum<Real> withheld(*site_, area, processes_->withholding().size(), 1);
         for (const Acting& acting : processes_->withholding()) {
             const ProcessRow<V> row(*site_, kernel, acting, {}, cells, dt_, gravity_);
-            row.kind.withhold(row, &rain, &withheld);
+            row.kind.withhold(row, &rain, &withheld.value);
+            withheld.settle();
         }
-        return withhold(withheld, *cells.bed, rain, kernel(*processes_->withholding()[0].store));
+        return withhold(withheld.value, *cells.bed, rain,
+                        kernel(*processes_->withholding()[0].store));
     }
 
     Workspace* work_;

@@ -115,4 +115,35 @@ private:
     std::vector<Opened> opened_;
 };
 
+/// A sum of any number of terms. If there are more than a few, each has a launch of its own, or
+/// every new count would compile a kernel, with ever more arguments.
+template <class T>
+class LongSum {
+public:
+    /// It is needed only in these `cells`.
+    LongSum(Site& site, const Area& cells, std::size_t terms, std::size_t few, Value<T> first = {})
+        : value(first), site_(&site), cells_(cells) {
+        if (terms > few) {
+            name_ = "sum" + std::to_string(sizeof(T)) + "_" +
+                    std::to_string(Tape::current().next_serial());
+        }
+    }
+
+    /// Once `value` has gained a term.
+    void settle() {
+        if (!name_.empty()) {
+            Kernel kernel(*site_, "partial_sum");
+            kernel.keep(name_, value);
+            kernel.run(cells_);
+        }
+    }
+
+    Value<T> value;
+
+private:
+    Site* site_;
+    Area cells_;
+    std::string name_;
+};
+
 }  // namespace thalweg::device

@@ -56,6 +56,8 @@ public:
                                   make)[index_];
     }
 
+    [[nodiscard]] const Area& cells() const { return cells_; }
+
     Flag inside;
 
 private:
@@ -100,29 +102,35 @@ public:
         if (is_source && knots != nullptr && !knots->knots().empty()) {
             sum += weighted(Value<Real>(factor) * mixed_knots(*knots, component));
         } else if (is_source) {
-            Value<double> mean;
+            LongSum<double> mean(*site_, window_.cells(), blend_.size(), few_knots);
             for (const KnotWeight& part : blend_) {
-                mean +=
+                mean.value +=
                     Varying(part.weight) * map(part.knot, component, [&](Index row, Index column) {
                         return source->at(part.knot, component, row, column);
                     });
+                mean.settle();
             }
-            sum += Value<Real>(weighted(Value<double>(factor)) * mean);
+            sum += Value<Real>(weighted(Value<double>(factor)) * mean.value);
         } else if (sampler_->is_uniform()) {
             const Varying scale = factor * sampler_->uniform_mean(blend_, component);
             sum += is_weighted(component) ? Value<Real>(scale * weights()) : Value<Real>(scale);
         } else {
+            LongSum<Real> total(*site_, window_.cells(), blend_.size(), few_knots, sum);
             for (const KnotWeight& part : blend_) {
-                sum += Value<Real>(weighted(Value<double>(factor * part.weight)) *
-                                   map(part.knot, component, [&](Index row, Index column) {
-                                       return sampler_->map_row(part.knot, component, row)[column];
-                                   }));
+                total.value +=
+                    Value<Real>(weighted(Value<double>(factor * part.weight)) *
+                                map(part.knot, component, [&](Index row, Index column) {
+                                    return sampler_->map_row(part.knot, component, row)[column];
+                                }));
+                total.settle();
             }
+            sum = total.value;
         }
         out = select(window_.inside, sum, out);
     }
 
 private:
+    static constexpr std::size_t few_knots = 2;
     // The maps that are no knot's.
     static constexpr Index of_weights = -1;
     static constexpr Index of_first_terms = -2;

@@ -8,11 +8,11 @@ from thalweg import examples
 from thalweg.cli.report import (
     add_device_option,
     add_threads_option,
-    device_named,
     run_and_report,
     save_picture,
 )
 from thalweg.cli.view import save_views
+from thalweg.drivers import device_named
 
 
 def register(commands: Any) -> None:

@@ -6,8 +6,6 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from thalweg import checks
-from thalweg.drivers import Device, devices
 from thalweg.models.erosion.base import Erosion
 from thalweg.models.model import Model
 from thalweg.models.shallow_water import ShallowWater
@@ -23,18 +21,6 @@ def add_device_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--device", metavar="DEVICE", help="cpu, gpu, or a name or a number from tw.devices()"
     )
-
-
-def device_named(text: str | None) -> str | Device:
-    """For `--device`. Of two entries with one name, the better."""
-    if text is None or text in ("cpu", "gpu"):
-        return text or "cpu"
-    found = devices()
-    for number, device in enumerate(found):
-        if text in (str(number), device.name):
-            return device
-    listed = "".join(f", {number} for {device}" for number, device in enumerate(found))
-    raise ValueError(f"unknown device {checks.brief(text)}: choose from cpu, gpu{listed}")
 
 
 def print_budgets(sim: Model[Any, Any]) -> None:

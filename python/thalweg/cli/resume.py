@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from thalweg.cli.launch import on_all_ranks
-from thalweg.cli.report import add_device_option, add_threads_option, device_named, run_and_report
+from thalweg.cli.report import add_device_option, add_threads_option, run_and_report
+from thalweg.drivers import device_named
 from thalweg.models.load import load
 
 

@@ -9,10 +9,10 @@ from thalweg.cli.launch import on_all_ranks
 from thalweg.cli.report import (
     add_device_option,
     add_threads_option,
-    device_named,
     run_and_report,
     save_picture,
 )
+from thalweg.drivers import device_named
 from thalweg.scene_file.reader import read_scene
 
 

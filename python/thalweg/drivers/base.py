@@ -1,6 +1,8 @@
 """What the core asks of a device, with the counts and the errors that are the same for all."""
 
+import functools
 import gc
+import os
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -23,6 +25,20 @@ _held: Counter[Device] = Counter()
 _held_lock = threading.RLock()
 
 
+@functools.cache
+def owner() -> int:
+    """The process that first looked for devices."""
+    return os.getpid()
+
+
+def refuse_after_fork() -> None:
+    if os.getpid() != owner():
+        raise DeviceError(
+            "a forked process cannot use a device once its parent has looked for one; start the "
+            'workers with multiprocessing.get_context("spawn")'
+        )
+
+
 class Buffer:
     """Memory on a device, freed with its last reference."""
 
@@ -34,6 +50,7 @@ class Buffer:
 
     def __del__(self) -> None:
         with suppress(Exception):  # a lost device has nothing left to free
+            refuse_after_fork()
             self._driver._book(-self.size)
             self._driver._free(self.handle)
 
@@ -60,6 +77,7 @@ class Driver(ABC):
         self._queued: list[object] = []
 
     def compile(self, name: str, text: str) -> Any:
+        refuse_after_fork()
         if (name, text) not in self._kernels:
             try:
                 self._kernels[name, text] = self._compile(name, text)
@@ -81,6 +99,7 @@ class Driver(ABC):
 
     def allocate(self, size: int) -> Buffer:
         """Filled with zeros."""
+        refuse_after_fork()
         self.require_room("the model's next array", size)
         if size > self._largest_buffer:
             raise TooLargeError(
@@ -139,6 +158,7 @@ class Driver(ABC):
         """Does not wait. `numbers` is the kernel's last argument, a struct."""
         if 0 in groups:  # an error to CUDA, though not to OpenCL
             return
+        refuse_after_fork()
         self.launches += 1
         try:
             self._launch(kernel, groups, lanes, [buffer.handle for buffer in buffers], numbers)
@@ -146,6 +166,7 @@ class Driver(ABC):
             raise self._explained("launch a kernel", error) from error
 
     def _checked_size(self, buffer: Buffer, offset: int, memory: memoryview) -> int:
+        refuse_after_fork()
         size = memory.nbytes
         if not 0 <= offset <= buffer.size - size:
             raise IndexError(f"{size} bytes at {offset} overrun a buffer of {buffer.size}")

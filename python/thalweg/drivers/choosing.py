@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from thalweg import checks
-from thalweg.drivers.base import Driver
+from thalweg.drivers.base import Driver, owner, refuse_after_fork
 from thalweg.drivers.device import Device, DeviceError
 from thalweg.ranks import ALONE, Ranks
 
@@ -16,6 +16,7 @@ _KINDS = {"cuda": "cuda-bindings", "opencl": "PyOpenCL"}
 @functools.cache
 def _survey(kind: str) -> tuple[tuple[Device, ...], str]:
     """The devices of one kind, or why there are none."""
+    owner()
     try:
         return import_module(f"thalweg.drivers.{kind}").find_devices(), ""
     except ImportError as error:
@@ -61,6 +62,18 @@ def choose(value: Any, ranks: Ranks = ALONE) -> Device | None:
     return value
 
 
+def device_named(text: str | None) -> str | Device:
+    """For a command or a scene file. Of two entries with one name, the better."""
+    if text is None or text in ("cpu", "gpu"):
+        return text or "cpu"
+    found = devices()
+    for number, device in enumerate(found):
+        if text in (str(number), device.name):
+            return device
+    listed = "".join(f", {number} for {device}" for number, device in enumerate(found))
+    raise ValueError(f"unknown device {checks.brief(text)}: choose from cpu, gpu{listed}")
+
+
 def _why_no_gpu() -> str:
     lines = ['device="gpu" found no GPU to run on:']
     for kind in _KINDS:
@@ -77,5 +90,6 @@ def _why_no_gpu() -> str:
 
 def open_driver(device: Device) -> Driver:
     """A new queue on the device, for one model."""
+    refuse_after_fork()
     driver: Driver = import_module(f"thalweg.drivers.{device.kind}").open_driver(device)
     return driver

@@ -1,23 +1,28 @@
-"""Holds Ctrl-C back while a file is being written."""
+"""Holds Ctrl-C and other signals back while a library that calls Python is at work."""
 
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+
+_SIGNALS = tuple(signal.valid_signals())
 
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Delivers any SIGINT after the block. HDF5 cannot survive an exception in its callbacks."""
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+    """Runs signals' handlers after the block. HDF5 cannot survive an exception in its callbacks."""
+    if threading.current_thread() is not threading.main_thread():
         yield
         return
     held: list[int] = []
-    signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    handlers = {each: own for each in _SIGNALS if callable(own := signal.getsignal(each))}
     try:
-        yield
+        with ExitStack() as stack:
+            for each, own in handlers.items():
+                stack.callback(signal.signal, each, own)
+                signal.signal(each, lambda number, _: held.append(number))
+            yield
     finally:
-        signal.signal(signal.SIGINT, handler)
-        if held:
-            handler(signal.SIGINT, None)
+        for each, own in handlers.items():
+            if each in held:
+                own(each, None)

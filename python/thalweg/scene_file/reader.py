@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from thalweg import checks
-from thalweg.drivers import Device
+from thalweg.drivers import Device, device_named
 from thalweg.models.shallow_water import ShallowWater
 from thalweg.models.shallow_water.maxima import NOT_RECORDED
 from thalweg.ranks import as_ranks
@@ -130,7 +130,10 @@ def _model(document: dict[str, Any], values: Values, overruling: dict[str, Any])
     with under("model"):
         known = [key for key in _keys_of(ShallowWater) if key not in _SECTIONS]
         check_keys(settings, known)
-        keys = values.read_all(settings) | overruling
+        keys = values.read_all(settings)
+        if "device" in settings and "device" not in overruling:
+            keys["device"] = device_named(str(settings["device"]))
+        keys |= overruling
     if "boundaries" in document:
         keys["boundaries"] = _boundaries(document["boundaries"], values)
     if "forcing" in document:

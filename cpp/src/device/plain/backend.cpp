@@ -176,20 +176,24 @@ private:
         const auto include = [](Span& span, Span more) {
             span = {std::min(span.begin, more.begin), std::max(span.end, more.end)};
         };
-        Value<double> rise;
-        for (const auto& [metres, blend] : motion.parts()) {
-            for (const Span rows : rows_among(site_->strip, metres->rows())) {
-                // A new list of forcings makes the site afresh, so this needs no owner.
-                Strength(*site_, *metres, nullptr, blend, rows).add(0, share, rise);
+        for (const auto& part : motion.parts()) {
+            for (const Span rows : rows_among(site_->strip, part.first->rows())) {
                 include(moving.rows, rows);
-                include(moving.columns, metres->columns());
+                include(moving.columns, part.first->columns());
             }
         }
-        if (!moving.rows.empty()) {
-            Kernel kernel(*site_, name);
-            follow(kernel, rise);
-            kernel.run(moving);
+        if (moving.rows.empty()) {
+            return;
         }
+        LongSum<double> rise(*site_, moving, motion.parts().size(), 1);
+        for (const auto& [metres, blend] : motion.parts()) {
+            // A new list of forcings makes the site afresh, so this needs no owner.
+            Strength::in_strip(*site_, *metres, nullptr, blend).add(0, share, rise.value);
+            rise.settle();
+        }
+        Kernel kernel(*site_, name);
+        follow(kernel, rise.value);
+        kernel.run(moving);
     }
 
     /// As `Water::largest_drop`.

@@ -8,7 +8,7 @@
 namespace thalweg::device {
 
 /// One sweep of a split scheme: a kernel for the fluxes, and one for the update. Neither stores the
-/// profiles, which take less time to work out than to fetch.
+/// profiles, which would more than double what a step moves.
 template <class Real>
 class Sweep {
 public:

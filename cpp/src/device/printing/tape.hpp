@@ -80,6 +80,8 @@ public:
     /// With no `index`, it is a load.
     Id read(Type type, const Handle& buffer, Id index = no_node);
     Id shift(Id value, Index north, Index east);
+    /// 0, 1, 2 and so on.
+    std::size_t next_serial() { return serial_++; }
     std::size_t place_of(const Handle& buffer);
 
     [[nodiscard]] const Node& operator[](Id id) const {
@@ -96,6 +98,7 @@ private:
     Id add(const Node& node);
 
     Tape* outer_;
+    std::size_t serial_ = 0;
     std::vector<Node> nodes_;
     std::vector<std::uint64_t> hashes_;
     std::vector<std::uint64_t> numbers_;

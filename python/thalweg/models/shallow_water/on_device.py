@@ -54,7 +54,7 @@ def rehearse(core: _core.ShallowWater, ranks: Ranks) -> None:
             first = core.side_copy()
             first.advance(1, steps=1)
             first.side_copy().advance(1, steps=1)
-    except (DeviceError, MemoryError):
+    except DeviceError:
         raise
-    except Exception:
+    except _core.SimulationError:
         return  # a fault of the scene: the model's own step reports it, unless it is mended first
