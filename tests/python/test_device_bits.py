@@ -98,6 +98,25 @@ def test_a_sum_of_many_terms_takes_few_kernels_and_arguments(device):
         assert 8 * len(re.findall(r"RESTRICT|^    \w+ n\d+;", text, re.MULTILINE)) < 900, name
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"velocity": (-0.0, -0.0), "scheme": "staggered"},
+        {"velocity": (-0.0, -0.0), "scheme": "muscl"},
+        {"forcing": [tw.Uplift(np.eye(40, 70))], "subgrid": 2},
+    ],
+    ids=["staggered", "muscl", "uplift"],
+)
+def test_a_start_from_still_water(device, options):
+    sim, twin = (
+        tw.ShallowWater(tw.Terrain(np.zeros((40, 70))), level=2, **options, device=on)
+        for on in ("cpu", device)
+    )
+    sim.step(2)
+    twin.step(2)
+    assert differences(sim, twin) == []
+
+
 def test_a_fault_is_named_as_on_the_processor(device):
     def fault(on):
         sim = made(scenes.characteristics, device=on)

@@ -209,3 +209,20 @@ def test_a_slide_on_a_plane_beach(solver):
     error = np.abs(sim.level[0, x > 0] - exact).max() / np.abs(exact).max()
     print(f"slide, {solver}: {error:.2%}")
     assert error < 0.03
+
+
+@plain_and_subgrid
+@pytest.mark.parametrize("kind", ["map", "linear", "step"])
+def test_an_uplift_at_time_zero_is_like_one_at_any_other(kind, subgrid):
+    dome = np.exp(-((np.hypot(*np.mgrid[-17:23, -20:20]) / 3) ** 2))
+
+    def depth(start):
+        times = start + np.array([-1, 0, 0.5])
+        metres = dome if kind == "map" else tw.Series(times, [0 * dome, dome, 2 * dome], kind)
+        quake = tw.Uplift(metres, start=start)
+        sim = model(np.zeros_like(dome), level=5, subgrid=subgrid, forcing=[quake], max_step=1 / 64)
+        sim.run(until=start + 1)
+        return sim.depth
+
+    assert np.ptp(depth(0)) > 0.1
+    np.testing.assert_allclose(depth(0), depth(8), rtol=0, atol=1e-12)

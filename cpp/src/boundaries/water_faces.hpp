@@ -102,7 +102,7 @@ public:
                 open.far_field.h += barometer(open);
             }
         }
-        supply(time, std::nextafter(time, never), inside, barometer);
+        supply(time, just_after(time), inside, barometer);
         for (Open& open : faces_) {
             open.rated = 0;
             if (!open.is_open() || !kind_of(open).holds_level) {

@@ -28,7 +28,8 @@ bool Water<Real>::set_velocity(CellValues east, CellValues north, double dry) {
     bool changed = false;
     for (Plane<Real>* plane : {&u, &v}) {
         plane->assign(plane == &u ? east : north, [&](Index j, Index i, double value) {
-            const Real given = h(j, i) > static_cast<Real>(dry) ? static_cast<Real>(value) : 0;
+            // −0 becomes 0, as in a step, so that it makes no difference if still water is skipped.
+            const Real given = h(j, i) > static_cast<Real>(dry) ? static_cast<Real>(value) + 0 : 0;
             changed = changed || given != (*plane)(j, i);
             return given;
         });

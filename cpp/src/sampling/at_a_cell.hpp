@@ -1,16 +1,27 @@
 // A strength in one cell, or at one time.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "thalweg/forcing/sampler.hpp"
 
 namespace thalweg {
 
+/// The next time after `time`, or before it. Next to 0 that is no denormal, which a step takes for
+/// 0.
+inline double just_after(double time) {
+    return std::max(std::nextafter(time, never), time + std::numeric_limits<double>::min());
+}
+inline double just_before(double time) {
+    return -just_after(-time);
+}
+
 /// The value at `time`, after any jump there.
 inline Blend instant(const Schedule& schedule, double time) {
-    return schedule.mean(time, std::nextafter(time, never));
+    return schedule.mean(time, just_after(time));
 }
 
 inline double sample_cell(const Sampler& strength, const Blend& blend, std::size_t component,

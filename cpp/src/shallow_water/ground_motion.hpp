@@ -26,8 +26,7 @@ public:
             if (time == schedule.start && !is_ramp(schedule)) {
                 motion.add(*metres, instant(schedule, time), {});
             } else if (schedule.stepwise && std::ranges::binary_search(schedule.knots, time)) {
-                motion.add(*metres, instant(schedule, time),
-                           instant(schedule, std::nextafter(time, -never)));
+                motion.add(*metres, instant(schedule, time), instant(schedule, just_before(time)));
             }
         }
         return motion;
