@@ -14,6 +14,8 @@ struct Strip {
 
     [[nodiscard]] Index rows() const { return owned.size(); }
     [[nodiscard]] Index columns() const { return grid.columns; }
+    /// Whether other ranks have some of the grid's rows.
+    [[nodiscard]] bool is_split() const { return rows() < grid.rows; }
     [[nodiscard]] std::size_t cells() const { return static_cast<std::size_t>(rows() * columns()); }
     [[nodiscard]] bool owns(Index row) const { return 0 <= row && row < rows(); }
 

@@ -103,9 +103,11 @@ struct Water {
 
     [[nodiscard]] bool in_domain(Index j, Index i) const { return !std::isnan(bed(j, i)); }
 
-    [[nodiscard]] double elevation(Index j, Index i) const {
-        return datum + (unloaded_bed.empty() ? bed : unloaded_bed)(j, i);
+    /// The bed, without the head of any pressure or body.
+    [[nodiscard]] const Plane<Real>& unloaded() const {
+        return unloaded_bed.empty() ? bed : unloaded_bed;
     }
+    [[nodiscard]] double elevation(Index j, Index i) const { return datum + unloaded()(j, i); }
 
     /// The surface's elevation. It passes through bodies.
     [[nodiscard]] double level(Index j, Index i) const {

@@ -10,7 +10,7 @@ class Ghosts {
 public:
     explicit Ghosts(Site& site) {
         const Strip& strip = site.strip;
-        const bool wraps_y = strip.wraps_y && !is_split(strip);
+        const bool wraps_y = strip.wraps_y && !strip.is_split();
         const auto [rows, columns] = site.layout.whole();
         std::vector<std::int32_t> targets;
         std::vector<std::int32_t> sources;
@@ -47,15 +47,13 @@ public:
     template <class T>
     void fill(Site& site, Communicator& communicator, const std::vector<Buffer<T>>& planes,
               Index depth) const {
-        for (Index done = 0; done < depth && is_split(site.strip); done += stencil) {
+        for (Index done = 0; done < depth && site.strip.is_split(); done += stencil) {
             exchange(site, communicator, planes, done);
         }
         wrap(site, planes);
     }
 
 private:
-    static bool is_split(const Strip& strip) { return strip.rows() < strip.grid.rows; }
-
     template <class T>
     static void exchange(Site& site, Communicator& communicator,
                          const std::vector<Buffer<T>>& planes, Index done) {

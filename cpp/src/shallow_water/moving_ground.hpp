@@ -21,8 +21,7 @@ public:
     void begin(const Water<Real>& water) {
         if (risen_.empty()) {
             risen_ = Plane<double>(water.strip.rows(), water.strip.columns());
-            unmoved_ = std::make_shared<const Plane<Real>>(
-                water.unloaded_bed.empty() ? water.bed : water.unloaded_bed);
+            unmoved_ = std::make_shared<const Plane<Real>>(water.unloaded());
         }
     }
 

@@ -40,7 +40,7 @@ public:
                 MovingGround<Real>& ground) override {
         const DeviceStep<Real> step = step_of(host);
         Water<Real>& water = host.water;
-        const Plane<Real>& unloaded = water.unloaded_bed.empty() ? water.bed : water.unloaded_bed;
+        const Plane<Real>& unloaded = water.unloaded();
         step.edges.follow(*site_, host.boundaries, true);
         ground.begin(water);
         move_ground(motion, share, "lift", [&](Kernel& kernel, Value<double> rise) {

@@ -104,9 +104,7 @@ private:
 
     template <class Visit>
     static void each_item(const Strip& strip, const OpenFaces<Real>& boundaries, Visit visit);
-    static bool has_halo_faces(const Strip& strip) {
-        return strip.wraps_y || strip.rows() < strip.grid.rows;
-    }
+    static bool has_halo_faces(const Strip& strip) { return strip.wraps_y || strip.is_split(); }
     static std::vector<double> each_face(const OpenFaces<Real>& boundaries,
                                          double OpenFace::* member);
 

@@ -32,7 +32,7 @@ public:
                           of_rule(Own::first_input + k));
         };
         const auto sea = [&](int k) { return edges.seas_[(3 * number_) + k]; };
-        const Plane<Real>& bed = water.unloaded_bed.empty() ? water.bed : water.unloaded_bed;
+        const Plane<Real>& bed = water.unloaded();
         site_ = boundaries::supplied<W>({.gravity = Varying(gravity),
                                          .bed = Varying(water.datum) + W(*where.reading(bed)),
                                          .drag = drag_in(where, water),

@@ -338,8 +338,7 @@ private:
             Kernel kernel = step_.work.kernel("swept_depths");
             const Buffer<Real> depths = kernel.keep("swept_depths", h);
             kernel.run(site_.layout.whole());
-            sweep_tracers(step_, first == Axis::x ? Axis::y : Axis::x, depths,
-                          masses[1 - index_of(first)]);
+            sweep_tracers(step_, other(first), depths, masses[1 - index_of(first)]);
         }
         for (const auto& field : host_.tracers.fields()) {
             Kernel kernel = step_.work.kernel("empty_cells");

@@ -156,10 +156,8 @@ private:
     std::array<Array<float>, 10> maps_;
 
 public:  // NOLINT(readability-redundant-access-specifiers): these are made from the members above
-    SeenWater water{
-        see(flow_.water.h), see(flow_.water.u), see(flow_.water.v),
-        see(flow_.water.unloaded_bed.empty() ? flow_.water.bed : flow_.water.unloaded_bed),
-        flow_.water.datum};
+    SeenWater water{see(flow_.water.h), see(flow_.water.u), see(flow_.water.v),
+                    see(flow_.water.unloaded()), flow_.water.datum};
     Seen ground = see(flow_.ground);
     Seen pool = see(flow_.pool);
     Seen depth = see(flow_.depth);

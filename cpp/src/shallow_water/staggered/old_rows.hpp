@@ -36,7 +36,7 @@ public:
             blank_ = Plane<Real>(1, strip_.columns());
             no_bed_ = Plane<Real>(1, strip_.columns(), 0, outside_domain<Real>);
         }
-        if (strip_.rows() < strip_.grid.rows) {
+        if (strip_.is_split()) {
             exchange(0, step.communicator);
             exchange(1, step.communicator);
         }

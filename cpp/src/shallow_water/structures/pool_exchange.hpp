@@ -21,7 +21,7 @@ template <class Real, class Describe, class More>
 void fill_pools(structures::Pools& pools, const structures::Network& network, const Strip& strip,
                 const Tracers<Real>& tracers, Communicator& communicator, Describe describe,
                 More more) {
-    const bool split = strip.rows() < strip.grid.rows;
+    const bool split = strip.is_split();
     if (split) {
         pools.clear();
     }
